@@ -1,0 +1,50 @@
+import { build, buildWindows } from "./build.ts";
+import { provide, toBuild, toTest } from "./prerequisites.ts";
+import { Failure, refuseArguments, run, succeeds } from "./programs.ts";
+
+type Command = [program: string, ...args: string[]];
+
+/** Runs every command, also after one fails, so that one run shows all that is wrong. */
+async function runAll(commands: Command[]): Promise<void> {
+  const failures: string[] = [];
+  let interrupted = false;
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => (interrupted = true));
+  for (const command of commands) {
+    if (interrupted) throw new Failure("Interrupted.");
+    await run(...command).catch((error: Failure) => failures.push(error.message));
+  }
+  if (failures.length > 0) throw new Failure(failures.join("\n"));
+}
+
+export async function test(args: string[]): Promise<void> {
+  refuseArguments(args);
+  await provide(toTest);
+  const { app, cli } = await build([]);
+  process.env.CODEDROP_BIN = cli;
+  process.env.CODEDROP_DESKTOP_BIN = app;
+  const runner = succeeds("cargo", "nextest", "--version") ? ["nextest", "run"] : ["test"];
+  const commands: Command[] = [
+    ["cargo", ...runner, "--workspace", "--exclude", "codedrop-desktop"],
+    ["npm", "test", "--workspace", "ui"],
+    ["npm", "test", "--workspace", "extension"],
+    ["npm", "run", "test:browser", "--workspace", "tests"],
+  ];
+  if (process.platform === "linux") commands.push(["npm", "run", "test:desktop", "--workspace", "tests"]);
+  else console.error("\nThe tests of the real windows need Linux (Xvfb, D-Bus), and are not part of this run.");
+  await runAll(commands);
+}
+
+export async function lint(args: string[]): Promise<void> {
+  refuseArguments(args);
+  await provide(toBuild);
+  await buildWindows();
+  await runAll([
+    ["cargo", "fmt", "--all", "--check"],
+    ["cargo", "clippy", "--workspace", "--all-targets", "--", "-D", "warnings"],
+    ["npm", "exec", "--", "eslint", "--max-warnings", "0"],
+    ["npm", "exec", "--", "prettier", "--check", "."],
+    ["npm", "exec", "--", "tsc", "--project", "scripts"],
+    ["npm", "run", "check", "--workspace", "ui"],
+    ["npm", "run", "check", "--workspace", "extension"],
+  ]);
+}

@@ -1,0 +1,94 @@
+import { spawnSync } from "node:child_process";
+import { createInterface } from "node:readline/promises";
+import { Failure, find, run, succeeds } from "./programs.ts";
+
+/** Something that must be on the machine, with the Debian package that brings it. */
+interface Need {
+  name: string;
+  debian: string;
+  present: () => boolean;
+}
+
+const program = (name: string, debian = name): Need => ({ name, debian, present: () => find(name) !== null });
+
+const library = (name: string, debian: string): Need => ({
+  name: `${name} with its headers`,
+  debian,
+  present: () => succeeds("pkg-config", "--exists", name),
+});
+
+const font = (language: string, debian: string): Need => ({
+  name: `a font for the language "${language}"`,
+  debian,
+  present: () => Boolean(spawnSync("fc-list", [`:lang=${language}`], { encoding: "utf8" }).stdout),
+});
+
+export const toBuild: Need[] = [
+  program("cc", "build-essential"),
+  program("pkg-config"),
+  library("webkit2gtk-4.1", "libwebkit2gtk-4.1-dev"),
+  library("ayatana-appindicator3-0.1", "libayatana-appindicator3-dev"),
+  library("librsvg-2.0", "librsvg2-dev"),
+];
+
+export const toBrowse: Need[] = [program("chromium")];
+
+export const toTest: Need[] = [
+  ...toBuild,
+  ...toBrowse,
+  program("git"),
+  program("openssl"),
+  program("WebKitWebDriver", "webkit2gtk-driver"),
+  program("Xvfb", "xvfb"),
+  program("xdotool"),
+  program("xclip"),
+  program("openbox"),
+  program("dbus-daemon", "dbus"),
+  program("gnome-keyring-daemon", "gnome-keyring"),
+  font("en", "fonts-dejavu-core"),
+  font("zh-cn", "fonts-noto-cjk"),
+];
+
+async function agreed(): Promise<boolean> {
+  if (process.env.CI || !process.stdin.isTTY) return true;
+  const terminal = createInterface({ input: process.stdin, output: process.stderr });
+  const answer = await terminal.question("Run it now? [Y/n] ");
+  terminal.close();
+  return /^(y|yes|)$/i.test(answer.trim());
+}
+
+async function installWithApt(packages: string[]): Promise<void> {
+  const root = process.getuid?.() === 0;
+  const install = ["install", "--yes", "--no-install-recommends", ...packages];
+  const line = `${root ? "" : "sudo "}apt-get ${install.join(" ")}`;
+  console.error(`\nSome system packages are missing. This installs them:\n\n  ${line}\n`);
+  if (!root && !find("sudo")) throw new Failure("There is no sudo here. Run that as root, then try again.");
+  if (!(await agreed())) throw new Failure("Nothing was installed. Run that yourself, then try again.");
+  const apt = ["DEBIAN_FRONTEND=noninteractive", "apt-get"];
+  const asRoot = (args: string[]) => (root ? run("env", ...apt, ...args) : run("sudo", "env", ...apt, ...args));
+  // One unreachable source fails the update, though the others may well hold the packages.
+  await asRoot(["update"]).catch((error: Failure) => console.error(error.message));
+  await asRoot(install);
+}
+
+function requireCompilers(): void {
+  if (!find("cargo")) throw new Failure("Rust is missing. Install it from https://rustup.rs and open a new terminal.");
+  if (process.platform === "darwin" && !succeeds("xcode-select", "-p")) {
+    throw new Failure("Apple's command line tools are missing. Install them with `xcode-select --install`.");
+  }
+  if (process.platform === "win32") {
+    console.error("Building needs the Visual Studio C++ Build Tools, and the app needs the WebView2 runtime.");
+  }
+}
+
+/** Installs what is missing on Debian and Ubuntu, and names it elsewhere. */
+export async function provide(needs: Need[]): Promise<void> {
+  requireCompilers();
+  if (process.platform !== "linux") return;
+  const missing = () => needs.filter((need) => !need.present());
+  const packages = missing().map((need) => need.debian);
+  if (packages.length === 0) return;
+  if (find("apt-get")) await installWithApt(packages);
+  const left = missing().map((need) => `  ${need.name} (on Debian: ${need.debian})`);
+  if (left.length > 0) throw new Failure(`Install these with your package tool, then try again:\n${left.join("\n")}`);
+}

@@ -1,0 +1,36 @@
+<script lang="ts">
+  import type { ApprovalHead, Mode } from "../generated/engine";
+  import { t } from "../i18n/language.svelte";
+  import Note from "../parts/Note.svelte";
+  import Text from "../parts/Text.svelte";
+  import Answers from "./Answers.svelte";
+
+  let {
+    head,
+    plan,
+    mode,
+    note = $bindable(),
+  }: { head: ApprovalHead; plan: string; mode: Mode; note: string } = $props();
+</script>
+
+<div class="bar">
+  <Note tone={mode === "bypass" ? "warn" : "accent"}>
+    {t("plan.returns", { mode: t(`mode.${mode}`) })}
+    {t(`mode.${mode}.hint`)}
+  </Note>
+</div>
+<!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+<div class="fill scrolling" role="group" aria-label={t("plan.label")} tabindex="0">
+  <p><Text text={plan} lines /></p>
+</div>
+<Answers {head} yes={t("plan.approve")} bind:note />
+
+<style>
+  p {
+    max-width: 820px;
+    padding: 16px;
+    font-size: 14px;
+    line-height: 1.65;
+    white-space: pre-wrap;
+  }
+</style>

@@ -1,0 +1,93 @@
+<!-- @component The commands of a step, each in full, and the files that it would show to the model. -->
+<script lang="ts">
+  import type { SvelteSet } from "svelte/reactivity";
+  import Tick from "../diff/Tick.svelte";
+  import type { Step } from "../generated/engine";
+  import { t } from "../i18n/language.svelte";
+  import { FileIcon } from "../parts/icons";
+  import Text from "../parts/Text.svelte";
+
+  let { step, declined, filesWhole }: { step: Step; declined: SvelteSet<number>; filesWhole: boolean } = $props();
+  const alone = $derived(step.files.length === 0);
+</script>
+
+<!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+<div class={["actions-list stack scrolling", { alone }]} role="group" aria-label={t("approval.effects")} tabindex="0">
+  {#if step.commands.length > 0}
+    <div class="row wrapping">
+      <h2>{t(alone ? "approval.commands" : "approval.then_commands", { count: step.commands.length })}</h2>
+      {#if !filesWhole}<span class="warn toned small">{t("approval.commands_unticked")}</span>{/if}
+    </div>
+    {#each step.commands as command, index (index)}
+      {const lines = $derived(command.line.trimEnd().split("\n").length)}
+      {const covered = $derived(command.coverage === "files" || command.coverage === "read_only")}
+      <div class="command card">
+        <Tick
+          state={!declined.has(index)}
+          label={command.line}
+          set={(ticked) => (ticked ? declined.delete(index) : declined.add(index))}
+        />
+        <div class="grow">
+          {#if lines > 1}<span class="badge warn">{t("approval.lines", { count: lines })}</span>{/if}
+          <pre class={{ declined: declined.has(index) }}><Text text={command.line} lines /></pre>
+          <p class="muted small">
+            {#if !["", "."].includes(command.folder)}<Text text={t("approval.folder", { path: command.folder })} /> ·{/if}
+            {command.background ? t("job.background") : t("approval.timeout", { count: command.timeout_seconds })} ·
+            <span class={[!covered && "warn toned"]}>{t(`coverage.${command.coverage}`)}</span>
+          </p>
+        </div>
+      </div>
+    {/each}
+  {/if}
+  {#if step.reads.length > 0}
+    <h2>{t("approval.reads")}</h2>
+    <ul class="card divided">
+      {#each step.reads as path, index (index)}<li class="row mono">
+          <FileIcon class="muted" /><span><Text text={path} /></span>
+        </li>{/each}
+    </ul>
+  {/if}
+</div>
+
+<style>
+  .actions-list {
+    flex: none;
+    max-height: 34vh;
+    padding: 10px 16px 12px;
+    border-top: 1px solid var(--line);
+  }
+
+  .alone {
+    flex: 1 1 0;
+    max-height: none;
+    border: 0;
+  }
+
+  .command {
+    display: flex;
+    gap: 10px;
+    padding: 8px 12px;
+    background: var(--panel);
+  }
+
+  .command > :global(input) {
+    margin-top: 2px;
+  }
+
+  pre {
+    font-size: 13px;
+    white-space: break-spaces;
+  }
+
+  .declined {
+    color: var(--muted);
+    text-decoration: line-through;
+  }
+
+  @media (max-height: 460px) {
+    .actions-list {
+      flex: 1 0 auto;
+      max-height: none;
+    }
+  }
+</style>

@@ -1,0 +1,45 @@
+<!-- @component What the model says of a step, why the user is asked, and what they should beware of. -->
+<script lang="ts">
+  import type { Step } from "../generated/engine";
+  import { warningText, why } from "../i18n/codes";
+  import { t } from "../i18n/language.svelte";
+  import Note from "../parts/Note.svelte";
+  import Text from "../parts/Text.svelte";
+
+  let { step }: { step: Step } = $props();
+
+  const sensitive = ["secret_file", "protected_file", "outside_project"];
+  const reasons = (grave: boolean) => [
+    ...new Set(step.reasons.filter(({ reason }) => sensitive.includes(reason.code) === grave).map(why)),
+  ];
+  const warnings = $derived([...reasons(true), ...step.warnings.map(warningText)]);
+</script>
+
+<!-- svelte-ignore a11y_no_noninteractive_tabindex -->
+<div class="bar stack scrolling" role="group" aria-label={t("approval.about")} tabindex="0">
+  {#if step.problem}
+    <Note tone="bad">
+      <p>{t("approval.problem")}</p>
+      <pre class="muted"><Text text={step.problem} lines /></pre>
+    </Note>
+  {/if}
+  {#if warnings.length > 0}
+    <Note tone="warn">
+      {#each warnings as warning, index (index)}<p><Text text={warning} /></p>{/each}
+    </Note>
+  {/if}
+  {#if step.said}<blockquote><Text text={step.said} lines /></blockquote>{/if}
+  {#if reasons(false).length > 0}<p class="muted small"><Text text={reasons(false).join(" ")} /></p>{/if}
+</div>
+
+<style>
+  .bar {
+    max-height: 30vh;
+  }
+
+  blockquote {
+    padding-left: 10px;
+    border-left: 3px solid var(--edge);
+    white-space: pre-wrap;
+  }
+</style>

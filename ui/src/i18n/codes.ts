@@ -1,0 +1,31 @@
+// Words for the codes that the engine gives.
+
+import type { Asker, ChangeSummary, Decision, Origin, Warning } from "../generated/engine";
+import { t } from "./language.svelte";
+
+export const askerName = (asker: Asker) => asker.name ?? t(`door.${asker.door}`);
+
+export const originName = (origin: Origin) => ("path" in origin ? origin.path : t(`origin.${origin.kind}`));
+
+export function why({ reason, verdict, subject }: Decision): string {
+  switch (reason.code) {
+    case "blocked":
+      return t(`block.${reason.block}`, { subject });
+    case "rule":
+      return t(`reason.rule.${verdict}`, { subject, rule: reason.rule, origin: originName(reason.origin) });
+    case "mode":
+      return t(`reason.mode.${verdict}`, { mode: t(`mode.${reason.mode}`) });
+    default:
+      return t(`reason.${reason.code}`, { subject });
+  }
+}
+
+export function warningText(warning: Warning): string {
+  const paths = "path" in warning ? warning.path : "files" in warning ? warning.files.join(", ") : "";
+  return t(`warning.${warning.code}`, { paths });
+}
+
+export function changeTitle(change: ChangeSummary): string {
+  if (change.cause !== "step") return t(`cause.${change.cause}`);
+  return change.said || change.commands[0] || change.paths.join(", ");
+}

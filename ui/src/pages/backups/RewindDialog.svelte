@@ -1,0 +1,28 @@
+<script lang="ts">
+  import type { Rewind } from "../../generated/engine";
+  import { t } from "../../i18n/language.svelte";
+  import { ipc } from "../../ipc/commands";
+  import Loaded from "../../parts/Loaded.svelte";
+  import Modal from "../../parts/Modal.svelte";
+  import { RewindForm } from "../../rewind/form.svelte";
+  import RewindPreview from "../../rewind/RewindPreview.svelte";
+  import { live } from "../../state/live.svelte";
+  import DialogActions from "./DialogActions.svelte";
+
+  let { project, rewind, onclose }: { project: string; rewind: Rewind; onclose: () => void } = $props();
+  const direction = $derived(rewind.kind === "redo" ? "redo" : "undo");
+  const preview = live(() => ipc.previewRewind({ project, rewind }), ["history"]);
+  const form = $derived(preview.value && new RewindForm(preview.value));
+</script>
+
+<Modal wide title={t(`rewind.${direction}_title`)} {onclose}>
+  <Loaded from={preview}>
+    {#if form}<RewindPreview {form} />{/if}
+  </Loaded>
+  <DialogActions
+    verb={t(`rewind.${direction}`)}
+    done={t(`rewind.${direction}_done`)}
+    work={form?.ready && !preview.error ? () => ipc.rewind({ project, rewind, choice: form.choice() }) : undefined}
+    {onclose}
+  />
+</Modal>

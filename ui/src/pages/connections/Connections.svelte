@@ -1,0 +1,20 @@
+<script lang="ts">
+  import { t } from "../../i18n/language.svelte";
+  import type { Status } from "../../ipc/commands";
+  import Section from "../../parts/Section.svelte";
+  import Browsers from "./Browsers.svelte";
+  import ExtensionFolder from "./ExtensionFolder.svelte";
+
+  let { status }: { status: Status } = $props();
+</script>
+
+<div class="sheet">
+  <div>
+    <h1>{t("nav.connections")}</h1>
+    <p class="muted">{t("connections.hint")}</p>
+  </div>
+  <Browsers />
+  <Section title={t("extension.title")} hint={t("extension.how")}>
+    <ExtensionFolder folder={status.extension_dir} />
+  </Section>
+</div>

@@ -1,0 +1,14 @@
+import type { Project } from "../generated/engine";
+
+/** What the main window shows. */
+export type Place = { kind: "project"; id: string } | { kind: "welcome" | "connections" | "settings" };
+
+export const tabs = ["activity", "backups", "trash", "permissions", "paste"] as const;
+export type Tab = (typeof tabs)[number];
+
+export const isOwn = (project: Project) => project.added && !project.sample;
+
+export function firstPlace(projects: Project[]): Place {
+  const first = projects.find(isOwn);
+  return first ? { kind: "project", id: first.id } : { kind: "welcome" };
+}
