@@ -17,6 +17,7 @@
     onpick,
   }: { files: FileDiff[]; ticks?: Ticks; current: number; onpick: (at: number) => void } = $props();
   const first = $derived(Math.max(0, (Math.round(current / span) - 1) * span));
+  const someTicked = $derived(files.some((file) => ticks?.offersFile(file)));
 </script>
 
 <ul class="scrolling" aria-label={t("diff.list")}>
@@ -26,6 +27,8 @@
     <li class="row" {@attach (row) => void (at === current && at > 0 && row.scrollIntoView({ block: "nearest" }))}>
       {#if ticks?.offersFile(file)}
         <Tick state={ticks.file(at)} label={file.path} set={(ticked) => ticks.setFile(at, ticked)} />
+      {:else if someTicked}
+        <span class="gap"></span>
       {/if}
       <button class="entry" aria-current={at === current} title={spell(file.path)} onclick={() => onpick(at)}>
         <ActionIcon action={file.action} />
@@ -52,6 +55,10 @@
     width: 250px;
     padding: 6px 6px 6px 10px;
     border-right: 1px solid var(--line);
+  }
+
+  .gap {
+    width: 15px;
   }
 
   li {

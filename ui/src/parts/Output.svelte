@@ -29,6 +29,6 @@
   }
 
   .follow {
-    height: 180px;
+    height: 128px;
   }
 </style>

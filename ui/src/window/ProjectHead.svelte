@@ -4,7 +4,7 @@
   import { ipc } from "../ipc/commands";
   import Confirm from "../parts/Confirm.svelte";
   import IconButton from "../parts/IconButton.svelte";
-  import { CloseIcon, EditIcon, FolderOpenIcon, TerminalIcon } from "../parts/icons";
+  import { EditIcon, FolderMinusIcon, FolderOpenIcon, TerminalIcon } from "../parts/icons";
   import { spell } from "../parts/invisible";
   import ModeBadge from "../parts/ModeBadge.svelte";
   import Note from "../parts/Note.svelte";
@@ -39,7 +39,7 @@
       />
     {/each}
     {#if project.added}<IconButton
-        icon={CloseIcon}
+        icon={FolderMinusIcon}
         label={t("project.remove")}
         onclick={() => (removing = true)}
       />{/if}

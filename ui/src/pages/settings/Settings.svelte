@@ -2,6 +2,7 @@
   import type { Language, Preferences, Quotas } from "../../generated/engine";
   import { t } from "../../i18n/language.svelte";
   import { ipc, type Status } from "../../ipc/commands";
+  import { setZoom, zoom, zoomLevels } from "../../ipc/zoom.svelte";
   import Loaded from "../../parts/Loaded.svelte";
   import Section from "../../parts/Section.svelte";
   import { live } from "../../state/live.svelte";
@@ -45,6 +46,11 @@
               <option value="system">{t("settings.system_language")}</option>
               <option value="en" lang="en">English</option>
               <option value="zh-CN" lang="zh-CN">简体中文</option>
+            </select>
+          </Field>
+          <Field label={t("settings.zoom")}>
+            <select bind:value={zoom, setZoom}>
+              {#each zoomLevels as level (level)}<option value={level}>{level}%</option>{/each}
             </select>
           </Field>
           <Field label={t("settings.editor")} hint={t("settings.editor_hint")}>
