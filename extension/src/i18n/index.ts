@@ -1,0 +1,30 @@
+import { derived, writable } from "svelte/store";
+import type { Preferences } from "../preferences";
+import en from "./en.json";
+import zhCN from "./zh-CN.json";
+
+export type MessageKey = keyof typeof en;
+export type Language = "en" | "zh-CN";
+export type Translate = (key: MessageKey, values?: Record<string, string | number>) => string;
+
+export const catalogues: Record<Language, Record<MessageKey, string>> = { en, "zh-CN": zhCN };
+
+export const language = writable<Language>("en");
+
+export function chooseLanguage(preference: Preferences["language"]): void {
+  const browsers = navigator.language.startsWith("zh") ? "zh-CN" : "en";
+  language.set(preference === "auto" ? browsers : preference);
+}
+
+export const t = derived(
+  language,
+  (language): Translate =>
+    (key, values = {}) =>
+      catalogues[language][key].replace(/\{(\w+)\}/g, (_, name: string) => String(values[name])),
+);
+
+/** The engine's own message is English, so it is shown only where the code does not say enough. */
+export function explain(t: Translate, { code, message }: { code: string; message: string }): string {
+  const key = `failure.${code}`;
+  return t(key in en ? (key as MessageKey) : "failure.other", { detail: message });
+}

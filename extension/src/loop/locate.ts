@@ -1,0 +1,76 @@
+import type { Transcript } from "../page/transcript";
+import type { Site } from "../sites/site";
+import type { Chat } from "./chat";
+import { openingMarker } from "./markers";
+import { Visit } from "./visit";
+import { worker } from "./worker";
+
+/** A site changes its address before its content, so a new address counts as the chat's only after this long. */
+const TIE_AFTER_MS = 600;
+
+/** Works out which of our chats, if any, the tab shows. A new chat has no id of the site's until the first reply. */
+export class Locator {
+  visit: Visit | undefined;
+  /** The path for which `visit` holds. */
+  path: string | undefined;
+  private found: { tied: Chat | null; unsettled: Chat[] } | undefined;
+
+  constructor(
+    private readonly site: Site,
+    private readonly wake: () => void,
+  ) {}
+
+  get chatId(): string | null {
+    return this.site.chatPath.exec(location.pathname)?.[1] ?? null;
+  }
+
+  /** The visit has yet to be tied to the id in the address. */
+  get isTying(): boolean {
+    return !!this.visit && this.chatId !== null && !this.visit.chat.chatIds.includes(this.chatId);
+  }
+
+  refresh(): void {
+    this.found = undefined;
+    if (this.visit) this.visit.stale = true;
+  }
+
+  async enter(started: Chat): Promise<Visit> {
+    const chat = this.chatId === null ? started : await worker.tie(started.conversation, this.chatId);
+    this.found = undefined;
+    return (this.visit = new Visit(chat, this.wake));
+  }
+
+  async locate(tab: number, read: () => Transcript): Promise<Visit | undefined> {
+    const { chatId } = this;
+    const path = location.pathname;
+    const moved = path !== this.path;
+    const found = (!moved && this.found) || (await worker.find(chatId));
+    if (path !== location.pathname) return this.locate(tab, read);
+    [this.found, this.path] = [found, path];
+
+    const chat = found.tied ?? found.unsettled.find((chat) => this.isShown(chat, tab, moved, read()));
+    if (chat?.conversation !== this.visit?.id) this.visit = chat && new Visit(chat, this.wake);
+    if (this.visit && chatId !== null) await this.tie(this.visit, chatId);
+    return this.visit;
+  }
+
+  private isShown(stored: Chat, tab: number, moved: boolean, transcript: Transcript): boolean {
+    const current = stored.conversation === this.visit?.id;
+    const chat = (current && this.visit?.chat) || stored;
+    if (transcript.shows(openingMarker(chat.conversation)) || transcript.shows(chat.sent?.marker)) return true;
+    if (this.chatId !== null) return false;
+    // A chat that never gets an id may have its markers scrolled away, but it is not empty.
+    if (current && !moved && (!transcript.isEmpty || !chat.introduced)) return true;
+    return chat.tab === tab && !chat.introduced && chat.chatIds.length === 0 && !chat.sent;
+  }
+
+  private async tie(visit: Visit, chatId: string): Promise<void> {
+    if (this.isTying) {
+      if (visit.unchangedFor("address", chatId) < TIE_AFTER_MS) return;
+      visit.chat = await worker.tie(visit.id, chatId);
+      this.found = undefined;
+    } else if (!visit.chat.settled && visit.turns.length > 1) {
+      await visit.change({ settled: true });
+    }
+  }
+}

@@ -1,0 +1,221 @@
+import { writable } from "svelte/store";
+import { Failure } from "../failure";
+import type { ProjectLabel, Turn } from "../generated/bridge";
+import { chooseLanguage } from "../i18n";
+import { Controls } from "../page/controls";
+import { Transcript } from "../page/transcript";
+import { Typing } from "../page/typing";
+import { defaults } from "../preferences";
+import type { Site } from "../sites/site";
+import { queued, type Chat, type Outbox } from "./chat";
+import { Courier } from "./courier";
+import { submit, wasPartial } from "./inbox";
+import { Locator } from "./locate";
+import { resultMarker } from "./markers";
+import { PageRoute } from "./page-route";
+import { pauseBefore } from "./pauses";
+import { recheckAfter, type Status, type StatusKind } from "./status";
+import { isArrivingElsewhere, Streams } from "./streams";
+import type { Visit } from "./visit";
+import { sleep, worker } from "./worker";
+
+/** The page changes many times a second while a reply is written. */
+const MUTATION_PAUSE_MS = 120;
+
+/** What the overlay draws. */
+export interface View {
+  status: Status;
+  project: ProjectLabel | null;
+  chat: Chat | undefined;
+  turns: readonly Turn[];
+  /** There is a message that the chat has yet to get. */
+  hasOutgoing: boolean;
+}
+
+/**
+ * The chat loop of one tab.
+ *
+ * It keeps no plan of its own. Each step looks at the stored chat, the engine's turns and the page, and does the
+ * one thing that they call for. So it can be ended at any point, and the next page takes up where it left off.
+ */
+export class Loop {
+  readonly view = writable<View | undefined>();
+  readonly controls: Controls;
+  readonly typing = new Typing();
+  readonly locator: Locator;
+  readonly streams: Streams;
+  readonly courier: Courier;
+  private readonly pageRoute: PageRoute;
+
+  private settings = { tab: -1, preferences: defaults };
+  private project: ProjectLabel | null = null;
+  private stale = { settings: true, project: true };
+  private woken = Promise.withResolvers<undefined>();
+  private queue: Promise<unknown> = Promise.resolve();
+
+  constructor(readonly site: Site) {
+    this.controls = new Controls(site);
+    this.locator = new Locator(site, this.wake);
+    this.streams = new Streams(site, this.locator, this.wake);
+    this.courier = new Courier(this.controls, this.typing);
+    this.pageRoute = new PageRoute(site, this.controls);
+  }
+
+  readonly wake = (): void => this.woken.resolve(undefined);
+
+  /** Reads everything again at the next step. */
+  readonly refresh = (): void => {
+    this.stale = { settings: true, project: true };
+    this.locator.refresh();
+    this.wake();
+  };
+
+  readonly isBusy = (): boolean => this.streams.isArriving || this.controls.isWriting();
+
+  readonly transcript = (): Transcript => new Transcript(this.site, this.controls.composer());
+
+  /** Runs `task` between steps. */
+  exclusively<Value>(task: () => Promise<Value>): Promise<Value> {
+    const result = this.queue.then(task);
+    this.queue = result.catch(() => undefined);
+    return result;
+  }
+
+  async run(): Promise<void> {
+    this.watchPage();
+    for (;;) {
+      this.woken = Promise.withResolvers();
+      const status = await this.exclusively(() => this.step()).then(
+        (kind): Status => ({ kind }),
+        (error): Status => ({ kind: "failure", failure: Failure.from(error) }),
+      );
+      if (status.failure?.code === "interrupted") {
+        this.refresh();
+        await sleep(MUTATION_PAUSE_MS);
+        continue;
+      }
+      this.publish(status);
+      if (status.failure?.code === "orphaned") return;
+      const unattended = !this.locator.visit && document.hidden;
+      const ms = this.locator.isTying ? MUTATION_PAUSE_MS : unattended ? undefined : recheckAfter(status);
+      await (ms === undefined ? this.woken.promise : Promise.race([this.woken.promise, sleep(ms)]));
+    }
+  }
+
+  /** The message that should go to the chat next. */
+  outgoing({ chat: { outbox }, undelivered }: Visit): Outbox | undefined {
+    if (outbox && (outbox.turn === null || outbox.turn === undelivered?.id)) return outbox;
+    if (!undelivered?.message) return undefined;
+    return queued(resultMarker(undelivered.id), undelivered.message, { turn: undelivered.id });
+  }
+
+  private publish(status: Status): void {
+    const { visit } = this.locator;
+    const project = visit?.chat.project ?? this.project;
+    this.view.set({
+      status,
+      project,
+      chat: visit?.chat,
+      turns: visit?.turns ?? [],
+      hasOutgoing: !!visit && !!this.outgoing(visit),
+    });
+  }
+
+  private watchPage(): void {
+    let pending = false;
+    const changed = async () => {
+      if (pending || (document.hidden && !this.locator.visit && this.locator.path === location.pathname)) return;
+      pending = true;
+      await sleep(MUTATION_PAUSE_MS);
+      pending = false;
+      this.wake();
+    };
+    new MutationObserver(changed).observe(document.body, { childList: true, characterData: true, subtree: true });
+    addEventListener("input", changed, true);
+    addEventListener("focus", this.refresh);
+    document.addEventListener("visibilitychange", this.refresh);
+    addEventListener("click", (event) => this.noticeStop(event), true);
+  }
+
+  private noticeStop({ target }: Event): void {
+    const { visit } = this.locator;
+    if (!visit || !(target instanceof Element) || !this.controls.isStop(target)) return;
+    if (this.streams.isArriving) return this.streams.stop();
+    void this.exclusively(() => visit.change({ fault: "cutOff" })).then(this.wake, this.refresh);
+  }
+
+  private async step(): Promise<StatusKind> {
+    await this.renew("settings", async () => {
+      const settings = await worker.settings();
+      this.settings = settings;
+      this.controls.repairs = settings.repairs;
+      chooseLanguage(settings.preferences.language);
+    });
+    const visit = await this.locator.locate(this.settings.tab, this.transcript);
+    const path = this.locator.path;
+    // A reply is stored even while the app is off.
+    const loading = visit?.stale ? visit.load() : undefined;
+    await loading?.catch(() => undefined);
+    await this.streams.record();
+    await loading;
+    if (visit) return this.advance(visit, () => location.pathname === path);
+
+    await this.renew("project", async () => {
+      this.project = null;
+      this.project = await worker.project();
+      if (!this.project) throw new Failure("no_project");
+    });
+    return "idle";
+  }
+
+  private async renew(part: "settings" | "project", read: () => Promise<void>): Promise<void> {
+    if (!this.stale[part]) return;
+    this.stale[part] = false;
+    await read().catch((error) => {
+      this.stale[part] = true;
+      throw error;
+    });
+  }
+
+  private async advance(visit: Visit, isHere: () => boolean): Promise<StatusKind> {
+    if (visit.chat.outbox) await this.courier.confirm(visit, this.transcript());
+    if (visit.chat.pause !== "stopped") await submit(visit);
+    visit.watch();
+    this.courier.clearLeftover(visit);
+
+    const { last } = visit;
+    if (last?.state === "waiting" && visit.chat.attendedAt < visit.turns.length) {
+      // The user has to answer this turn, so the count of turns without them starts after it.
+      await visit.change({ attendedAt: visit.turns.length });
+    }
+    if (last && last.state !== "done") return last.state === "waiting" ? "approval" : "running";
+    if (visit.turns.some(({ undo }) => undo === "asking")) return "undoApproval";
+
+    const outbox = this.outgoing(visit);
+    if (outbox && outbox !== visit.chat.outbox) await this.pauseIfDue(visit);
+    const { pause, fault } = visit.chat;
+    if (pause) {
+      await this.courier.release(visit);
+      return pause;
+    }
+    if (fault && outbox !== visit.chat.outbox) return this.isBusy() ? "replying" : fault;
+    if (!this.streams.isArriving && (await isArrivingElsewhere(visit))) return "otherTab";
+
+    const transcript = this.transcript();
+    const automatic = this.settings.preferences.sending !== "manual";
+    if (outbox) return this.courier.deliver({ visit, outbox, transcript, automatic, isBusy: this.isBusy, isHere });
+    if (this.streams.isArriving) return "replying";
+    if (visit.unanswered) {
+      return visit.isBehind(transcript) ? "behind" : this.pageRoute.read(visit, visit.unanswered, transcript);
+    }
+    if (!last) return "idle";
+    return last.calls.length === 0 ? "finished" : "cancelled";
+  }
+
+  private async pauseIfDue(visit: Visit): Promise<void> {
+    if (visit.chat.pause || visit.chat.resumedAt >= visit.turns.length) return;
+    const { maxTurns } = this.settings.preferences;
+    const pause = wasPartial(visit) ? "partial" : pauseBefore(visit.turns, visit.chat, maxTurns);
+    if (pause) await visit.change({ pause });
+  }
+}

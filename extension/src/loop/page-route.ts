@@ -1,0 +1,42 @@
+import type { Controls } from "../page/controls";
+import { offersContinue, readReply } from "../page/markdown";
+import type { Transcript } from "../page/transcript";
+import type { Site } from "../sites/site";
+import type { StatusKind } from "./status";
+import type { Visit } from "./visit";
+
+/** How long a reply must stay the same: briefly if the page was seen to finish writing it, and otherwise longer. */
+const SETTLE_MS = { seenWriting: 800, unseen: 3000 };
+const GIVE_UP_MS = 12_000;
+
+/** The page route: reads the reply to our last message from the page, when no stream brought it. */
+export class PageRoute {
+  private seenWriting: string | undefined;
+
+  constructor(
+    private readonly site: Site,
+    private readonly controls: Controls,
+  ) {}
+
+  /** Puts the reply in the chat's inbox once it is finished. */
+  async read(visit: Visit, marker: string, transcript: Transcript): Promise<StatusKind> {
+    const writing = this.controls.isWriting();
+    const reply = writing ? undefined : transcript.answerTo(marker);
+    const rendered = reply && readReply(reply.element, this.site.selectors);
+    const quietFor = visit.unchangedFor("reply", `${marker}${writing}${rendered?.text}`);
+    if (writing) {
+      this.seenWriting = marker;
+      return "replying";
+    }
+
+    const seen = this.seenWriting === marker;
+    if (!reply || !rendered?.text) {
+      return quietFor < (seen ? SETTLE_MS.unseen : GIVE_UP_MS) ? "awaitingReply" : "replyNotFound";
+    }
+    if (quietFor < (seen ? SETTLE_MS.seenWriting : SETTLE_MS.unseen)) return "replying";
+    if (offersContinue(reply.element)) return "cutOff";
+    const reply_id = reply.id ?? `answer:${marker}`;
+    await visit.change({ inbox: { ...rendered, reply_id, source: "page", answers: marker } });
+    return "replying";
+  }
+}

@@ -1,0 +1,47 @@
+<script lang="ts">
+  import type { Readable } from "svelte/store";
+  import type { Turn } from "../generated/bridge";
+  import { t } from "../i18n";
+  import type { Actions } from "../loop/actions";
+
+  const { turn, index, actions }: { turn: Readable<Turn>; index: number; actions: Actions } = $props();
+
+  const TONES = {
+    running: "busy",
+    waiting: "warn",
+    ok: "good",
+    partial: "warn",
+    error: "bad",
+    denied: "bad",
+    skipped: "",
+  };
+
+  let open = $state(false);
+  const call = $derived($turn.calls[index]);
+  const result = $derived($turn.results[index]);
+  const unfinished = $derived($turn.state === "done" ? "skipped" : $turn.state);
+  const outcome = $derived(result?.partial ? "partial" : (result?.status ?? unfinished));
+  const isLast = $derived(index === $turn.calls.length - 1);
+</script>
+
+<div class="card" data-outcome={outcome}>
+  <details bind:open>
+    <summary class={TONES[outcome]}>
+      <span class="dot"></span>
+      <code>{call?.tool}</code>
+      <span class="subject muted">{call?.summary}</span>
+      <span class="state">{$t(`card.${outcome}`)}</span>
+    </summary>
+    {#if open}<pre>{result?.output || $t("card.noOutput")}</pre>{/if}
+  </details>
+  {#if isLast && $turn.undo !== "none"}
+    <footer>
+      {#if $turn.source === "page"}<span class="muted">{$t("card.fromPage")}</span>{/if}
+      {#if $turn.undo === "available"}
+        <button class="link" onclick={() => actions.undo($turn.id)}>{$t("card.undo")}</button>
+      {:else}
+        <span class="muted">{$t($turn.undo === "asking" ? "status.undoApproval" : "card.undone")}</span>
+      {/if}
+    </footer>
+  {/if}
+</div>

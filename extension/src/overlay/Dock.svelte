@@ -1,0 +1,66 @@
+<script lang="ts">
+  import type { Readable } from "svelte/store";
+  import { Failure } from "../failure";
+  import { explain, t } from "../i18n";
+  import type { Actions } from "../loop/actions";
+  import type { View } from "../loop/loop";
+  import ModeBadge from "../ModeBadge.svelte";
+  import Menu from "./Menu.svelte";
+  import { offersFor } from "./offers";
+  import type { Placement } from "./placement";
+  import Pointer from "./Pointer.svelte";
+
+  interface Props {
+    view: Readable<View | undefined>;
+    placement: Readable<Placement>;
+    actions: Actions;
+  }
+
+  const { view, placement, actions }: Props = $props();
+  const { notice, pointing } = $derived(actions);
+</script>
+
+{#if $view && $placement.shown}
+  {const { status, project, chat } = $derived($view)}
+  {const offers = $derived(offersFor($view))}
+  <section
+    class={["dock", { adrift: $placement.adrift }]}
+    style:left="{$placement.left}px"
+    style:bottom="{$placement.bottom}px"
+    style:width="{$placement.width}px"
+    aria-label="CodeDrop"
+    data-status={status.failure?.code ?? status.kind}
+  >
+    {#if $notice}
+      <div class="line notice">
+        <span role="alert">{$notice instanceof Failure ? explain($t, $notice) : $t($notice)}</span>
+        <button class="link" onclick={() => notice.set(undefined)}>{$t("action.dismiss")}</button>
+      </div>
+    {/if}
+
+    {#if status.kind !== "idle"}
+      <div class="line status {offers.tone}">
+        <span class="dot"></span>
+        <span role="status">
+          {status.kind === "failure" ? status.failure && explain($t, status.failure) : $t(`status.${status.kind}`)}
+        </span>
+        {#each offers.actions as action (action)}
+          <button class="link" onclick={() => actions.run(action)}>{$t(`action.${action}`)}</button>
+        {/each}
+      </div>
+    {/if}
+
+    <div class="controls">
+      {#if project}<ModeBadge mode={project.mode} />{/if}
+      {#if chat}<Menu {actions} />{/if}
+      <button class="primary agent-send" title={$t("action.agentSend.hint")} onclick={() => actions.run("agentSend")}>
+        {$t("action.agentSend")}
+        {#if project}<span class="project">{project.name}</span>{/if}
+      </button>
+    </div>
+  </section>
+{/if}
+
+{#if $pointing}
+  <Pointer control={$pointing} {actions} />
+{/if}

@@ -1,0 +1,27 @@
+const LINE_ELEMENTS = "p, div, li, pre, tr, h1, h2, h3, h4, h5, h6, blockquote";
+
+/** The text of an editor or a code block, where `textContent` would join lines that are elements or end in `<br>`. */
+export function linesOf(root: Element, skip?: string): string {
+  const lines: string[] = [];
+  let open: string | undefined;
+  const close = () => {
+    if (open !== undefined) lines.push(open);
+    open = undefined;
+  };
+  const visit = (node: Node) => {
+    if (node instanceof Text) {
+      if (node.data) open = (open ?? "") + node.data;
+    } else if (node instanceof HTMLBRElement) {
+      open ??= "";
+      close();
+    } else if (node instanceof Element && !(skip && node.matches(skip))) {
+      const isLine = node.matches(LINE_ELEMENTS);
+      if (isLine) close();
+      node.childNodes.forEach(visit);
+      if (isLine) close();
+    }
+  };
+  root.childNodes.forEach(visit);
+  close();
+  return lines.join("\n");
+}

@@ -1,0 +1,39 @@
+/** How a streamed reply ended. Only a `complete` one may run. */
+export type Ending =
+  | "complete"
+  /** The user or the site ended it early. */
+  | "cutOff"
+  | "filtered"
+  /** The stream ended without saying how the reply did. */
+  | "dropped"
+  /** The site turned our message down because a quota is used up. */
+  | "limit"
+  /** The site turned our message down for its size. */
+  | "tooLong"
+  /** The site turned our message down for another reason. */
+  | "refused"
+  /** Nothing in the stream was understood, so the site has probably changed its format. */
+  | "unreadable";
+
+export interface Reply {
+  /** The model's Markdown, without its thinking. */
+  text: string;
+  ending: Ending;
+  /** The site's id for the reply. */
+  id?: string;
+  /** The site's id for the chat. */
+  chatId?: string;
+  /** The reply itself went through, but the site will take no further message. */
+  quotaSpent?: boolean;
+  /** The socket topic on which the rest of the reply arrives. */
+  handoff?: string;
+}
+
+export type Chunk = string | Uint8Array;
+
+/**
+ * A pure function from a response body, in any pieces, to the reply in it.
+ *
+ * `closed` says that the server was seen to end the body itself, which a saved body cannot tell.
+ */
+export type Decoder = (chunks: readonly Chunk[], closed?: boolean) => Reply;

@@ -1,0 +1,44 @@
+import { resolve } from "node:path";
+import { svelte } from "@sveltejs/vite-plugin-svelte";
+import { defineConfig } from "wxt";
+import { catalogues } from "./src/i18n";
+import { builtInOrigins, optionalOrigins } from "./src/sites";
+
+const OLDEST_CHROME = "123";
+const ICON_SIZES = [16, 32, 48, 128];
+
+export default defineConfig({
+  srcDir: "src",
+  outDir: "dist",
+  imports: false,
+  webExt: { disabled: true },
+  vite: () => ({
+    plugins: [svelte()],
+    build: { target: `chrome${OLDEST_CHROME}` },
+  }),
+  manifest: {
+    name: "__MSG_name__",
+    description: "__MSG_description__",
+    default_locale: "en",
+    minimum_chrome_version: OLDEST_CHROME,
+    icons: Object.fromEntries(ICON_SIZES.map((size) => [size, `icons/${size}.png`])),
+    permissions: ["scripting", "clipboardRead", "unlimitedStorage"],
+    host_permissions: ["http://127.0.0.1/*", ...builtInOrigins],
+    optional_host_permissions: optionalOrigins,
+    commands: { "show-approval": { suggested_key: { default: "Alt+Shift+D" }, description: "__MSG_shortcut__" } },
+  },
+  hooks: {
+    "build:publicAssets": ({ config }, assets) => {
+      for (const size of ICON_SIZES) {
+        const absoluteSrc = resolve(config.root, `../icons/extension-${size}.png`);
+        assets.push({ absoluteSrc, relativeDest: `icons/${size}.png` });
+      }
+      for (const [language, catalogue] of Object.entries(catalogues)) {
+        const names = ["name", "description", "shortcut"] as const;
+        const messages = Object.fromEntries(names.map((name) => [name, { message: catalogue[`extension.${name}`] }]));
+        const relativeDest = `_locales/${language.replace("-", "_")}/messages.json`;
+        assets.push({ contents: JSON.stringify(messages), relativeDest });
+      }
+    },
+  },
+});
