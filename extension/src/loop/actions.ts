@@ -97,11 +97,12 @@ export class Actions {
   /** Queues a message of the user's. A result that is still to be delivered goes with it, in front. */
   private async enqueue(visit: Visit, message: string, draft: string): Outcome {
     if (visit.last && visit.last.state !== "done") return "notice.unfinished";
+    if (visit.isBehind(this.loop.transcript())) return "status.behind";
     const result = visit.undelivered;
     const marker = newRequestMarker();
     const text = [result?.message, message, marker].filter(Boolean).join("\n\n");
     const outbox = queued(marker, text, { draft, turn: result?.id ?? null });
-    await visit.change({ ...this.goOn(visit), outbox, inbox: null, fault: null });
+    await visit.lead({ ...this.goOn(visit), outbox, inbox: null, fault: null });
   }
 
   private goOn({ turns }: Visit): ChatChange {
@@ -121,7 +122,7 @@ export class Actions {
 
   private async resume(visit: Visit): Promise<void> {
     this.loop.controls.dismissLimits();
-    await visit.change({ ...this.goOn(visit), ...(this.loop.outgoing(visit) && { fault: null }) });
+    await visit.lead({ ...this.goOn(visit), ...(this.loop.outgoing(visit) && { fault: null }) });
   }
 
   private async showApproval(visit: Visit): Promise<void> {
@@ -147,7 +148,7 @@ export class Actions {
     if (!outbox) return "notice.copied";
     visit.placed = outbox.marker;
     const sent = { marker: outbox.marker, at: Date.now() };
-    await visit.change({
+    await visit.lead({
       ...this.goOn(visit),
       outbox: { ...outbox, state: "taken" },
       sent,
@@ -170,7 +171,7 @@ export class Actions {
     }
     const answers = visit.chat.sent?.marker;
     const inbox = { reply_id: `paste:${answers}:${name}`, text, source: "paste", answers } as const;
-    await visit.change({ ...this.goOn(visit), inbox, fault: null });
+    await visit.lead({ ...this.goOn(visit), inbox, fault: null });
   }
 
   private async newChat(visit: Visit): Promise<void> {

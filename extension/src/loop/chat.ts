@@ -48,7 +48,7 @@ export interface Chat {
   /** The user's first request. */
   request: string;
   startedAt: number;
-  /** The tab that started it, which holds it until the site gives the chat an id. */
+  /** The tab that last sent something or was told to go on. Other tabs on the chat give way to it. */
   tab: number;
   /** The site's ids for it. A temporary one may come before the real one. */
   chatIds: string[];

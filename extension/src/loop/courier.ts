@@ -19,6 +19,7 @@ export interface Delivery {
   visit: Visit;
   outbox: Outbox;
   transcript: Transcript;
+  tab: number;
   /** Whether the extension presses Send. */
   automatic: boolean;
   /** Whether a reply is being written, and whether the tab still shows this chat. Both can change at any await. */
@@ -40,7 +41,7 @@ export class Courier {
     const here = outbox.state === "placed" && visit.placed === outbox.marker;
     if (!here && !outbox.again && transcript.shows(outbox.marker)) return this.taken(delivery);
     if (!here && visit.isBehind(transcript)) return "behind";
-    if (!(await this.claim(delivery))) return "otherTab";
+    if (givesWay(delivery) || !(await this.claim(delivery))) return "otherTab";
     if (outbox.state === "queued") return this.place(delivery);
     return here ? this.follow(delivery) : this.recover(delivery);
   }
@@ -100,7 +101,7 @@ export class Courier {
     }
 
     const { sent } = visit.chat;
-    await visit.change({
+    await visit.lead({
       outbox: {
         ...outbox,
         state: "placed",
@@ -162,6 +163,7 @@ export class Courier {
     const sent =
       visit.chat.sent?.marker === outbox.marker ? visit.chat.sent : { marker: outbox.marker, at: Date.now() };
     await visit.change({ outbox: { ...outbox, state: "taken" }, sent, introduced: true });
+    visit.placed = outbox.marker;
     return "sending";
   }
 
@@ -170,4 +172,10 @@ export class Courier {
     await visit.change({ pause, outbox: { ...outbox, state: "queued", again } });
     return pause;
   }
+}
+
+/** The chat's own tab gets the first chance at a result. A request has no lease, so only that tab may send it. */
+function givesWay({ visit, outbox, tab }: Delivery): boolean {
+  if (visit.chat.tab === tab) return false;
+  return outbox.turn === null || visit.unchangedFor("giving way", outbox.marker) < ABSENCE_MS;
 }

@@ -7,6 +7,8 @@ import { worker } from "./worker";
 
 /** A site changes its address before its content, so a new address counts as the chat's only after this long. */
 const TIE_AFTER_MS = 600;
+/** How long a tab holds a first message that is not sent yet. The next run of the browser reuses tab ids. */
+const HOLD_MS = 120_000;
 
 /** Works out which of our chats, if any, the tab shows. A new chat has no id of the site's until the first reply. */
 export class Locator {
@@ -61,7 +63,8 @@ export class Locator {
     if (this.chatId !== null) return false;
     // A chat that never gets an id may have its markers scrolled away, but it is not empty.
     if (current && !moved && (!transcript.isEmpty || !chat.introduced)) return true;
-    return chat.tab === tab && !chat.introduced && chat.chatIds.length === 0 && !chat.sent;
+    const isFresh = !chat.sent && chat.chatIds.length === 0 && Date.now() - chat.startedAt < HOLD_MS;
+    return isFresh && chat.tab === tab;
   }
 
   private async tie(visit: Visit, chatId: string): Promise<void> {

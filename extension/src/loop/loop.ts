@@ -202,12 +202,14 @@ export class Loop {
     if (!this.streams.isArriving && (await isArrivingElsewhere(visit))) return "otherTab";
 
     const transcript = this.transcript();
-    const automatic = this.settings.preferences.sending !== "manual";
-    if (outbox) return this.courier.deliver({ visit, outbox, transcript, automatic, isBusy: this.isBusy, isHere });
-    if (this.streams.isArriving) return "replying";
-    if (visit.unanswered) {
-      return visit.isBehind(transcript) ? "behind" : this.pageRoute.read(visit, visit.unanswered, transcript);
+    if (outbox) {
+      const { tab, preferences } = this.settings;
+      const automatic = preferences.sending !== "manual";
+      return this.courier.deliver({ visit, outbox, transcript, tab, automatic, isBusy: this.isBusy, isHere });
     }
+    if (this.streams.isArriving) return "replying";
+    if (visit.isBehind(transcript)) return "behind";
+    if (visit.unanswered) return this.pageRoute.read(visit, visit.unanswered, transcript);
     if (!last) return "idle";
     return last.calls.length === 0 ? "finished" : "cancelled";
   }

@@ -62,6 +62,7 @@ export class Streams {
     const current = this.locator.visit;
     for (const live of this.lives) {
       if (live.visit === undefined) live.visit = (live.path === this.locator.path && current) || null;
+      if (!live.visit && current && carries(live.stream, current)) live.visit = current;
       if (live.visit && live.visit !== current) {
         const returned = live.visit.id === current?.id;
         // The site also moves a new chat to its own address, which is no departure.

@@ -59,7 +59,12 @@ export class Visit {
   }
 
   async change(change: ChatChange): Promise<void> {
-    this.chat = await worker.change(this.id, change);
+    this.chat = await worker.change(this.id, change, false);
+  }
+
+  /** Makes a change, and makes this the chat's tab. */
+  async lead(change: ChatChange): Promise<void> {
+    this.chat = await worker.change(this.id, change, true);
   }
 
   async act(turn: string, action: TurnAction): Promise<void> {

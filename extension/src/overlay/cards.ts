@@ -19,7 +19,7 @@ export class Cards {
   ) {}
 
   draw(replies: readonly ShownReply[], turns: readonly Turn[]): void {
-    const unused: Map<string, ShownCard> = this.shown;
+    const unused = this.shown;
     this.shown = new Map();
     for (const reply of replies) {
       const turn = turnOf(reply, replies, turns);
@@ -28,7 +28,7 @@ export class Cards {
       let previous: { anchor: Element | undefined; host: Element } | undefined;
       for (const index of turn.calls.keys()) {
         const key = `${turn.id}:${index}`;
-        const card = unused.get(key) ?? this.create(turn, index);
+        const card: ShownCard = unused.get(key) ?? this.create(turn, index);
         unused.delete(key);
         this.shown.set(key, card);
         if (get(card.turn) !== turn) card.turn.set(turn);

@@ -1,10 +1,37 @@
 import { linesOf } from "./text";
 
-/** Whole paragraphs go in at once. `insertText` costs a layout for every line, so its batches are small. */
-const WAYS = [
-  { lines: 200, insert: insertParagraphs },
-  { lines: 25, insert: insertText },
-];
+interface Way {
+  /** How many lines go in before the page gets a turn. */
+  batch: number;
+  insert(composer: HTMLElement, lines: string[], isFirst: boolean): void;
+}
+
+/** ProseMirror reads changes to its elements back into its document, at little cost and with no need of the focus. */
+const AS_PARAGRAPHS: Way = {
+  batch: 200,
+  insert(composer, lines, isFirst) {
+    const paragraphs = lines.map((line) => {
+      const paragraph = document.createElement("p");
+      paragraph.append(line || document.createElement("br"));
+      return paragraph;
+    });
+    if (isFirst) composer.replaceChildren(...paragraphs);
+    else composer.append(...paragraphs);
+  },
+};
+
+/** Any editor takes typing, but each line costs a layout. */
+const AS_TYPING: Way = {
+  batch: 25,
+  insert(composer, lines, isFirst) {
+    if (isFirst) return setComposer(composer, lines.join("\n"));
+    if (!select(composer)) return;
+    getSelection()?.collapseToEnd();
+    document.execCommand("insertText", false, `\n${lines.join("\n")}`);
+  },
+};
+
+const AS_VALUE: Way = { batch: Infinity, insert: (composer, lines) => setComposer(composer, lines.join("\n")) };
 
 const INTERRUPTIONS = ["keydown", "compositionstart", "beforeinput", "paste"];
 
@@ -35,11 +62,13 @@ export async function fillComposer(composer: HTMLElement, text: string, fallback
   };
   for (const type of INTERRUPTIONS) addEventListener(type, interrupt, { capture: true, signal: typed.signal });
   try {
-    for (const way of WAYS) {
-      if (composer instanceof HTMLTextAreaElement) setComposer(composer, text);
-      else await insertInBatches(composer, typeable(text).split("\n"), way, typed.signal);
-      await nextTask();
-      if (typed.signal.aborted) return "interrupted";
+    const lines = typeable(text).split("\n");
+    for (const { batch, insert } of waysInto(composer)) {
+      for (let start = 0; start < lines.length; start += batch) {
+        insert(composer, lines.slice(start, start + batch), start === 0);
+        await nextTask();
+        if (typed.signal.aborted) return "interrupted";
+      }
       if (holds(composer, text)) return "whole";
     }
     setComposer(composer, fallback);
@@ -60,19 +89,12 @@ export function setComposer(composer: HTMLElement, text: string): void {
   }
   if (!select(composer)) return;
   if (readComposer(composer) !== "") document.execCommand("delete");
-  if (text) insertText(text.split("\n"));
+  if (text) document.execCommand("insertText", false, text);
 }
 
-async function insertInBatches(composer: HTMLElement, lines: string[], way: (typeof WAYS)[number], stop: AbortSignal) {
-  setComposer(composer, "");
-  for (let start = 0; start < lines.length; start += way.lines) {
-    await nextTask();
-    if (stop.aborted || !select(composer)) return;
-    const last = composer.lastElementChild ?? composer;
-    getSelection()?.collapse(last, last.childNodes.length);
-    if (start > 0) document.execCommand("insertParagraph");
-    way.insert(lines.slice(start, start + way.lines));
-  }
+function waysInto(composer: HTMLElement): Way[] {
+  if (composer instanceof HTMLTextAreaElement) return [AS_VALUE];
+  return composer.matches(".ProseMirror") ? [AS_PARAGRAPHS, AS_TYPING] : [AS_TYPING];
 }
 
 /** Selects all of the composer. Commands act wherever the selection is, so they must not run if this fails. */
@@ -80,20 +102,6 @@ function select(composer: HTMLElement): boolean {
   composer.focus({ preventScroll: true });
   getSelection()?.selectAllChildren(composer);
   return document.activeElement === composer;
-}
-
-function insertParagraphs(lines: string[]): void {
-  const paragraphs = lines.map((line) => {
-    const paragraph = document.createElement("p");
-    paragraph.style.whiteSpace = "pre-wrap";
-    paragraph.append(line || document.createElement("br"));
-    return paragraph.outerHTML;
-  });
-  document.execCommand("insertHTML", false, paragraphs.join(""));
-}
-
-function insertText(lines: string[]): void {
-  document.execCommand("insertText", false, lines.join("\n"));
 }
 
 /** An editor holds neither carriage returns nor NUL. */

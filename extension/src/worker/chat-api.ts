@@ -99,9 +99,11 @@ export function chatApi(site: Site, tab: number) {
       return open({ project: project.id, request: "", continues: conversation, last_said: lastSaid }, project, request);
     },
 
-    async change(conversation: string, change: ChatChange): Promise<Chat> {
-      const { project, tab } = await own(conversation);
-      return announced(chats.change(conversation, () => ({ ...change, conversation, site: site.id, project, tab })));
+    /** With `lead`, this tab becomes the chat's tab. */
+    async change(conversation: string, change: ChatChange, lead: boolean): Promise<Chat> {
+      await own(conversation);
+      const fixed = (old: Chat) => ({ conversation, site: site.id, project: old.project, tab: lead ? tab : old.tab });
+      return announced(chats.change(conversation, (old) => ({ ...change, ...fixed(old) })));
     },
 
     async tie(conversation: string, chatId: string): Promise<Chat> {

@@ -1,0 +1,126 @@
+import { spawn, type ChildProcess } from "node:child_process";
+import { randomUUID } from "node:crypto";
+import { once } from "node:events";
+import { existsSync } from "node:fs";
+import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { stripVTControlCharacters } from "node:util";
+import type { Mode, Turn, TurnList } from "../../extension/src/generated/bridge";
+
+const PROMPT = "[y/n] ";
+const TIMEOUT_MS = 60_000;
+
+export function bridgeBinary(): string {
+  const binary = process.env.CODEDROP_BIN ?? fileURLToPath(new URL("../../target/debug/codedrop", import.meta.url));
+  if (!existsSync(binary))
+    throw new Error(`${binary} is missing. Run \`cargo build -p codedrop\`, or set CODEDROP_BIN.`);
+  return binary;
+}
+
+export interface BridgeOptions {
+  files?: Record<string, string>;
+  mode?: Mode;
+  /** Answers yes to everything that the bridge asks. */
+  approveAll?: boolean;
+}
+
+export async function startBridge(options: BridgeOptions = {}): Promise<Bridge> {
+  const bridge = new Bridge(await mkdtemp(join(tmpdir(), "codedrop-bridge-")), options);
+  await mkdir(bridge.project);
+  for (const [path, text] of Object.entries(options.files ?? {})) {
+    await mkdir(dirname(join(bridge.project, path)), { recursive: true });
+    await writeFile(join(bridge.project, path), text);
+  }
+  await bridge.start();
+  return bridge;
+}
+
+/** `codedrop serve` on a scratch project, in a terminal that `script` provides, where the test answers it. */
+export class Bridge {
+  readonly token = randomUUID();
+  readonly project: string;
+  port = 0;
+  /** What the terminal has shown since the bridge last started. */
+  output = "";
+  private terminal: ChildProcess | undefined;
+  private answered = 0;
+
+  constructor(
+    private readonly scratch: string,
+    private readonly options: BridgeOptions,
+  ) {
+    this.project = join(scratch, "garden");
+  }
+
+  async start(): Promise<void> {
+    const { mode = "default", approveAll } = this.options;
+    const command = `echo "pid $$"; exec "$BINARY" serve --port ${this.port} --cwd . --permission-mode ${mode}`;
+    const env = { BINARY: bridgeBinary(), CODEDROP_HOME: join(this.scratch, "home"), CODEDROP_TOKEN: this.token };
+    const terminal = spawn("script", ["-qfec", command, "/dev/null"], {
+      cwd: this.project,
+      env: { ...process.env, ...env, SHELL: "/bin/sh" },
+    });
+    [this.terminal, this.output, this.answered] = [terminal, "", 0];
+    terminal.stdout.setEncoding("utf8").on("data", (text: string) => {
+      this.output += stripVTControlCharacters(text);
+      if (approveAll && this.asked > this.answered) this.type("y");
+    });
+    await once(terminal, "spawn");
+    this.port = Number(await this.until(() => /Listening on http:\/\/127\.0\.0\.1:(\d+)\s/.exec(this.output)?.[1]));
+  }
+
+  /** Ends the bridge with no chance to tidy up. */
+  async kill(): Promise<void> {
+    const { terminal } = this;
+    if (!terminal || terminal.exitCode !== null) return;
+    process.kill(Number(/pid (\d+)/.exec(this.output)?.[1]), "SIGKILL");
+    await once(terminal, "exit");
+  }
+
+  async close(): Promise<void> {
+    await this.kill();
+    await rm(this.scratch, { recursive: true, force: true, maxRetries: 5 });
+  }
+
+  /** How many questions the bridge has asked since it last started. */
+  get asked(): number {
+    return this.output.split(PROMPT).length - 1;
+  }
+
+  /** Waits for a question that is not answered yet, and types `answer`: `y`, or `n` and a note. */
+  async answer(answer: string): Promise<void> {
+    await this.until(() => this.asked > this.answered);
+    this.type(answer);
+  }
+
+  read(path: string): Promise<string> {
+    return readFile(join(this.project, path), "utf8");
+  }
+
+  /** The turns of the conversation that `firstMessage` opened. */
+  async turns(firstMessage: string | undefined): Promise<Turn[]> {
+    const conversation = /\[CodeDrop conversation (\S+)\]\s*$/.exec(firstMessage ?? "")?.[1];
+    const headers = { Authorization: `Bearer ${this.token}` };
+    const response = await fetch(`http://127.0.0.1:${this.port}/v1/conversations/${conversation}/turns`, { headers });
+    return ((await response.json()) as TurnList).turns;
+  }
+
+  private type(answer: string): void {
+    this.answered = this.asked;
+    this.terminal?.stdin?.write(`${answer}\n`);
+  }
+
+  private async until<Value>(probe: () => Value | undefined | false): Promise<Value> {
+    const signal = AbortSignal.timeout(TIMEOUT_MS);
+    for (;;) {
+      const value = probe();
+      if (value) return value;
+      if (!this.terminal?.stdout) throw new Error("The bridge is not started.");
+      await once(this.terminal.stdout, "data", { signal }).catch(() => {
+        throw new Error(`The bridge did not get there. Its terminal shows:\n${this.output}`);
+      });
+    }
+  }
+}

@@ -1,0 +1,168 @@
+/**
+ * The system's Chromium with the built extension, in a scratch profile.
+ *
+ * ```ts
+ * const chromium = await launchChromium([site]);
+ * await chromium.pair(bridgePort, async (code) => confirmInTheApp(code));
+ * const chat = await chromium.openChat(site);
+ * await chat.agentSend("Fix the failing test");
+ * await chat.waitForStatus("finished");
+ * await chromium.close();
+ * ```
+ */
+import { existsSync } from "node:fs";
+import { mkdtemp, rm } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { chromium, type BrowserContext, type Page } from "playwright-core";
+import which from "which";
+import type { StandIn } from "../sites";
+import { ChatTab } from "./chat-tab";
+import { openHiddenTab } from "./hidden-tab";
+
+const TIMEOUT_MS = 60_000;
+
+export function extensionFolder(): string {
+  const folder = fileURLToPath(new URL("../../extension/dist/chrome-mv3", import.meta.url));
+  if (!existsSync(folder)) throw new Error("The extension is not built. Run `npm run build -w extension`.");
+  return folder;
+}
+
+export function chromiumBinary(): string {
+  const found = ["chromium", "chromium-browser"].map((name) => which.sync(name, { nothrow: true })).find(Boolean);
+  const binary = process.env.CHROMIUM_BIN ?? found;
+  if (!binary) throw new Error("Chromium was not found. Install it, or set CHROMIUM_BIN to its path.");
+  return binary;
+}
+
+/** Starts a browser that can reach the stand-ins under their real host names, loopback, and nothing else. */
+export async function launchChromium(sites: readonly StandIn[]): Promise<Chromium> {
+  const browser = new Chromium(sites, await mkdtemp(join(tmpdir(), "codedrop-profile-")));
+  await browser.start();
+  return browser;
+}
+
+export class Chromium {
+  context!: BrowserContext;
+  private extensionId = "";
+  private undriven: { close(): Promise<void> } | undefined;
+
+  constructor(
+    private readonly sites: readonly StandIn[],
+    private readonly profile: string,
+  ) {}
+
+  private get flags(): string[] {
+    const hosts = this.sites.map(({ host, port }) => `MAP ${host} 127.0.0.1:${port}`);
+    return [
+      `--load-extension=${extensionFolder()}`,
+      `--disable-extensions-except=${extensionFolder()}`,
+      `--host-resolver-rules=${[...hosts, "MAP * ~NOTFOUND", "EXCLUDE 127.0.0.1"].join(", ")}`,
+      // The stand-ins count as public sites, so the browser's rules on local network access apply to them.
+      `--ip-address-space-overrides=${this.sites.map(({ port }) => `127.0.0.1:${port}=public`).join(",")}`,
+      "--ignore-certificate-errors",
+      "--no-proxy-server",
+      "--disable-gpu",
+    ];
+  }
+
+  async start(): Promise<void> {
+    this.context = await chromium.launchPersistentContext(this.profile, {
+      executablePath: chromiumBinary(),
+      viewport: { width: 1000, height: 720 },
+      args: this.flags,
+    });
+    this.context.setDefaultTimeout(TIMEOUT_MS);
+    if (this.extensionId) return;
+    const worker = this.context.serviceWorkers()[0] ?? (await this.context.waitForEvent("serviceworker"));
+    this.extensionId = new URL(worker.url()).host;
+  }
+
+  /** Opens the popup, as a tab. */
+  async openPopup(): Promise<Page> {
+    const popup = await this.context.newPage();
+    await popup.goto(`chrome-extension://${this.extensionId}/popup.html`);
+    return popup;
+  }
+
+  /** Goes through the first screen and sets the bridge's port. Gives the popup, with its settings open. */
+  async setUp(port: number): Promise<Page> {
+    const popup = await this.openPopup();
+    await popup.getByRole("button", { name: "I understand" }).click();
+    await popup.getByText("Settings").click();
+    await setNumber(popup, "Bridge port", port);
+    return popup;
+  }
+
+  /** Presses Connect in the popup. `confirm` gets the code that it shows, and must approve it in the app. */
+  async pair(port: number, confirm: (code: string) => Promise<void>): Promise<void> {
+    const popup = await this.setUp(port);
+    await popup.getByRole("button", { name: "Connect", exact: true }).click();
+    await confirm(await popup.locator("output").innerText());
+    await popup.getByText("Connected", { exact: true }).waitFor();
+    await popup.close();
+  }
+
+  /** Connects with the token of `codedrop serve`. Gives the popup, with its settings open. */
+  async useToken(port: number, token: string): Promise<Page> {
+    const popup = await this.setUp(port);
+    await popup.getByText("Use a token instead").click();
+    await popup.getByLabel("Token").fill(token);
+    await popup.getByRole("button", { name: "Use token" }).click();
+    await popup.getByText("Connected", { exact: true }).waitFor();
+    return popup;
+  }
+
+  /** Chooses the project for new chats. A bridge's only project needs no choosing. */
+  async chooseProject(name: string): Promise<void> {
+    const popup = await this.openPopup();
+    await popup.getByLabel("Project for new chats").selectOption({ label: name });
+    await popup.locator("option:checked", { hasText: name }).waitFor({ state: "attached" });
+    await popup.close();
+  }
+
+  async openChat(at: StandIn | string): Promise<ChatTab> {
+    const page = await this.context.newPage();
+    await page.goto(typeof at === "string" ? at : at.url);
+    return new ChatTab(page);
+  }
+
+  /** Stops the service worker, as the browser does after 30 idle seconds. */
+  async stopWorker(page: Page): Promise<void> {
+    const session = await this.context.newCDPSession(page);
+    await session.send("ServiceWorker.enable");
+    await session.send("ServiceWorker.stopAllWorkers");
+    await session.detach();
+  }
+
+  /** Answers yes in advance to the browser's prompt for a site, which a test cannot press. */
+  async allowSite({ host }: StandIn): Promise<void> {
+    const page = await this.context.newPage();
+    await page.goto("chrome://extensions");
+    await page.evaluate(`chrome.developerPrivate.addHostPermission("${this.extensionId}", "https://${host}/*")`);
+    await page.close();
+  }
+
+  async restart(): Promise<void> {
+    await this.context.close();
+    await this.start();
+  }
+
+  /** Starts the browser again with `url` in a tab behind another. Nothing can drive it from then on. */
+  async restartWithHiddenTab(url: string): Promise<void> {
+    await this.context.close();
+    this.undriven = await openHiddenTab(chromiumBinary(), [...this.flags, `--user-data-dir=${this.profile}`], url);
+  }
+
+  async close(): Promise<void> {
+    await this.context.close();
+    await this.undriven?.close();
+    await rm(this.profile, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
+
+export async function setNumber(popup: Page, label: string, value: number): Promise<void> {
+  await popup.getByLabel(label).fill(String(value));
+  await popup.getByLabel(label).blur();
+}

@@ -1,0 +1,7 @@
+import type { PageSetup } from "../protocol";
+
+/** The server writes this in front of the bundle. */
+declare const SETUP: PageSetup;
+
+export const setup = SETUP;
+export const usesXhr = setup.name.startsWith("deepseek");

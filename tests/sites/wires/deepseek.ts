@@ -1,0 +1,31 @@
+import { event, type Wire } from "./wire";
+
+const ROUTES = {
+  send: "completion",
+  edit: "edit_message",
+  regenerate: "regenerate",
+  continue: "continue",
+  resume: "resume_stream",
+};
+const STATUSES = { complete: "FINISHED", cutOff: "INCOMPLETE", filtered: "CONTENT_FILTER" };
+
+export const deepseek: Wire = {
+  host: "chat.deepseek.com",
+  chatPath: "/a/chat/s/",
+  path: (action) => `/api/v0/chat/${ROUTES[action]}`,
+  start: (_chat, _prompt, { id, thinking, text }) =>
+    [
+      event({ response_message_id: id }, "ready"),
+      event({ v: { response: { message_id: id, status: "WIP", fragments: [{ type: "THINK", content: thinking }] } } }),
+      event({ p: "response/fragments", o: "APPEND", v: [{ type: "RESPONSE", content: text }] }),
+      event({ p: "response/fragments/-1/content", v: "" }),
+    ].join(""),
+  piece: (text) => event({ v: text }),
+  end: (outcome) =>
+    [
+      event({ p: "response", o: "BATCH", v: [{ p: "quasi_status", v: "FINISHED" }] }),
+      event({ p: "response/status", o: "SET", v: STATUSES[outcome] }),
+      event({}, "finish"),
+    ].join(""),
+  limit: { status: 200, body: event({ type: "error", finish_reason: "rate_limit_reached" }, "hint") },
+};
