@@ -17,11 +17,11 @@ const browsers = [
 ];
 
 async function findBrowser(): Promise<string> {
-  if (process.env.CHROME_BIN) return process.env.CHROME_BIN;
+  if (process.env.CHROMIUM_BIN) return process.env.CHROMIUM_BIN;
   const installed = () => browsers.map(find).find(Boolean);
   if (!installed()) await provide(toBrowse);
   const browser = installed();
-  if (!browser) throw new Failure("Neither Chromium nor Edge was found. Install one, or set CHROME_BIN to its path.");
+  if (!browser) throw new Failure("Neither Chromium nor Edge was found. Install one, or set CHROMIUM_BIN to its path.");
   return browser;
 }
 

@@ -42,6 +42,7 @@ export const toTest: Need[] = [
   program("Xvfb", "xvfb"),
   program("xdotool"),
   program("xclip"),
+  program("xprop", "x11-utils"),
   program("openbox"),
   program("dbus-daemon", "dbus"),
   program("gnome-keyring-daemon", "gnome-keyring"),
