@@ -1,0 +1,71 @@
+//! Opens the user's editor, file manager or terminal. A path is always one argument, and no shell reads it.
+
+use std::{ffi::OsStr, path::Path};
+
+use codedrop_engine::view::{Error, ErrorCode};
+use serde::Deserialize;
+use tauri::AppHandle;
+use tauri_plugin_shell::ShellExt;
+
+#[derive(Debug, Clone, Copy, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Program {
+    Editor,
+    Files,
+    Terminal,
+}
+
+type Candidates = &'static [&'static [&'static str]];
+
+/// Not the file's own handler on Windows and macOS: for a script, that would run it.
+const EDITORS: Candidates = cfg_select! {
+    windows => &[&["notepad"]],
+    target_os = "macos" => &[&["open", "-t"]],
+    _ => &[&["xdg-open"], &["gio", "open"]],
+};
+const FILE_BROWSERS: Candidates = cfg_select! {
+    windows => &[&["explorer"]],
+    target_os = "macos" => &[&["open", "-a", "Finder"]],
+    _ => &[&["xdg-open"], &["gio", "open"]],
+};
+/// They start in the folder, and get no path.
+const TERMINALS: Candidates = cfg_select! {
+    windows => &[&["wt", "-d", "."], &["cmd", "/c", "start", "powershell"]],
+    target_os = "macos" => &[&["open", "-a", "Terminal", "."]],
+    _ => &[&["xdg-terminal-exec"], &["x-terminal-emulator"], &["gnome-terminal"], &["konsole"], &["xterm"]],
+};
+
+/// `path` is absolute. `editor` is the user's choice, or empty.
+pub fn open(app: &AppHandle, program: Program, path: &Path, editor: &str) -> Result<(), Error> {
+    let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
+    if !path.exists() {
+        let message = format!("{} does not exist any more. Look for it in Backups or Trash.", path.display());
+        return Err(Error { code: ErrorCode::NotFound, message });
+    }
+    match program {
+        Program::Editor if !editor.is_empty() => start(app, &[&[editor]], Some(path), folder),
+        Program::Editor if path != folder => start(app, EDITORS, Some(path), folder),
+        Program::Editor | Program::Files => start(app, FILE_BROWSERS, Some(folder), folder),
+        Program::Terminal => start(app, TERMINALS, None, folder),
+    }
+}
+
+/// Starts the first of `candidates` that is installed.
+fn start(app: &AppHandle, candidates: &[&[&str]], operand: Option<&Path>, folder: &Path) -> Result<(), Error> {
+    let lines = || candidates.iter().filter_map(|line| line.split_first());
+    let Some((program, args)) = lines().find_map(|(name, args)| Some((which::which(name).ok()?, args))) else {
+        let names = lines().map(|(name, _)| *name).collect::<Vec<_>>().join(" or ");
+        let message = format!("No program named {names} was found. Install it; an editor can be named in Settings.");
+        return Err(Error { code: ErrorCode::NotFound, message });
+    };
+    let args = args.iter().map(OsStr::new).chain(operand.map(Path::as_os_str));
+    let (mut output, child) =
+        app.shell().command(&program).args(args).current_dir(folder).spawn().map_err(|error| Error {
+            code: ErrorCode::Io,
+            message: format!("{} could not be started: {error}", program.display()),
+        })?;
+    drop(child);
+    // A program whose output nobody reads would block on it, or die of a broken pipe.
+    tauri::async_runtime::spawn(async move { while output.recv().await.is_some() {} });
+    Ok(())
+}
