@@ -1,0 +1,163 @@
+//! A call whose arguments fit its tool's declaration.
+
+use serde_json::{Map, Value};
+
+use crate::{Arg, ArgKind, Body, Class, Declaration, one_line};
+
+/// Keys with which models comment on a call. They carry no instruction.
+const REMARKS: [&str; 6] = ["comment", "description", "explanation", "lang", "language", "reason"];
+
+/// One SEARCH/REPLACE section. Each text is whole lines.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Section {
+    pub search: String,
+    pub replace: String,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Call {
+    /// By their declared names, with their declared types.
+    pub args: Map<String, Value>,
+    pub sections: Vec<Section>,
+}
+
+impl Call {
+    /// Checks `given` against the declaration, whether it came from a reply, an API or an MCP client.
+    pub fn new(tool: &Declaration, given: Vec<(String, Value)>, sections: Vec<Section>) -> Result<Self, String> {
+        // An option that a read ignores costs nothing; one that a change ignores, such as `append`, could cost a file.
+        let call = Self { args: typed(&tool.args, given, tool.class != Class::Read)?, sections };
+        let has = |name: &str| call.args.contains_key(name);
+        let edits = has("search") || has("replace");
+        if edits && !(has("search") && has("replace")) {
+            return Err("`search` and `replace` must be given together".into());
+        }
+        let excused = |arg: &Arg| tool.body == Body::Content(arg.name) && (edits || !call.sections.is_empty());
+        if let Some(arg) = tool.args.iter().find(|arg| arg.required && !has(arg.name) && !excused(arg)) {
+            return Err(format!("`{}` is missing", arg.name));
+        }
+        match tool.body {
+            Body::Sections if !edits && call.sections.is_empty() => Err("the SEARCH/REPLACE section is missing".into()),
+            Body::Content(name) if edits && has(name) => Err(format!("give `{name}` or `search`, not both")),
+            _ if edits && !call.sections.is_empty() => Err("give sections or `search`, not both".into()),
+            _ => Ok(call),
+        }
+    }
+
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.args.get(name)?.as_str()
+    }
+
+    /// The value of an argument that the declaration requires.
+    pub fn required(&self, name: &str) -> &str {
+        self.text(name).unwrap_or_default()
+    }
+
+    pub fn texts(&self, name: &str) -> Vec<&str> {
+        self.list(name).filter_map(Value::as_str).collect()
+    }
+
+    pub fn integer(&self, name: &str) -> Option<u64> {
+        self.args.get(name)?.as_u64()
+    }
+
+    pub fn flag(&self, name: &str) -> bool {
+        self.args.get(name) == Some(&Value::Bool(true))
+    }
+
+    pub fn objects(&self, name: &str) -> Vec<Self> {
+        let objects = self.list(name).filter_map(Value::as_object);
+        objects.map(|args| Self { args: args.clone(), sections: Vec::new() }).collect()
+    }
+
+    /// What the call is about, on one line.
+    pub fn summary(&self) -> String {
+        let main =
+            ["command", "pattern", "query", "url", "path", "job", "name"].iter().find_map(|name| self.text(name));
+        let inner = self.args.values().filter_map(Value::as_array).flatten();
+        let listed: Vec<_> = inner.filter_map(|item| item.as_str().or_else(|| item.get("path")?.as_str())).collect();
+        let text = match (main, self.text("to")) {
+            (Some(from), Some(to)) => format!("{from} → {to}"),
+            (Some(main), None) => main.to_owned(),
+            (None, _) => listed.join(", "),
+        };
+        one_line(&text, 160)
+    }
+
+    fn list(&self, name: &str) -> impl Iterator<Item = &Value> {
+        self.args.get(name).and_then(Value::as_array).into_iter().flatten()
+    }
+}
+
+fn typed(declared: &[Arg], given: Vec<(String, Value)>, strict: bool) -> Result<Map<String, Value>, String> {
+    let mut args = Map::new();
+    for (key, value) in given.into_iter().filter(|(_, value)| !value.is_null()) {
+        let Some(arg) = declared.iter().find(|arg| arg.answers_to(&key)) else {
+            if strict && !REMARKS.contains(&key.to_ascii_lowercase().as_str()) {
+                return Err(format!("there is no argument `{}`", one_line(&key, 40)));
+            }
+            continue;
+        };
+        let Some(value) = convert(arg, value)? else { continue };
+        match (args.get_mut(arg.name), value) {
+            (Some(Value::Array(have)), Value::Array(more)) => have.extend(more),
+            (Some(_), _) => return Err(format!("`{}` is given twice; send one block for each call", arg.name)),
+            (None, value) => drop(args.insert(arg.name.to_owned(), value)),
+        }
+    }
+    Ok(args)
+}
+
+/// The value in its declared type, or `None` if it is as good as absent.
+fn convert(arg: &Arg, value: Value) -> Result<Option<Value>, String> {
+    let wrong = |wanted: &str| format!("`{}` must be {wanted}", arg.name);
+    let blank = value.as_str().is_some_and(|text| text.trim().is_empty());
+    if blank && !matches!(arg.kind, ArgKind::Text | ArgKind::Line) || value.as_array().is_some_and(Vec::is_empty) {
+        return Ok(None);
+    }
+    let converted = match (&arg.kind, value) {
+        (ArgKind::Path, Value::String(text)) => unquoted(&text).into(),
+        (ArgKind::Line | ArgKind::Text, Value::String(text)) => text.into(),
+        (ArgKind::Path | ArgKind::Line, Value::Number(number)) => number.to_string().into(),
+        (ArgKind::Path | ArgKind::Line | ArgKind::Text, _) => return Err(wrong("a string")),
+        (ArgKind::Paths, Value::String(text)) => {
+            let listed = serde_json::from_str::<Vec<String>>(&text);
+            listed.unwrap_or_else(|_| vec![unquoted(&text).to_owned()]).into()
+        }
+        (ArgKind::Paths, Value::Array(items)) if items.iter().all(Value::is_string) => items.into(),
+        (ArgKind::Paths, _) => return Err(wrong("a list of strings")),
+        (ArgKind::Integer, value) => {
+            let number = value.as_u64().or_else(|| unquoted(value.as_str()?).parse().ok());
+            number.ok_or_else(|| wrong("a whole number"))?.into()
+        }
+        (ArgKind::Flag, Value::Bool(flag)) => flag.into(),
+        (ArgKind::Flag, value) => match value.as_str().map(|text| unquoted(text).to_ascii_lowercase()).as_deref() {
+            Some("true" | "yes") => true.into(),
+            Some("false" | "no") => false.into(),
+            _ => return Err(wrong("true or false")),
+        },
+        (ArgKind::Objects(fields), value) => {
+            let value = value.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or(value);
+            let Value::Array(items) = value else { return Err(wrong("a JSON array of objects")) };
+            let each = items.into_iter().enumerate().map(|(index, item)| {
+                object(fields, item).map_err(|fault| format!("in item {} of `{}`, {fault}", index + 1, arg.name))
+            });
+            each.collect::<Result<Vec<_>, _>>()?.into()
+        }
+    };
+    Ok(Some(converted))
+}
+
+fn object(fields: &[Arg], item: Value) -> Result<Value, String> {
+    let Value::Object(given) = item else { return Err("an object is needed".into()) };
+    let args = typed(fields, given.into_iter().collect(), true)?;
+    match fields.iter().find(|field| field.required && !args.contains_key(field.name)) {
+        Some(field) => Err(format!("`{}` is missing", field.name)),
+        None => Ok(args.into()),
+    }
+}
+
+pub(crate) fn unquoted(text: &str) -> &str {
+    let text = text.trim();
+    let pairs = [('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”')];
+    pairs.iter().find_map(|&(open, close)| text.strip_prefix(open)?.strip_suffix(close)).unwrap_or(text)
+}

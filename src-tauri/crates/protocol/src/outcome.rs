@@ -1,0 +1,159 @@
+//! How a call ended, and what it has to say.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+/// The four ways in which a call ends.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Ok,
+    Error,
+    /// By a rule, by the user, or with nobody to ask.
+    Denied,
+    Skipped,
+}
+
+impl Status {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Ok => "ok",
+            Self::Error => "error",
+            Self::Denied => "denied",
+            Self::Skipped => "skipped",
+        }
+    }
+}
+
+/// Starts every notice that text was left out. Content that holds such a notice is not a whole file.
+pub const CUT_MARK: &str = "[cut by CodeDrop:";
+
+/// How quoted text is shortened, and how the model gets the rest.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Rest {
+    /// The text is a file from line `first` on. Its start is kept. `more` says how to read on, if it is cut already.
+    Lines { first: u64, more: Option<String> },
+    /// Its start is kept.
+    Start { advice: String },
+    /// Its start and its end are kept.
+    Ends { advice: String },
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Piece {
+    /// Our own words.
+    Said(String),
+    /// Text from a file or a program.
+    Quoted { text: String, rest: Rest },
+}
+
+/// What a call tells the model. Text that is not ours is kept apart, so that it is always fenced and can be cut.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Output(pub(crate) Vec<Piece>);
+
+impl Output {
+    pub fn say(mut self, text: impl Into<String>) -> Self {
+        self.0.push(Piece::Said(text.into()));
+        self
+    }
+
+    pub fn quote(mut self, text: impl Into<String>, rest: Rest) -> Self {
+        self.0.push(Piece::Quoted { text: text.into(), rest });
+        self
+    }
+
+    pub fn then(mut self, more: Self) -> Self {
+        self.0.extend(more.0);
+        self
+    }
+
+    /// The whole output as text.
+    pub fn render(&self) -> String {
+        self.render_within(usize::MAX)
+    }
+
+    /// The output with no piece longer than about `share` bytes.
+    pub(crate) fn render_within(&self, share: usize) -> String {
+        self.0.iter().map(|piece| piece.render(share)).collect::<Vec<_>>().join("\n")
+    }
+}
+
+impl<T: Into<String>> From<T> for Output {
+    fn from(text: T) -> Self {
+        Self::default().say(text)
+    }
+}
+
+impl Piece {
+    fn render(&self, share: usize) -> String {
+        match self {
+            // Our own sentences carry the remedy, so they are the last to be cut.
+            Self::Said(text) if text.len() <= share.max(1000) => text.clone(),
+            Self::Said(text) => format!("{}…", start_of(text, share.max(1000))),
+            Self::Quoted { text, rest: Rest::Lines { more: Some(advice), .. } } if text.len() <= share => {
+                format!("{}\n{CUT_MARK} {advice}]", fenced(text))
+            }
+            Self::Quoted { text, .. } if text.len() <= share => fenced(text),
+            Self::Quoted { text, rest: Rest::Lines { first, .. } } => {
+                let kept = start_of(text, share);
+                let next = first + kept.matches('\n').count() as u64;
+                let advice = if kept.is_empty() || kept.ends_with('\n') {
+                    format!("read on with `start_line: {next}`")
+                } else {
+                    format!("line {next} is longer than this; search in it, or read on with `start_line: {}`", next + 1)
+                };
+                format!("{}\n{CUT_MARK} {advice}]", fenced(kept))
+            }
+            Self::Quoted { text, rest: Rest::Start { advice } } => {
+                format!("{}\n{CUT_MARK} {advice}]", fenced(start_of(text, share)))
+            }
+            Self::Quoted { text, rest: Rest::Ends { advice } } => {
+                let (start, end) = (start_of(text, share / 2), end_of(text, share / 2));
+                fenced(&format!("{}\n{CUT_MARK} {advice}]\n{end}", start.trim_end_matches('\n')))
+            }
+        }
+    }
+}
+
+/// At most `most` bytes from the start of `text`: whole lines, if one fits.
+pub(crate) fn start_of(text: &str, most: usize) -> &str {
+    let start = &text[..text.floor_char_boundary(most)];
+    start.rfind('\n').filter(|_| start.len() < text.len()).map_or(start, |last| &start[..=last])
+}
+
+fn end_of(text: &str, most: usize) -> &str {
+    let end = &text[text.ceil_char_boundary(text.len().saturating_sub(most))..];
+    end.split_once('\n').map(|(_, lines)| lines).filter(|lines| !lines.is_empty()).unwrap_or(end)
+}
+
+/// `text` in a fence that nothing in it can end.
+pub fn fenced(text: &str) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat((longest + 1).max(4));
+    let newline = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
+    format!("{fence}\n{text}{newline}{fence}")
+}
+
+/// `text` with its line breaks and control characters made visible, cut to `most` characters.
+pub fn one_line(text: &str, most: usize) -> String {
+    let visible = |c: char| match c {
+        '\n' | '\u{2028}' | '\u{2029}' => '⏎',
+        '\t' => ' ',
+        c if c.is_control() => '�',
+        c => c,
+    };
+    let mut chars = text.trim().chars().map(visible);
+    let line: String = chars.by_ref().take(most).collect();
+    if chars.next().is_some() { line + "…" } else { line }
+}
+
+/// How one call ended.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Outcome {
+    pub tool: String,
+    pub summary: String,
+    pub status: Status,
+    /// The user declined a part of it.
+    pub partial: bool,
+    pub output: Output,
+}
