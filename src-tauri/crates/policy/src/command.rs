@@ -1,0 +1,193 @@
+//! Judges a command line, part by part.
+
+use crate::read_only::{Reading, reading};
+use crate::shell::{Script, Simple, program, spellings};
+use crate::{Decision, Dialect, Judge, Kind, Mode, Pipeline, Place, Reason, Rule, Verdict, blocks};
+
+const MOVES_HEAD: [&str; 11] =
+    ["am", "bisect", "checkout", "cherry-pick", "commit", "merge", "pull", "rebase", "reset", "revert", "switch"];
+
+/// What the policy needs to know of the disk around a command. Paths are relative to the command's folder.
+pub trait Surroundings {
+    /// The command's folder and the user's home, as absolute paths.
+    fn folder_and_home(&self) -> (String, String);
+    /// `None` if the path leads out of the project.
+    fn place(&self, path: &str) -> Option<Place>;
+    fn exists(&self, path: &str) -> bool;
+    /// The first file beneath `path`, ignored or not, that `wanted` holds for.
+    fn find_beneath(&self, path: &str, wanted: &dyn Fn(&Place) -> bool) -> Option<Place>;
+    /// The files that this `git diff` would print. `None` if that is unknown, or some lie outside the project.
+    fn diffed(&self, words: &[String]) -> Option<Vec<Place>>;
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct CommandRuling {
+    pub decision: Decision,
+    /// Set if the line only reads, so that it runs from these words, without a shell.
+    pub read_only: Option<Vec<Pipeline>>,
+    /// The rules that would allow what is asked about. Empty if no rule could.
+    pub rules: Vec<String>,
+    pub moves_head: bool,
+}
+
+impl Judge<'_> {
+    pub fn command(&self, line: &str, dialect: Dialect, around: &dyn Surroundings) -> CommandRuling {
+        let line = line.trim_matches([' ', '\t', '\n']);
+        let script = Script::parse(line, dialect);
+        let hidden = spellings(&script);
+        let moves_head = hidden
+            .commands
+            .iter()
+            .any(|words| matches!(&words[..], [git, verb, ..] if git == "git" && MOVES_HEAD.contains(&verb.as_str())));
+        let plain = |decision| CommandRuling { decision, read_only: None, rules: Vec::new(), moves_head };
+
+        let (folder, home) = around.folder_and_home();
+        let written =
+            hidden.redirected.iter().filter(|redirect| redirect.writes).map(|redirect| redirect.path.as_str());
+        if let Some(block) = blocks::blocked(&hidden.commands, written, &folder, &home) {
+            return plain(Decision::new(Verdict::Deny, Reason::Blocked { block }, line));
+        }
+
+        let mut texts: Vec<String> = hidden.commands.iter().map(|words| words.join(" ")).collect();
+        texts.extend(script.commands.iter().map(|simple| simple.text.clone()).chain([line.to_owned()]));
+        let tightened = |verdict| {
+            // PowerShell ignores letter case, so its rules must too.
+            let fits = |rule: &Rule| {
+                texts.iter().any(|text| {
+                    rule.matches_anywhere(text) || dialect != Dialect::Posix && rule.matches_in_any_case(text)
+                })
+            };
+            self.ruled(verdict, Kind::Command, line, fits)
+        };
+        let named = hidden.commands.iter().filter(|words| words[0] != "echo").flat_map(|words| &words[1..]);
+        let named = named.chain(hidden.redirected.iter().map(|redirect| &redirect.path));
+        let overwritten = hidden.redirected.iter().filter(|redirect| redirect.writes).map(|redirect| &redirect.path);
+        let denied = tightened(Verdict::Deny).or_else(|| self.denied_file(named, overwritten, around));
+        if let Some(denied) = denied {
+            return plain(denied);
+        }
+
+        let Some(pipelines) = script.pipelines else {
+            let decision = match self.policy.mode {
+                Mode::Plan => self.by_mode(Verdict::Deny, line),
+                Mode::Bypass => self.by_mode(Verdict::Allow, line),
+                _ => tightened(Verdict::Ask)
+                    .or_else(|| self.ruled(Verdict::Allow, Kind::Command, line, |rule| rule.spells(line)))
+                    .unwrap_or_else(|| Decision::new(Verdict::Ask, Reason::NotUnderstood, line)),
+            };
+            let savable = decision.reason == Reason::NotUnderstood;
+            return CommandRuling {
+                rules: Vec::from_iter(savable.then(|| Rule::exact(Kind::Command, line))),
+                ..plain(decision)
+            };
+        };
+
+        // After a `cd`, nobody knows where a path leads.
+        let roams =
+            script.commands.iter().any(|simple| matches!(program(&simple.words[0]).as_str(), "cd" | "pushd" | "popd"));
+        let parts: Vec<Part> = script.commands.iter().map(|simple| self.part(simple, dialect, roams, around)).collect();
+        let read_only = parts.iter().all(|part| part.read_only).then_some(pipelines);
+        let asked = parts.iter().zip(&script.commands).filter(|(part, _)| part.decision.verdict == Verdict::Ask);
+        let mut rules: Vec<String> = asked.map(|(_, simple)| Rule::exact(Kind::Command, &simple.text)).collect();
+        rules.dedup();
+        let strictest = Decision::strictest(parts.into_iter().map(|part| part.decision));
+        let decision = match strictest {
+            Some(denied) if denied.verdict == Verdict::Deny => denied,
+            _ if self.policy.mode == Mode::Bypass => self.by_mode(Verdict::Allow, line),
+            strictest => match tightened(Verdict::Ask) {
+                Some(asked) => return CommandRuling { read_only, ..plain(asked) },
+                None => strictest.unwrap_or_else(|| self.by_mode(Verdict::Ask, line)),
+            },
+        };
+        rules.retain(|_| decision.verdict == Verdict::Ask);
+        CommandRuling { decision, read_only, rules, moves_head }
+    }
+
+    /// A command that names a file which a rule denies. It cannot be complete: a program may open any file.
+    fn denied_file<'a>(
+        &self,
+        named: impl Iterator<Item = &'a String>,
+        overwritten: impl Iterator<Item = &'a String>,
+        around: &dyn Surroundings,
+    ) -> Option<Decision> {
+        if !self.policy.rules.iter().any(|listed| listed.verdict == Verdict::Deny) {
+            return None;
+        }
+        let denied = |kind, word: &str| {
+            let place = around.place(word)?;
+            self.for_operands().tightened(Verdict::Deny, kind, &place.lineage(), &place.path)
+        };
+        let read = named.filter(|word| around.exists(word)).find_map(|word| denied(Kind::Read, word));
+        read.or_else(|| overwritten.into_iter().find_map(|word| denied(Kind::Change, word)))
+    }
+
+    fn part(&self, simple: &Simple, dialect: Dialect, roams: bool, around: &dyn Surroundings) -> Part {
+        let (text, spaced) = (simple.text.as_str(), simple.words.join(" "));
+        let reading = reading(&simple.words, dialect).filter(|_| !simple.assigns);
+        let reading = reading.filter(|reading| !roams || *reading == Reading::default());
+        let objection = reading.as_ref().and_then(|reading| self.objection(simple, reading, around));
+        let read_only = reading.is_some() && objection.is_none();
+        let guarded =
+            objection.as_ref().is_some_and(|found| matches!(found.reason, Reason::SecretFile | Reason::Rule { .. }));
+        let regular =
+            !simple.assigns && !simple.words.iter().any(|word| word.is_empty() || word.contains(char::is_whitespace));
+        let fits = |rule: &Rule| {
+            rule.spells(text) || !guarded && (rule.matches_whole(text) || regular && rule.matches_whole(&spaced))
+        };
+        let decision = match objection {
+            Some(denied) if denied.verdict == Verdict::Deny => denied,
+            Some(found) if self.policy.mode == Mode::Plan => match found.reason {
+                Reason::NeedsTrust => Decision { verdict: Verdict::Deny, ..found },
+                _ => self.by_mode(Verdict::Deny, text),
+            },
+            None if read_only => Decision::new(Verdict::Allow, Reason::ReadOnlyCommand, text),
+            None if self.policy.mode == Mode::Plan => self.by_mode(Verdict::Deny, text),
+            objection => {
+                let allowed = self.ruled(Verdict::Allow, Kind::Command, text, fits);
+                allowed.or(objection).unwrap_or_else(|| self.by_mode(Verdict::Ask, text))
+            }
+        };
+        Part { decision, read_only }
+    }
+
+    /// Why a program on the read-only list may not run by itself this time.
+    fn objection(&self, simple: &Simple, reading: &Reading, around: &dyn Surroundings) -> Option<Decision> {
+        let asks = |reason, subject: &str| Some(Decision::new(Verdict::Ask, reason, subject));
+        let judge = self.for_operands();
+        let held_back = |place: &Place| Some(judge.read(place)).filter(|decision| decision.verdict != Verdict::Allow);
+        let mut found = Vec::new();
+        for path in &reading.names {
+            found.extend(match around.place(path) {
+                Some(place) => held_back(&place).filter(|decision| decision.reason != Reason::SecretFile),
+                None => asks(Reason::OutsideProject, path),
+            });
+        }
+        for path in &reading.contents {
+            found.extend(
+                around.place(path).map_or_else(|| asks(Reason::OutsideProject, path), |place| held_back(&place)),
+            );
+            for verdict in [Verdict::Deny, Verdict::Ask].into_iter().filter(|_| reading.walks) {
+                let possible =
+                    verdict == Verdict::Ask || self.policy.rules.iter().any(|listed| listed.verdict == verdict);
+                let beneath = || around.find_beneath(path, &|place| judge.read(place).verdict == verdict);
+                found.extend(possible.then(beneath).flatten().and_then(|place| held_back(&place)));
+            }
+        }
+        if reading.needs_trust && !self.policy.trusted {
+            found.extend(asks(Reason::NeedsTrust, &simple.text));
+        } else if reading.diffs && found.is_empty() {
+            match around.diffed(&simple.words) {
+                Some(places) => found.extend(places.iter().filter_map(held_back)),
+                None => found.extend(asks(Reason::OutsideProject, &simple.text)),
+            }
+        }
+        // A secret outweighs a path outside, because no wildcard rule passes it.
+        found.sort_by_key(|decision| matches!(decision.reason, Reason::OutsideProject | Reason::NeedsTrust));
+        Decision::strictest(found)
+    }
+}
+
+struct Part {
+    decision: Decision,
+    read_only: bool,
+}

@@ -1,0 +1,29 @@
+//! Decides whether something runs, asks or is denied. This crate does no I/O.
+//!
+//! A [`Policy`] judges accesses, not tools: a path that is read or changed, a command line, an address.
+//! The order is built-in blocks, `deny`, plan mode, `ask`, `allow`, and last the mode.
+//!
+//! ```
+//! use codedrop_policy::{Mode, Place, Policy, Verdict};
+//!
+//! let policy = Policy { mode: Mode::AcceptEdits, ..Policy::default() };
+//! let tool = ["edit_file"];
+//! assert_eq!(policy.judge(&tool).change(&Place::at("src/app.ts")).verdict, Verdict::Allow);
+//! assert_eq!(policy.judge(&tool).change(&Place::at(".git/config")).verdict, Verdict::Ask);
+//! ```
+
+mod blocks;
+mod command;
+mod decision;
+mod judge;
+mod place;
+mod read_only;
+mod rule;
+mod shell;
+
+pub use command::{CommandRuling, Surroundings};
+pub use decision::{Block, Decision, Mode, Origin, Reason, Verdict};
+pub use judge::{Judge, ListedRule, Policy};
+pub use place::{CONFIG_FOLDERS, Place, is_secret};
+pub use rule::{Kind, Rule, RuleError};
+pub use shell::{Dialect, Joiner, Pipeline};

@@ -1,0 +1,126 @@
+//! POSIX shell lines.
+//!
+//! The grammar finds the commands. A line counts as understood only if every byte of it is then accounted
+//! for as a literal word, a blank or one of four operators, so a quirk of the grammar can only make it ask.
+
+use std::ops::Range;
+
+use tree_sitter::{Node, Parser};
+
+use super::{Joiner, Pipeline, Redirect, Script, Simple};
+
+const BLANKS: [char; 2] = [' ', '\t'];
+
+pub(super) fn parse(typed: &str) -> Script {
+    let line = typed.replace("\\\n", "");
+    let mut parser = Parser::new();
+    let tree = parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok().and_then(|()| parser.parse(&line, None));
+    let Some(tree) = tree else { return super::powershell::scan(typed) };
+    let mut script = Script::default();
+    let mut literal = line.len() == typed.len();
+    let mut spans = Vec::new();
+    let mut pending = vec![tree.root_node()];
+    while let Some(node) = pending.pop() {
+        let text = |node: Node<'_>| &line[node.byte_range()];
+        match node.kind() {
+            "command" => {
+                let (simple, plain) = simple(node, &line);
+                literal &= plain;
+                script.commands.push(simple);
+                spans.push(node.byte_range());
+            }
+            "file_redirect" => {
+                let mut cursor = node.walk();
+                let mut words =
+                    node.children_by_field_name("destination", &mut cursor).map(|word| unquote(text(word)).0);
+                script.redirected.extend(words.next().map(|path| Redirect { path, writes: text(node).contains('>') }));
+                // The grammar takes the arguments after a redirection for more destinations.
+                script.commands.last_mut().into_iter().for_each(|simple| simple.words.extend(words.by_ref()));
+            }
+            "heredoc_body" => script.fed.push(text(node).to_owned()),
+            "herestring_redirect" => script.fed.push(unquote(text(node).trim_start_matches(['<', ' '])).0),
+            _ => {}
+        }
+        let first = pending.len();
+        pending.extend(node.children(&mut node.walk()));
+        pending[first..].reverse();
+    }
+    if tree.root_node().has_error() {
+        // The shell may still run the part before the fault.
+        script.commands.extend(super::powershell::scan(&line).commands);
+    } else if literal {
+        script.pipelines = pipelines(&line, &spans, &script.commands);
+    }
+    script
+}
+
+/// The command, and whether all of it is literal.
+fn simple(node: Node<'_>, line: &str) -> (Simple, bool) {
+    let mut simple = Simple { text: line[node.byte_range()].to_owned(), ..Simple::default() };
+    let (mut plain, mut end) = (true, None);
+    for child in node.children(&mut node.walk()) {
+        let (word, literal) = unquote(&line[child.byte_range()]);
+        let gap = end.replace(child.end_byte()).map(|end| &line[end..child.start_byte()]);
+        plain &= literal && gap.is_none_or(|gap| !gap.is_empty() && gap.trim_matches(BLANKS).is_empty());
+        match child.kind() {
+            "variable_assignment" => simple.assigns = true,
+            "file_redirect" | "herestring_redirect" => plain = false,
+            _ => simple.words.push(word),
+        }
+    }
+    let named = !simple.words.is_empty();
+    (simple, plain && named)
+}
+
+/// A word without its quotes, and whether the shell would leave it at that.
+fn unquote(typed: &str) -> (String, bool) {
+    let (mut word, mut literal, mut quote) = (String::new(), !typed.is_empty(), None);
+    let mut chars = typed.chars().peekable();
+    while let Some(c) = chars.next() {
+        match (quote, c) {
+            (Some(open), c) if c == open => quote = None,
+            (Some('\''), c) => word.push(c),
+            (None, '\'' | '"') => quote = Some(c),
+            (_, '$') if quote.is_none() && matches!(chars.peek(), Some('\'' | '"')) => literal = false,
+            (None, '\\') => match chars.next() {
+                Some(escaped) => word.push(escaped),
+                None => literal = false,
+            },
+            (Some(_), '\\') => word.push(chars.next_if(|next| matches!(next, '$' | '`' | '"' | '\\')).unwrap_or('\\')),
+            (Some(_), c) => {
+                literal &= !matches!(c, '$' | '`');
+                word.push(c);
+            }
+            (None, c) => {
+                let leading = word.is_empty();
+                let expands = c == '~' && (leading || word.ends_with(['=', ':'])) || matches!(c, '#' | '=') && leading;
+                literal &= !(expands || "$`*?[]{}()<>|&;!".contains(c) || c.is_whitespace() || c.is_control());
+                word.push(c);
+            }
+        }
+    }
+    (word, literal && quote.is_none())
+}
+
+fn pipelines(line: &str, spans: &[Range<usize>], commands: &[Simple]) -> Option<Vec<Pipeline>> {
+    let trimmed = |range: Range<usize>| line.get(range).map(|gap| gap.trim_matches([' ', '\t', '\n']));
+    let mut pipelines: Vec<Pipeline> = Vec::new();
+    let mut end = 0;
+    for (span, simple) in spans.iter().zip(commands) {
+        let gap = line.get(end..span.start)?;
+        let joiner = match (trimmed(end..span.start)?, pipelines.last_mut()) {
+            ("", None) | (";", Some(_)) => Some(Joiner::Always),
+            ("", Some(_)) if gap.contains('\n') => Some(Joiner::Always),
+            ("&&", Some(_)) => Some(Joiner::OnSuccess),
+            ("||", Some(_)) => Some(Joiner::OnFailure),
+            ("|", Some(last)) => {
+                last.programs.push(simple.words.clone());
+                None
+            }
+            _ => return None,
+        };
+        pipelines.extend(joiner.map(|joiner| Pipeline { joiner, programs: vec![simple.words.clone()] }));
+        end = span.end;
+    }
+    (!pipelines.is_empty() && matches!(trimmed(end..line.len())?, "" | ";")).then_some(pipelines)
+}
