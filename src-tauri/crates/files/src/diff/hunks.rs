@@ -1,0 +1,95 @@
+//! The diff of one file's bytes.
+
+use std::ops::Range;
+
+use similar::{DiffOp, DiffTag};
+
+use super::{DiffLine, Hunk, LineKind, compare};
+use crate::text::{Format, RawLine, raw_lines};
+
+const CONTEXT: usize = 3;
+const MOST_BYTES_FOR_WORDS: usize = 2000;
+
+/// One version of a file.
+pub(super) struct Side<'a> {
+    pub bytes: &'a [u8],
+    pub format: Format,
+    pub lines: Vec<RawLine>,
+}
+
+/// In one hunk, these old bytes become those new bytes.
+pub(super) type Swaps = Vec<(Range<usize>, Range<usize>)>;
+
+impl<'a> Side<'a> {
+    /// A BOM that only one side has is shown, as a part of the first line.
+    pub fn new(bytes: &'a [u8], format: Format, shows_bom: bool) -> Self {
+        let format = if shows_bom { Format { bom: 0, ..format } } else { format };
+        Self { bytes, format, lines: raw_lines(bytes, format) }
+    }
+
+    fn whole_lines(&self) -> Vec<&[u8]> {
+        self.lines.iter().map(|line| &self.bytes[line.body.start..line.end]).collect()
+    }
+
+    fn span(&self, lines: Range<usize>) -> Range<usize> {
+        let start = |index: usize| self.lines.get(index).map_or(self.bytes.len(), |line| line.body.start);
+        start(lines.start)..start(lines.end)
+    }
+
+    fn line(&self, index: usize, kind: LineKind, old: Option<usize>, new: Option<usize>) -> DiffLine {
+        let RawLine { body, ending, .. } = self.lines[index].clone();
+        let text = self.format.decode(&self.bytes[body]).into_owned();
+        DiffLine { kind, old: old.map(|at| at + 1), new: new.map(|at| at + 1), text, ending, words: Vec::new() }
+    }
+}
+
+pub(super) fn hunks(old: &Side<'_>, new: &Side<'_>) -> (Vec<Hunk>, Vec<Swaps>) {
+    let groups = similar::group_diff_ops(compare(&old.whole_lines(), &new.whole_lines()), CONTEXT);
+    let each = groups.iter().map(|group| {
+        let (mut lines, mut swaps) = (Vec::new(), Vec::new());
+        for (tag, from, to) in group.iter().map(DiffOp::as_tag_tuple) {
+            if tag == DiffTag::Equal {
+                lines.extend(from.zip(to).map(|(a, b)| new.line(b, LineKind::Context, Some(a), Some(b))));
+                continue;
+            }
+            let mut removed: Vec<_> = from.clone().map(|at| old.line(at, LineKind::Remove, Some(at), None)).collect();
+            let mut added: Vec<_> = to.clone().map(|at| new.line(at, LineKind::Add, None, Some(at))).collect();
+            removed.iter_mut().zip(&mut added).for_each(|(removed, added)| mark_words(removed, added));
+            lines.extend(removed.into_iter().chain(added));
+            swaps.push((old.span(from), new.span(to)));
+        }
+        (Hunk { lines }, swaps)
+    });
+    each.unzip()
+}
+
+/// Runs of ASCII letters and digits, and every other character alone, since Chinese has no spaces.
+fn words(line: &str) -> Vec<&str> {
+    let in_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let (mut words, mut rest) = (Vec::new(), line);
+    while let Some(first) = rest.chars().next() {
+        let length = if in_word(first) { rest.find(|c| !in_word(c)).unwrap_or(rest.len()) } else { first.len_utf8() };
+        words.push(&rest[..length]);
+        rest = &rest[length..];
+    }
+    words
+}
+
+/// Marks nothing in lines that have little in common, where marks would only be noise.
+fn mark_words(removed: &mut DiffLine, added: &mut DiffLine) {
+    if removed.text.len().max(added.text.len()) > MOST_BYTES_FOR_WORDS {
+        return;
+    }
+    let (old, new) = (words(&removed.text), words(&added.text));
+    let ops = compare(&old, &new);
+    let units = |words: &[&str]| words.iter().map(|word| word.encode_utf16().count()).sum::<usize>();
+    let kept: usize = ops.iter().filter(|op| op.tag() == DiffTag::Equal).map(|op| units(&old[op.old_range()])).sum();
+    if kept * 3 < units(&old).min(units(&new)) {
+        return;
+    }
+    let marks = |words: &[&str], side: fn(&DiffOp) -> Range<usize>| {
+        let changed = ops.iter().filter(|op| op.tag() != DiffTag::Equal).map(side).filter(|range| !range.is_empty());
+        changed.map(|range| (units(&words[..range.start]), units(&words[..range.end]))).collect()
+    };
+    (removed.words, added.words) = (marks(&old, DiffOp::old_range), marks(&new, DiffOp::new_range));
+}

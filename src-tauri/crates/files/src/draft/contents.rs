@@ -1,0 +1,194 @@
+//! Changes to what a file holds.
+
+use super::{Draft, Use};
+use crate::edit::{apply_patch, locate};
+use crate::resolve::Tree;
+use crate::text::Document;
+use crate::{Edit, Error, FilePatch, Kind, Node, Result, hash_of};
+
+/// A file's text before and after one change, with LF endings.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct Rewrite {
+    pub path: String,
+    /// `None` for a new file.
+    pub old: Option<String>,
+    pub new: String,
+    /// The line of each place that an edit replaced.
+    pub lines: Vec<usize>,
+}
+
+impl Draft<'_> {
+    /// Makes a file, or replaces all of its text.
+    pub fn write(&mut self, typed: &str, text: &str) -> Result<Rewrite> {
+        let path = self.touch(typed, true, &[Use::Overwrite])?;
+        if self.step(&path)?.is_none() {
+            return self.put_new(typed, &path, text);
+        }
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text).replace("\r\n", "\n");
+        self.rewrite(&path, |document| Ok((document.splice(&[(0..document.text.len(), text)])?, Vec::new())))
+    }
+
+    /// Makes a file where there is none.
+    pub fn create(&mut self, typed: &str, text: &str) -> Result<Rewrite> {
+        let path = self.touch(typed, false, &[Use::Write])?;
+        match self.step(&path)? {
+            Some(_) => Err(Error::Exists(path)),
+            None => self.put_new(typed, &path, text),
+        }
+    }
+
+    /// Adds `text` to the end of a file, which is made if it is missing. Whole lines start on a line of their own.
+    pub fn append(&mut self, typed: &str, text: &str) -> Result<Rewrite> {
+        let path = self.touch(typed, true, &[Use::Write])?;
+        if self.step(&path)?.is_none() {
+            return self.put_new(typed, &path, text);
+        }
+        self.rewrite(&path, |document| {
+            let (old, text) = (&document.text, text.replace("\r\n", "\n"));
+            let runs_on = !old.is_empty() && !old.ends_with('\n') && text.ends_with('\n') && !text.starts_with('\n');
+            Ok((
+                document.splice(&[(old.len()..old.len(), if runs_on { format!("\n{text}") } else { text })])?,
+                Vec::new(),
+            ))
+        })
+    }
+
+    pub fn edit(&mut self, typed: &str, edit: &Edit<'_>) -> Result<Rewrite> {
+        let path = self.touch(typed, true, &[Use::Write, Use::Read])?;
+        self.rewrite(&path, |document| {
+            let hits = locate(document, edit)?;
+            Ok((document.splice(&hits)?, hits.iter().map(|(range, _)| document.line_at(range.start) + 1).collect()))
+        })
+    }
+
+    /// Applies one file's part of a diff. A deleted file gives `None`.
+    pub fn patch(&mut self, patch: &FilePatch) -> Result<Option<Rewrite>> {
+        let rewrite = match (&patch.old, &patch.new) {
+            (Some(old), None) => return self.delete_by_patch(old, patch).map(|()| None),
+            (None, new) => {
+                if patch.hunks.iter().any(|hunk| !hunk.old.is_empty()) {
+                    return Err(Error::Refused(
+                        "The diff of a new file has context. Start each of its lines with `+`.".into(),
+                    ));
+                }
+                let mut text: String =
+                    patch.hunks.iter().flat_map(|hunk| &hunk.new).flat_map(|line| [line, "\n"]).collect();
+                if patch.hunks.last().is_some_and(|hunk| hunk.bare.1) {
+                    text.pop();
+                }
+                self.create(new.as_deref().unwrap_or_default(), &text)?
+            }
+            (Some(old), Some(new)) => {
+                if patch.copies {
+                    self.copy(old, new)?;
+                } else if patch.moves || old != new && !self.exists(new) {
+                    self.rename(old, new)?;
+                } else if patch.hunks.is_empty() && patch.executable.is_none() {
+                    return Err(Error::Refused(format!(
+                        "The diff has no hunk for `{new}`. Start each hunk with `@@`."
+                    )));
+                }
+                if patch.hunks.is_empty() {
+                    Rewrite {
+                        path: self.touch(new, patch.executable.is_some(), &[Use::Write])?,
+                        old: Some(String::new()),
+                        ..Rewrite::default()
+                    }
+                } else {
+                    let path = self.touch(new, true, &[Use::Write, Use::Read])?;
+                    self.rewrite(&path, |document| Ok((apply_patch(document, &patch.hunks)?, Vec::new())))?
+                }
+            }
+        };
+        if let Some(executable) = patch.executable.filter(|_| cfg!(unix)) {
+            match &mut self.entry(&rewrite.path)?.after {
+                Some(Node::File { mode, .. }) => {
+                    *mode = if executable { *mode | (*mode & 0o444) >> 2 } else { *mode & !0o111 }
+                }
+                _ => return Err(Error::NotFound(rewrite.path)),
+            }
+        }
+        Ok(Some(rewrite))
+    }
+
+    pub fn exists(&self, typed: &str) -> bool {
+        crate::resolve::resolve(self, typed, false).is_ok_and(|found| matches!(self.step(&found.path), Ok(Some(_))))
+    }
+
+    /// A diff that lists a deleted file's lines must list them all, or it was made for another version.
+    fn delete_by_patch(&mut self, typed: &str, patch: &FilePatch) -> Result<()> {
+        let path = self.touch(typed, false, &[Use::Displace, Use::Read])?;
+        if !patch.hunks.is_empty() && matches!(self.step(&path)?, Some(crate::resolve::Step::Leaf)) {
+            let document = Document::new(self.root, &path, self.bytes(&path)?)?;
+            if apply_patch(&document, &patch.hunks)?.len() > document.format.bom {
+                let message =
+                    format!("`{path}` has more lines than the diff deletes. Read it again, or use delete_file.");
+                return Err(Error::Mismatch { path, message, closest: None });
+            }
+        }
+        self.delete(typed).map(drop)
+    }
+
+    fn put_new(&mut self, typed: &str, path: &str, text: &str) -> Result<Rewrite> {
+        if typed.ends_with(['/', '\\']) {
+            return Err(Error::Refused(format!("`{typed}` names a folder. Add the file's name, or use mkdir.")));
+        }
+        let bytes = Document::compose(self.root, path, text)?;
+        self.make_parents(path)?;
+        let earlier = self.entry(path)?.before.clone().filter(|node| node.kind() == Kind::File);
+        let node = self.set.file(bytes, earlier.and_then(|node| node.mode()).unwrap_or(Node::usual_mode(Kind::File)));
+        self.entry(path)?.after = Some(node);
+        Ok(Rewrite { path: path.into(), old: None, new: text.into(), lines: Vec::new() })
+    }
+
+    fn rewrite(
+        &mut self,
+        named: &str,
+        change: impl FnOnce(&Document<'_>) -> Result<(Vec<u8>, Vec<usize>)>,
+    ) -> Result<Rewrite> {
+        let path = &self.written_name(named)?;
+        let document = Document::new(self.root, path, self.bytes(path)?)?;
+        let current = self.entry(path)?.after.clone();
+        if current.as_ref().and_then(Node::hash) != Some(&hash_of(&document.bytes)) {
+            return Err(Error::Refused(format!("`{path}` is being written by another program. Send the call again.")));
+        }
+        let mode = current.and_then(|node| node.mode()).unwrap_or_default();
+        if mode & 0o200 == 0 {
+            return Err(Error::Refused(format!(
+                "`{path}` is read-only. Ask the user whether it may be made writable."
+            )));
+        }
+        let (bytes, lines) = change(&document)?;
+        let new = document.format.decode(bytes.get(document.format.bom..).unwrap_or_default()).replace("\r\n", "\n");
+        let new = if document.bytes.is_ascii() {
+            crate::decode(&bytes, self.root.encoding).replace("\r\n", "\n")
+        } else {
+            new
+        };
+        let node = self.set.file(bytes, mode);
+        self.entry(path)?.after = Some(node);
+        Ok(Rewrite { path: path.clone(), old: Some(document.text), new, lines })
+    }
+
+    /// Hard links are one file, so all of a draft's writes to it go through one name, and all its names are judged.
+    fn written_name(&mut self, path: &str) -> Result<String> {
+        let origin = match self.entries.get(path) {
+            Some(entry) if entry.trashed || entry.after.is_none() => None,
+            Some(entry) => entry.from.clone().or_else(|| entry.before.as_ref().map(|_| path.to_owned())),
+            None => self.shows_disk(path).then(|| path.to_owned()),
+        };
+        let Some(origin) = origin else { return Ok(path.into()) };
+        let shared = self.root.stat(&origin)?.filter(|stat| stat.links > 1 && stat.kind == Some(Kind::File));
+        let Some(identity) = shared.and_then(|stat| stat.identity) else { return Ok(path.into()) };
+        let name = self.written_as.entry(identity).or_insert_with(|| path.into()).clone();
+        let twins = self.root.twins(&origin);
+        self.touches
+            .iter_mut()
+            .filter(|touch| touch.path == path)
+            .for_each(|touch| touch.aliases.extend(twins.clone()));
+        if name != path {
+            self.note(&name, &[], &[Use::Write]);
+        }
+        Ok(name)
+    }
+}

@@ -1,0 +1,113 @@
+//! Folder listings and trees, within a size.
+
+use std::collections::{BTreeMap, HashSet, VecDeque};
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+
+use crate::{Error, Found, Kind, Result, Root, Walker, path};
+
+/// One glob, or several with commas between them. One without a slash matches names at any depth.
+#[derive(Debug, Clone)]
+pub struct Glob(GlobSet);
+
+impl Glob {
+    pub fn new(text: &str) -> Result<Self> {
+        let refused = |error: globset::Error| {
+            Error::Refused(format!(
+                "`{text}` is not a glob: {}. Write one such as `*.ts` or `src/**/*.{{c,h}}`.",
+                error.kind()
+            ))
+        };
+        let mut set = GlobSetBuilder::new();
+        for glob in if text.contains('{') { vec![text] } else { text.split([',', '|']).collect() } {
+            let glob = glob.trim().replace('\\', "/");
+            let glob = glob.trim_start_matches("./");
+            let anywhere = if glob.contains('/') { glob.to_owned() } else { format!("**/{glob}") };
+            set.add(GlobBuilder::new(&anywhere).literal_separator(true).build().map_err(refused)?);
+        }
+        set.build().map(Self).map_err(refused)
+    }
+
+    /// A glob with a slash may start at the project's root or at `folder`.
+    pub(crate) fn matches(&self, path: &str, folder: &str) -> bool {
+        self.0.is_match(path) || path::beneath(path, folder).is_some_and(|rest| self.0.is_match(rest))
+    }
+}
+
+/// Which part of a folder to list.
+pub struct Listing<'a> {
+    pub depth: usize,
+    pub glob: Option<&'a Glob>,
+    pub most_bytes: usize,
+    pub visible: &'a (dyn Fn(&str) -> bool + Sync),
+}
+
+impl Root {
+    /// An indented list of what is beneath `folder`, and whether it is whole. Shallow levels are served first.
+    pub fn tree(&self, folder: &str, listing: &Listing<'_>) -> Result<(String, bool)> {
+        match self.stat(folder)?.ok_or_else(|| Error::NotFound(folder.into()))?.kind {
+            Some(Kind::Folder) => drop(self.dir().read_dir(path::shown(folder)).map_err(Error::io(folder))?),
+            _ => return Err(Error::Refused(format!("`{folder}` is a file. Use read_file."))),
+        }
+        let walker = Walker::new(self);
+        let matching =
+            listing.glob.map(|glob| with_folders(walker.walk(folder), |found| glob.matches(&found.path, folder)));
+        let shown = |found: &Found| {
+            !found.ignored
+                && (listing.visible)(&found.path)
+                && matching.as_ref().is_none_or(|paths| paths.contains(&found.path))
+        };
+        let (mut levels, mut room, mut whole) = (BTreeMap::new(), listing.most_bytes, true);
+        let mut pending = VecDeque::from([(folder.to_owned(), walker.scope_above(folder), 0)]);
+        while let Some((current, outer, depth)) = pending.pop_front() {
+            let (mut children, scope) = walker.children(&current, &outer);
+            children.retain(shown);
+            children.sort_by_key(|found| found.kind != Kind::Folder);
+            // One crowded folder must leave room for its neighbours.
+            let mut share =
+                if depth == 0 { room } else { room.min((room / (pending.len() + 1)).max(listing.most_bytes / 16)) };
+            let cost = |found: &Found| 2 * depth + path::name(&found.path).len() + 2;
+            let fitting = children
+                .iter()
+                .take_while(|found| share.checked_sub(cost(found)).map(|left| share = left).is_some())
+                .count();
+            let left_out = children.split_off(fitting).len();
+            room = room.saturating_sub(
+                children.iter().map(cost).sum::<usize>() + if left_out > 0 { 2 * depth + 16 } else { 0 },
+            );
+            whole &= left_out == 0;
+            let deeper = children.iter().filter(|found| found.kind == Kind::Folder && depth + 1 < listing.depth);
+            pending.extend(deeper.map(|found| (found.path.clone(), scope.clone(), depth + 1)));
+            levels.insert(current, (children, left_out));
+            if room == 0 {
+                whole &= pending.is_empty();
+                break;
+            }
+        }
+        let mut text = String::new();
+        render(&levels, folder, 0, &mut text);
+        Ok((text, whole))
+    }
+}
+
+/// The paths that `wanted` holds for, and the folders above them.
+fn with_folders(found: Vec<Found>, wanted: impl Fn(&Found) -> bool) -> HashSet<String> {
+    let matching = found.iter().filter(|found| !found.ignored && wanted(found));
+    matching.flat_map(|found| path::ancestors(&found.path).chain([found.path.as_str()])).map(String::from).collect()
+}
+
+fn render(levels: &BTreeMap<String, (Vec<Found>, usize)>, folder: &str, depth: usize, text: &mut String) {
+    let Some((children, left_out)) = levels.get(folder) else { return };
+    let indent = "  ".repeat(depth);
+    for found in children {
+        text.extend([
+            indent.as_str(),
+            &path::name(&found.path).replace(char::is_control, "?"),
+            if found.kind == Kind::Folder { "/\n" } else { "\n" },
+        ]);
+        render(levels, &found.path, depth + 1, text);
+    }
+    if *left_out > 0 {
+        text.push_str(&format!("{indent}… {left_out} more\n"));
+    }
+}

@@ -1,0 +1,173 @@
+//! From a path as a model types it to the one real path beneath the root.
+
+use std::collections::VecDeque;
+use std::path::{Component, Path, PathBuf};
+
+use unicode_normalization::UnicodeNormalization;
+
+use crate::{Error, Kind, Result, Root, path};
+
+const MOST_LINKS: usize = 40;
+const IGNORES_CASE: bool = cfg!(any(windows, target_os = "macos"));
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Resolved {
+    /// Project-relative, with no link in it. It need not exist.
+    pub path: String,
+    /// The names that it had on the way, through links.
+    pub aliases: Vec<String>,
+}
+
+pub(crate) enum Step {
+    Folder,
+    Link(String),
+    Leaf,
+}
+
+/// The files as they are, or as a draft would leave them.
+pub(crate) trait Tree {
+    fn root(&self) -> &Root;
+    fn step(&self, path: &str) -> Result<Option<Step>>;
+    fn names(&self, folder: &str) -> Result<Vec<String>>;
+}
+
+impl Tree for Root {
+    fn root(&self) -> &Root {
+        self
+    }
+
+    fn step(&self, path: &str) -> Result<Option<Step>> {
+        Ok(match self.stat(path)?.map(|stat| stat.kind) {
+            None => None,
+            Some(Some(Kind::Folder)) => Some(Step::Folder),
+            Some(Some(Kind::Link)) => Some(Step::Link(self.link_target(path)?)),
+            Some(_) => Some(Step::Leaf),
+        })
+    }
+
+    fn names(&self, folder: &str) -> Result<Vec<String>> {
+        Root::names(self, folder)
+    }
+}
+
+impl Root {
+    /// Resolves a path that a model or the user typed, following every link.
+    pub fn resolve(&self, typed: &str) -> Result<Resolved> {
+        resolve(self, typed, true)
+    }
+
+    /// Resolves a program's argument as the system would from `folder`, where `\` and `~` may be plain characters.
+    pub fn resolve_operand(&self, folder: &str, operand: &str) -> Result<Resolved> {
+        walk(self, operand, &Path::new(folder).join(operand), true)
+    }
+}
+
+/// With `follow` off, a link at the end of the path is the result itself.
+pub(crate) fn resolve(tree: &impl Tree, typed: &str, follow: bool) -> Result<Resolved> {
+    let plain = typed.replace('\\', "/");
+    let has_drive = matches!(plain.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic());
+    if plain.contains(char::is_control) || plain.len() > 4096 {
+        return Err(Error::Refused("The path holds a control character or is too long. Send a plain path.".into()));
+    }
+    let start = match plain.strip_prefix("~/").or((plain == "~").then_some("")) {
+        Some(rest) => std::env::home_dir().ok_or_else(|| Error::Outside(typed.into()))?.join(rest),
+        None if has_drive && !cfg!(windows) => return Err(Error::Outside(typed.into())),
+        None => PathBuf::from(plain),
+    };
+    walk(tree, typed, &start, follow)
+}
+
+fn walk(tree: &impl Tree, typed: &str, start: &Path, follow: bool) -> Result<Resolved> {
+    let root = tree.root();
+    let outside = || Error::Outside(typed.to_owned());
+    let (mut here, mut aliases, mut links) = (String::new(), Vec::new(), 0);
+    let mut pending = parts_of(root, start, &mut here).ok_or_else(outside)?;
+    while let Some(part) = pending.pop_front() {
+        if part == ".." {
+            if here.is_empty() {
+                let rest = pending
+                    .iter()
+                    .fold(root.path().parent().ok_or_else(outside)?.to_owned(), |path, part| path.join(part));
+                pending = parts_of(root, &rest, &mut here).ok_or_else(outside)?;
+            } else {
+                here.truncate(path::parent(&here).len());
+            }
+            continue;
+        }
+        if let Some(fault) = path::windows_fault(&part).filter(|_| cfg!(windows)) {
+            return Err(Error::Refused(format!(
+                "`{part}` {fault}, which Windows does not allow. Choose another name."
+            )));
+        }
+        let (next, step) = look_up(tree, &here, &part)?;
+        match step {
+            Some(Step::Link(target)) if follow || !pending.is_empty() => {
+                links += 1;
+                if links > MOST_LINKS {
+                    return Err(Error::Refused(format!("`{typed}` leads into a loop of links. Name the real file.")));
+                }
+                aliases.push(pending.iter().fold(next, |path, part| path::join(&path, part)));
+                let mut through = parts_of(root, Path::new(&target), &mut here).ok_or_else(outside)?;
+                through.append(&mut pending);
+                pending = through;
+            }
+            Some(Step::Leaf) if !pending.is_empty() => {
+                return Err(Error::Refused(format!("`{next}` is a file, not a folder. Choose another path.")));
+            }
+            _ => here = next,
+        }
+    }
+    if root.excluded.as_ref().is_some_and(|data| path::beneath(&here, data).is_some()) {
+        return Err(outside());
+    }
+    Ok(Resolved { path: here, aliases })
+}
+
+/// The parts still to walk. An absolute path starts again at the root, or gives `None` if it never enters it.
+fn parts_of(root: &Root, path: &Path, here: &mut String) -> Option<VecDeque<String>> {
+    let named = |path: &Path| -> Option<VecDeque<String>> {
+        path.components()
+            .filter(|part| *part != Component::CurDir)
+            .map(|part| Some(part.as_os_str().to_str()?.to_owned()))
+            .collect()
+    };
+    let path = dunce::simplified(path);
+    match path.components().next() {
+        // Merely looking at a path on another host would connect to it.
+        Some(Component::Prefix(prefix)) if Some(Component::Prefix(prefix)) != root.path().components().next() => None,
+        Some(Component::Prefix(_) | Component::RootDir) => {
+            here.clear();
+            let mut starts: Vec<_> = path.ancestors().collect();
+            starts.reverse();
+            let (start, entered) = starts.into_iter().find_map(|start| Some((start, root.relative(start)?)))?;
+            named(&Path::new(&entered).join(path.strip_prefix(start).ok()?))
+        }
+        _ => named(path),
+    }
+}
+
+/// Finds `name` in `folder` as the folder spells it, whatever its Unicode form.
+fn look_up(tree: &impl Tree, folder: &str, name: &str) -> Result<(String, Option<Step>)> {
+    let typed = path::join(folder, name);
+    let step = tree.step(&typed)?;
+    if if step.is_some() { !IGNORES_CASE } else { name.is_ascii() && !IGNORES_CASE } {
+        return Ok((typed, step));
+    }
+    let folded = |name: &str| {
+        let composed: String = name.nfc().collect();
+        if IGNORES_CASE { composed.to_lowercase() } else { composed }
+    };
+    let (names, wanted) = (tree.names(folder).unwrap_or_default(), folded(name));
+    match names.iter().find(|known| *known == name).or_else(|| names.iter().find(|known| folded(known) == wanted)) {
+        Some(known) => {
+            let spelt = path::join(folder, known);
+            let step = tree.step(&spelt)?;
+            Ok((spelt, step))
+        }
+        // An 8.3 short name such as `GIT~1` would get past every rule.
+        None if step.is_some() && name.contains('~') => {
+            Err(Error::Refused(format!("`{typed}` is a short name. Use the full one.")))
+        }
+        None => Ok((typed, step)),
+    }
+}
