@@ -1,0 +1,25 @@
+//! The one place that starts a process.
+//!
+//! A [`Job`] has no input and no terminal, gets the login shell's `PATH` and none of CodeDrop's secrets, and keeps
+//! a capped spool of its output. When it times out or is stopped, its whole process tree ends.
+//!
+//! ```
+//! use codedrop_process::{Ending, Job, Launch, Program, Shell};
+//!
+//! let program = Program::Shell(Shell::choose(None)?, "echo hello".into());
+//! let job = Job::start(Launch::new(program, std::env::temp_dir()), || {})?;
+//! assert_eq!(job.wait(), Ending::Exited(0));
+//! assert_eq!(job.summary(1000).0.text.trim(), "hello");
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+mod environment;
+mod job;
+mod shell;
+mod spool;
+mod tree;
+
+pub use environment::{command, find_program, prefer_login_path};
+pub use job::{Ending, Job, Launch, Program, capture};
+pub use shell::Shell;
+pub use spool::Page;

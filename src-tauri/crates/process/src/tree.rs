@@ -1,0 +1,75 @@
+//! A process with all that it starts.
+
+use std::io;
+use std::process::{Command, ExitStatus};
+
+use process_wrap::std::{ChildWrapper, CommandWrap};
+
+/// Marks a tree's processes, so that those that leave its session can still be found.
+const MARK: &str = "CODEDROP_JOB";
+
+pub(crate) struct Tree {
+    child: Box<dyn ChildWrapper>,
+    mark: String,
+}
+
+impl Tree {
+    pub fn spawn(mut command: Command) -> io::Result<Self> {
+        let mark = format!("{:016x}", getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?);
+        command.env(MARK, &mark);
+        let mut command = CommandWrap::from(command);
+        // A session of its own has no controlling terminal.
+        #[cfg(unix)]
+        command.wrap(process_wrap::std::ProcessSession);
+        #[cfg(windows)]
+        {
+            let mut flags = process_wrap::std::CreationFlags(Default::default());
+            flags.0.0 = 0x0800_0000; // CREATE_NO_WINDOW
+            command.wrap(flags).wrap(process_wrap::std::JobObject);
+        }
+        Ok(Self { child: command.spawn()?, mark })
+    }
+
+    /// How the first process ended, whatever the others do.
+    pub fn try_wait(&mut self) -> io::Result<Option<ExitStatus>> {
+        self.child.inner_mut().try_wait()
+    }
+
+    /// Ends what a finished command left running, except daemons that detached themselves.
+    pub fn end_stragglers(&mut self) {
+        // It fails when nothing is left.
+        let _ = self.child.start_kill();
+    }
+
+    /// Ends every process of the tree.
+    pub fn end(&mut self) {
+        let escaped = self.escaped();
+        self.end_stragglers();
+        #[cfg(unix)]
+        for pid in escaped.into_iter().filter_map(rustix::process::Pid::from_raw) {
+            let _ = rustix::process::kill_process(pid, rustix::process::Signal::KILL);
+        }
+        #[cfg(not(unix))]
+        drop(escaped);
+        let _ = self.child.inner_mut().wait();
+    }
+
+    /// The processes that carry the mark, and their descendants, where `/proc` tells.
+    fn escaped(&self) -> Vec<i32> {
+        let variable = format!("{MARK}={}", self.mark);
+        let entries = cfg!(target_os = "linux").then(|| std::fs::read_dir("/proc").ok()).flatten();
+        let describe = |entry: std::fs::DirEntry| {
+            let pid: i32 = entry.file_name().to_str()?.parse().ok()?;
+            let stat = std::fs::read_to_string(entry.path().join("stat")).ok()?;
+            let parent: i32 = stat.rsplit_once(')')?.1.split_whitespace().nth(1)?.parse().ok()?;
+            let environment = std::fs::read(entry.path().join("environ")).unwrap_or_default();
+            Some((pid, parent, environment.split(|byte| *byte == 0).any(|pair| pair == variable.as_bytes())))
+        };
+        let all: Vec<_> = entries.into_iter().flatten().flatten().filter_map(describe).collect();
+        let mut found: Vec<i32> = all.iter().filter(|(_, _, marked)| *marked).map(|(pid, ..)| *pid).collect();
+        while let Some((pid, ..)) = all.iter().find(|(pid, parent, _)| found.contains(parent) && !found.contains(pid)) {
+            found.push(*pid);
+        }
+        found
+    }
+}
