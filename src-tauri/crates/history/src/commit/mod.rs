@@ -1,0 +1,172 @@
+//! Writes a change so that a crash leaves it whole or absent.
+//!
+//! 1. The old contents go to the backups, durably.
+//! 2. The plan goes to the journal, durably.
+//! 3. The new contents are staged beside their files, so a full disk shows before anything has changed.
+//! 4. Each operation checks that its path is as expected, and swaps it.
+//! 5. One transaction records the change and clears the journal.
+//!
+//! Whoever finds a journal rolls it back, touching only what is exactly as an operation left it.
+
+mod disk;
+mod operations;
+
+use std::collections::{BTreeSet, HashMap};
+use std::fs::File;
+
+use codedrop_files::{ChangeSet, Content, Hash, Node, path};
+pub(crate) use disk::set_mode;
+use disk::{Disk, Fault};
+pub(crate) use operations::{Operation, operations};
+use rusqlite::OptionalExtension;
+use serde::{Deserialize, Serialize};
+
+use crate::records::{self, Part, Record};
+use crate::{Cause, ChangeId, Durability, Error, Label, Locked, Result, from_json, random_id, to_json};
+
+#[derive(Debug, Serialize, Deserialize)]
+struct Plan {
+    /// Part of the names of its temporary files and its trash items.
+    token: String,
+    operations: Vec<Operation>,
+    /// For each operation, the folder that its new contents are staged in.
+    stages: Vec<String>,
+}
+
+impl Plan {
+    fn temporary(&self, index: usize) -> String {
+        path::join(&self.stages[index], &format!(".codedrop-{}-{index}.tmp", self.token))
+    }
+}
+
+impl Locked<'_> {
+    /// Writes `set` and records how to take it back. A set that changes nothing gives `None`.
+    pub fn commit(&self, set: &ChangeSet, label: &Label) -> Result<Option<ChangeId>> {
+        self.commit_as(Cause::Step, set, label)
+    }
+
+    pub(crate) fn commit_as(&self, cause: Cause, set: &ChangeSet, label: &Label) -> Result<Option<ChangeId>> {
+        if set.entries.is_empty() {
+            return Ok(None);
+        }
+        let mut records =
+            [Record::new(cause, label.clone(), vec![Part { command: None, entries: set.entries.clone() }])];
+        self.transact(operations(&set.entries), &set.contents, &mut records)?;
+        Ok(records[0].id)
+    }
+
+    /// Performs `operations` and saves `records`, both or neither.
+    pub(crate) fn transact(
+        &self,
+        operations: Vec<Operation>,
+        contents: &HashMap<Hash, Content>,
+        records: &mut [Record],
+    ) -> Result<()> {
+        self.prepare()?;
+        self.back_up(&operations, contents)?;
+        let touched: BTreeSet<&str> = operations.iter().flat_map(Operation::paths).collect();
+        let stage = |operation: &Operation| {
+            path::ancestors(&operation.path)
+                .take_while(|folder| !touched.contains(folder))
+                .last()
+                .unwrap_or_default()
+                .to_owned()
+        };
+        let plan = Plan { token: random_id(6)?, stages: operations.iter().map(stage).collect(), operations };
+        self.store.write(Durability::Synced, |db| {
+            db.prepare_cached("INSERT INTO journal VALUES (?, ?)")?.execute((&self.id, to_json(&plan)?))
+        })?;
+        let done = self.carry_out(&plan, records).and_then(|()| {
+            self.store.write(Durability::Synced, |db| {
+                records.iter_mut().try_for_each(|record| records::save(db, &self.id, record))?;
+                db.prepare_cached("DELETE FROM journal WHERE project = ?")?.execute([&self.id])
+            })
+        });
+        if let Err(error) = done {
+            self.roll_back(&plan)?;
+            return Err(error);
+        }
+        records.iter().for_each(|record| self.mirror(record));
+        Ok(())
+    }
+
+    /// Stores both sides of each operation, and makes durable what a rollback needs.
+    fn back_up(&self, operations: &[Operation], contents: &HashMap<Hash, Content>) -> Result<()> {
+        let backups = self.backups();
+        let (mut stored, mut needed) = (BTreeSet::new(), BTreeSet::new());
+        let store = |hash: &str, path: &str, source: &mut dyn std::io::Read| {
+            let (found, _) =
+                self.store.probe().and_then(|()| backups.put(source)).map_err(Error::data(&backups.folder))?;
+            if found == hash { Ok(()) } else { Err(Error::Stale(path.into())) }
+        };
+        let from_project = |hash: &str, path: &str| match self.root.open_file(path) {
+            Err(codedrop_files::Error::NotFound(_)) => Err(Error::Stale(path.into())),
+            opened => store(hash, path, &mut opened?),
+        };
+        // In this order, whatever an operation replaces is either on the disk now or stored by an earlier one.
+        for operation in operations {
+            let [old, new] = [&operation.old, &operation.new].map(|node| node.as_ref().and_then(Node::hash));
+            if let Some(hash) = old.filter(|hash| stored.insert(*hash) && !backups.is_sound(hash)) {
+                from_project(hash, operation.from.as_deref().unwrap_or(&operation.path))?;
+            }
+            if let Some(hash) = new.filter(|hash| stored.insert(*hash) && !backups.is_sound(hash)) {
+                let missing = || Error::BackupMissing(operation.path.clone());
+                match contents.get(hash).ok_or_else(missing)? {
+                    Content::Bytes(bytes) => store(hash, &operation.path, &mut &bytes[..]),
+                    Content::Project(source) => from_project(hash, source),
+                    Content::Stored(file) => {
+                        store(hash, &operation.path, &mut File::open(file).map_err(|_| missing())?)
+                    }
+                }?;
+            }
+            // Telling a half-written file from somebody else's takes the new contents too.
+            needed.extend(old.into_iter().chain(new.filter(|_| self.disk().writes_in_place(operation))));
+        }
+        backups.sync(&Vec::from_iter(needed)).map_err(Error::data(&backups.folder))
+    }
+
+    fn carry_out(&self, plan: &Plan, records: &mut [Record]) -> Result<()> {
+        let disk = self.disk();
+        let failed = |operation: &Operation, fault| match fault {
+            Fault::Unexpected => Error::Stale(operation.path.clone()),
+            Fault::Io(source) => Error::Write { path: operation.path.clone(), source },
+        };
+        for (index, record) in records.iter_mut().enumerate().filter(|(_, record)| record.undone.is_none()) {
+            record.trash = self.put_in_trash(record, &format!("{}-{index}", plan.token))?;
+        }
+        for (index, operation) in plan.operations.iter().enumerate() {
+            disk.stage(operation, &plan.temporary(index)).map_err(|error| failed(operation, error.into()))?;
+        }
+        for (index, operation) in plan.operations.iter().enumerate() {
+            disk.perform(operation, &plan.temporary(index)).map_err(|fault| failed(operation, fault))?;
+        }
+        disk.sync_folders(&plan.operations).map_err(|source| Error::Write { path: ".".into(), source })
+    }
+
+    pub(crate) fn roll_back_journal(&self) -> Result<()> {
+        let query = "SELECT plan_json FROM journal WHERE project = ?";
+        let plan = self
+            .store
+            .read(|db| db.prepare_cached(query)?.query_row([&self.id], |row| from_json(row, 0)).optional())?;
+        plan.map_or(Ok(()), |plan| self.roll_back(&plan))
+    }
+
+    fn roll_back(&self, plan: &Plan) -> Result<()> {
+        let disk = self.disk();
+        // The temporary files go first, which gives a full disk the room to put the old contents back.
+        (0..plan.operations.len()).for_each(|index| disk.discard(&plan.temporary(index)));
+        self.discard_trash(|id| id.starts_with(&plan.token));
+        for (index, operation) in plan.operations.iter().enumerate().rev() {
+            let reverted = disk.revert(operation, &plan.temporary(index));
+            disk.discard(&plan.temporary(index));
+            reverted.map_err(|source| Error::Rollback { path: operation.path.clone(), source })?;
+        }
+        disk.sync_folders(&plan.operations).map_err(|source| Error::Rollback { path: ".".into(), source })?;
+        self.store.write(Durability::Synced, |db| db.execute("DELETE FROM journal WHERE project = ?", [&self.id]))?;
+        Ok(())
+    }
+
+    fn disk(&self) -> Disk<'_> {
+        Disk { root: self.root, backups: self.backups(), store: self.store }
+    }
+}

@@ -1,0 +1,43 @@
+//! The only code that changes a project's files, and the record of how to take each change back.
+//!
+//! A [`Store`] is the data folder: one SQLite database, and plain files for backups, snapshots and the trash.
+//! A [`History`] is one project's part of it. Whatever writes needs a [`Locked`] history, which orders the commits
+//! of all processes and first rolls back any commit that a crash left half done.
+//!
+//! ```
+//! use codedrop_files::{Draft, Root};
+//! use codedrop_history::{Label, Rewind, RewindChoice, Store};
+//!
+//! let (data, project) = (tempfile::tempdir()?, tempfile::tempdir()?);
+//! let (store, root) = (Store::open(data.path())?, Root::open(project.path())?);
+//! let history = store.history(&root);
+//! let locked = history.lock()?;
+//! let mut draft = Draft::new(&root);
+//! draft.write("a.txt", "one\n")?;
+//! locked.commit(&draft.finish(), &Label::default())?;
+//! locked.rewind(&Rewind::UndoLast { count: 1, conversation: None }, &RewindChoice::default())?;
+//! assert!(!project.path().join("a.txt").exists());
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod blobs;
+mod commit;
+mod error;
+mod project;
+mod quota;
+mod records;
+mod rewind;
+mod snapshot;
+mod store;
+mod timeline;
+mod trash;
+mod view;
+
+pub use error::Error;
+pub use project::{History, Locked, project_id};
+pub use records::Label;
+pub use snapshot::Recording;
+pub use store::{Durability, FORMAT_VERSION, Store, from_json, now, random_id, to_json};
+pub use view::*;
+
+pub type Result<T> = std::result::Result<T, Error>;

@@ -1,0 +1,98 @@
+//! One project's history, and its lock.
+
+use std::fs::File;
+use std::ops::Deref;
+use std::path::{Path, PathBuf};
+
+use codedrop_files::{Root, hash_of};
+
+use crate::blobs::Blobs;
+use crate::{Durability, Error, Result, Store};
+
+/// In a project's backups: the path of the project, for people and for a rebuild.
+pub(crate) const ROOT_FILE: &str = "project.txt";
+
+/// The id of the project at this canonical path.
+pub fn project_id(root: &Path) -> String {
+    hash_of(root.as_os_str().as_encoded_bytes())[..16].to_owned()
+}
+
+pub struct History<'a> {
+    pub(crate) store: &'a Store,
+    pub(crate) root: &'a Root,
+    pub(crate) id: String,
+}
+
+/// A history that no other thread or process is changing. Never hold it across an approval or a command.
+pub struct Locked<'a> {
+    history: &'a History<'a>,
+    _lock: File,
+}
+
+impl<'a> Deref for Locked<'a> {
+    type Target = History<'a>;
+
+    fn deref(&self) -> &History<'a> {
+        self.history
+    }
+}
+
+impl Store {
+    pub fn history<'a>(&'a self, root: &'a Root) -> History<'a> {
+        History { store: self, root, id: project_id(root.path()) }
+    }
+
+    /// Finishes what crashed processes left: rolls back their commits, and records what their commands did.
+    pub fn recover(&self) -> Result<()> {
+        let mut projects: Vec<String> =
+            self.read(|db| db.prepare("SELECT project FROM journal")?.query_map([], |row| row.get(0))?.collect())?;
+        projects.extend(self.abandoned_recordings());
+        for id in projects {
+            let path = std::fs::read_to_string(self.folder().join("backups").join(&id).join(ROOT_FILE));
+            // A project on a drive that is not mounted is recovered when it is next used.
+            let Ok(root) = path.and_then(|path| Root::open(Path::new(&path))) else { continue };
+            let root = root.excluding(self.folder());
+            if let Err(error) = self.history(&root).lock().and_then(|locked| locked.finish_abandoned()) {
+                tracing::warn!("{}: {error}", root.path().display());
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<'a> History<'a> {
+    /// Waits for the project's lock.
+    pub fn lock(&'a self) -> Result<Locked<'a>> {
+        let lock = self.store.lock_file(&self.id)?;
+        lock.lock().map_err(Error::data(self.store.folder()))?;
+        let locked = Locked { history: self, _lock: lock };
+        locked.roll_back_journal()?;
+        Ok(locked)
+    }
+
+    /// This project's folder in `backups`, `snapshots` or `trash`.
+    pub(crate) fn area(&self, name: &str) -> PathBuf {
+        self.store.folder().join(name).join(&self.id)
+    }
+
+    pub(crate) fn backups(&self) -> Blobs {
+        Blobs::at(self.area("backups").join("contents"))
+    }
+
+    /// Makes the project's backup folder, durably, the first time.
+    pub(crate) fn prepare(&self) -> Result<()> {
+        let folder = self.area("backups");
+        if ["contents", "changes", ROOT_FILE].iter().all(|name| folder.join(name).exists()) {
+            return Ok(());
+        }
+        let (root, file) = (self.root.path().to_string_lossy(), folder.join(ROOT_FILE));
+        let made = ["contents", "changes"].iter().try_for_each(|name| std::fs::create_dir_all(folder.join(name)));
+        let made = made.and_then(|()| std::fs::write(&file, root.as_bytes()));
+        made.and_then(|()| file.ancestors().take(4).try_for_each(crate::blobs::sync_path))
+            .map_err(Error::data(&folder))?;
+        self.store.write(Durability::Lazy, |db| {
+            db.execute("INSERT OR IGNORE INTO projects (id, root) VALUES (?, ?)", (&self.id, &root))
+        })?;
+        Ok(())
+    }
+}

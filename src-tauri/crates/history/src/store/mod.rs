@@ -1,0 +1,129 @@
+//! The data folder and its database, shared by the app and any number of CLI processes.
+
+mod rebuild;
+mod schema;
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
+
+use rusqlite::{Connection, TransactionBehavior};
+pub use schema::FORMAT_VERSION;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::snapshot::Cached;
+use crate::{Error, Result};
+
+type Probe = Box<dyn Fn() -> io::Result<()> + Send + Sync>;
+
+/// Whether a write waits for the disk.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Durability {
+    /// It survives a crash of the process, and reaches the disk with the next synced write.
+    Lazy,
+    Synced,
+}
+
+pub struct Store {
+    folder: PathBuf,
+    connection: Mutex<Connection>,
+    set_aside: Option<PathBuf>,
+    pub(crate) snapshots: Mutex<HashMap<String, Cached>>,
+    probe: Option<Probe>,
+}
+
+impl Store {
+    /// Opens the store, migrating an older one. A damaged database is set aside and made again from the backups.
+    pub fn open(folder: &Path) -> Result<Self> {
+        let mut builder = std::fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(folder).map_err(Error::data(folder))?;
+        let (connection, set_aside) = schema::open(folder)?;
+        Ok(Self {
+            folder: folder.to_owned(),
+            connection: Mutex::new(connection),
+            set_aside,
+            snapshots: Mutex::default(),
+            probe: None,
+        })
+    }
+
+    /// Calls `probe` between any two writes of a commit, so that a test can fail or die there.
+    pub fn with_probe(self, probe: impl Fn() -> io::Result<()> + Send + Sync + 'static) -> Self {
+        Self { probe: Some(Box::new(probe)), ..self }
+    }
+
+    pub(crate) fn probe(&self) -> io::Result<()> {
+        self.probe.as_ref().map_or(Ok(()), |probe| probe())
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    /// Where the damaged database went, if opening found one.
+    pub fn set_aside(&self) -> Option<&Path> {
+        self.set_aside.as_deref()
+    }
+
+    pub fn read<T>(&self, query: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
+        let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        query(&connection).map_err(|error| schema::noting_damage(&self.folder, error))
+    }
+
+    /// Runs `change` in one transaction.
+    pub fn write<T>(
+        &self,
+        durability: Durability,
+        change: impl FnOnce(&Connection) -> rusqlite::Result<T>,
+    ) -> Result<T> {
+        let mut connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        let level = if durability == Durability::Synced { "FULL" } else { "NORMAL" };
+        let written = connection.pragma_update(None, "synchronous", level).and_then(|()| {
+            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            let value = change(&transaction)?;
+            transaction.commit().map(|()| value)
+        });
+        written.map_err(|error| schema::noting_damage(&self.folder, error))
+    }
+
+    /// The file whose lock stands for `name`, among all processes.
+    pub fn lock_file(&self, name: &str) -> Result<File> {
+        lock_file(&self.folder.join("locks").join(name))
+    }
+}
+
+pub(crate) fn lock_file(path: &Path) -> Result<File> {
+    let open = || File::options().read(true).write(true).create(true).truncate(false).open(path);
+    open()
+        .or_else(|_| path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| open()))
+        .map_err(Error::data(path))
+}
+
+/// Milliseconds since 1970.
+pub fn now() -> i64 {
+    std::time::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as i64)
+}
+
+/// `bytes` random bytes from the system, in hex.
+pub fn random_id(bytes: usize) -> Result<String> {
+    let mut random = vec![0; bytes];
+    getrandom::fill(&mut random)
+        .map_err(|error| Error::data(Path::new("the system's random source"))(io::Error::other(error.to_string())))?;
+    Ok(random.iter().map(|byte| format!("{byte:02x}")).collect())
+}
+
+/// The text for a `_json` column.
+pub fn to_json(value: &impl Serialize) -> rusqlite::Result<String> {
+    serde_json::to_string(value).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
+}
+
+/// The value of a `_json` column.
+pub fn from_json<T: DeserializeOwned>(row: &rusqlite::Row<'_>, column: usize) -> rusqlite::Result<T> {
+    serde_json::from_str(&row.get::<_, String>(column)?)
+        .map_err(|error| rusqlite::Error::FromSqlConversionFailure(column, rusqlite::types::Type::Text, error.into()))
+}

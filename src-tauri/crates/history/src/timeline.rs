@@ -1,0 +1,123 @@
+//! Looking through the history, and bringing back one version of a file.
+
+use std::sync::Arc;
+
+use codedrop_files::{Action, ChangeSet, Draft, Entry, FileDiff, Node, hash_of, path};
+
+use crate::records::Record;
+use crate::{
+    Cause, ChangeDetail, ChangeId, ChangeSummary, Error, FileVersion, History, Label, Locked, PartDiff, Result,
+    Version, from_json,
+};
+
+const MOST_VERSIONS: i64 = 200;
+
+impl History<'_> {
+    /// The newest changes before `before`, of one conversation or of all.
+    pub fn changes(
+        &self,
+        conversation: Option<&str>,
+        before: Option<ChangeId>,
+        limit: usize,
+    ) -> Result<Vec<ChangeSummary>> {
+        let query = "SELECT summary_json FROM changes WHERE project = ?1 AND id < ?2 AND (?3 IS NULL OR conversation = ?3) ORDER BY id DESC LIMIT ?4";
+        let values =
+            (&self.id, before.unwrap_or(ChangeId::MAX), conversation, i64::try_from(limit).unwrap_or(i64::MAX));
+        self.store.read(|db| db.prepare_cached(query)?.query_map(values, |row| from_json(row, 0))?.collect())
+    }
+
+    /// Every path that a conversation's changes, not undone, have touched.
+    pub fn changed_paths(&self, conversation: &str) -> Result<Vec<String>> {
+        let query = "SELECT DISTINCT path FROM versions JOIN changes ON changes.id = change
+                     WHERE changes.project = ? AND conversation = ? AND undone IS NULL ORDER BY path";
+        self.store.read(|db| db.prepare(query)?.query_map((&self.id, conversation), |row| row.get(0))?.collect())
+    }
+
+    pub fn change(&self, id: ChangeId) -> Result<ChangeDetail> {
+        let record = self.record(id)?;
+        let parts = record
+            .parts
+            .iter()
+            .map(|part| PartDiff { command: part.command.clone(), files: self.diffs(&part.entries) });
+        Ok(ChangeDetail { parts: parts.collect(), summary: record.summary() })
+    }
+
+    /// Diffs whose contents are in the backups or on the disk.
+    pub(crate) fn diffs(&self, entries: &[Entry]) -> Vec<FileDiff> {
+        let backups = self.backups();
+        let on_disk = |hash: &str, path: &str| {
+            self.root.bytes(path, u64::from(u32::MAX)).ok().filter(|bytes| hash_of(bytes) == hash)
+        };
+        codedrop_files::diffs(self.root, entries, &|hash, path| {
+            backups.load(hash).or_else(|| on_disk(hash, path)).map(Arc::from)
+        })
+    }
+
+    /// What each change did to the file at `path`, newest first.
+    pub fn versions(&self, path: &str) -> Result<Vec<FileVersion>> {
+        let version =
+            |node: &Option<Node>| Some(Version { hash: node.as_ref()?.hash()?.into(), size: node.as_ref()?.size()? });
+        let describe = |record: Record| {
+            let touching: Vec<_> = record.entries().filter(|entry| entry.path == path).collect();
+            let (before, after) = (version(&touching.first()?.before), version(&touching.last()?.after));
+            let action = match (&before, &after) {
+                (None, _) if touching.first()?.from.is_some() => Action::Rename,
+                (None, _) => Action::Create,
+                (_, None) => Action::Delete,
+                _ => Action::Modify,
+            };
+            Some(FileVersion { change: record.summary(), action, before, after })
+        };
+        Ok(self.records_of(path)?.into_iter().filter_map(describe).collect())
+    }
+
+    fn records_of(&self, path: &str) -> Result<Vec<Record>> {
+        self.records(
+            "id IN (SELECT change FROM versions WHERE project = ?1 AND path = ?2) ORDER BY id DESC LIMIT ?3",
+            &[&path, &MOST_VERSIONS],
+        )
+    }
+
+    pub fn preview_version(&self, path: &str, hash: &str) -> Result<Vec<FileDiff>> {
+        Ok(self.diffs(&self.to_version(path, hash)?.entries))
+    }
+
+    fn to_version(&self, path: &str, hash: &str) -> Result<ChangeSet> {
+        let records = self.records_of(path)?;
+        let mut nodes = records
+            .iter()
+            .flat_map(Record::entries)
+            .filter(|entry| entry.path == path)
+            .flat_map(|entry| [&entry.before, &entry.after]);
+        let version = nodes
+            .find_map(|node| node.clone().filter(|node| node.hash() == Some(hash)))
+            .ok_or(Error::Gone("That version"))?;
+        let mut set = self.folders_for(path)?;
+        let before = self.root.node(path)?;
+        let after = match &before {
+            Some(Node::File { mode, .. }) => Some(version.with_mode(*mode)),
+            Some(_) => return Err(Error::InTheWay(path.into())),
+            None => Some(version),
+        };
+        set.entries.extend((before != after).then(|| Entry { path: path.into(), before, after, ..Entry::default() }));
+        Ok(set)
+    }
+
+    /// The change that makes the folders above `path`, which must not lead through a link.
+    pub(crate) fn folders_for(&self, path: &str) -> Result<ChangeSet> {
+        let (mut draft, folder) = (Draft::new(self.root), path::parent(path));
+        if self.root.resolve(folder)?.path != folder {
+            return Err(Error::InTheWay(folder.into()));
+        } else if !folder.is_empty() {
+            draft.mkdir(folder)?;
+        }
+        Ok(draft.finish())
+    }
+}
+
+impl Locked<'_> {
+    /// Puts a stored version back, as a change that can itself be undone.
+    pub fn restore_version(&self, path: &str, hash: &str) -> Result<()> {
+        self.commit_as(Cause::Restore, &self.to_version(path, hash)?, &Label::default()).map(drop)
+    }
+}
