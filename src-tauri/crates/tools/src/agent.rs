@@ -1,0 +1,28 @@
+//! How the model goes about its work.
+
+use codedrop_protocol::{Arg, ArgKind, Body, Class, Declaration};
+
+use crate::{Effect, Plan, Tool};
+
+pub(crate) fn tools() -> Vec<Tool> {
+    vec![
+        Tool {
+            declaration: Declaration::new(
+                "enter_plan_mode",
+                Class::Read,
+                "Starts a read-only phase, to explore before a large change.",
+            ),
+            plan: Plan::Effect(|_| Ok(Effect::EnterPlanMode)),
+        },
+        Tool {
+            declaration: Declaration::new(
+                "exit_plan_mode",
+                Class::Read,
+                "Shows your plan for approval, and ends plan mode.",
+            )
+            .arg(Arg::required("plan", ArgKind::Text))
+            .body(Body::Content("plan")),
+            plan: Plan::Effect(|call| Ok(Effect::ExitPlanMode { plan: call.required("plan").into() })),
+        },
+    ]
+}

@@ -1,0 +1,80 @@
+//! The tools that a model may call, one module for each family.
+//!
+//! A tool is declared once, and only plans: it fills a [`Draft`], describes a command, or names an [`Effect`].
+//! The engine judges and performs what it plans, so no tool can forget a rule, a backup or the project's boundary.
+//!
+//! ```
+//! let tool = codedrop_tools::find("run_shell").unwrap();
+//! assert_eq!(tool.declaration.name, "run_command");
+//! ```
+
+mod agent;
+mod change;
+mod effect;
+mod history;
+mod placeholder;
+mod project;
+mod read;
+mod run;
+
+use std::sync::LazyLock;
+
+use codedrop_files::Draft;
+use codedrop_policy::Mode;
+use codedrop_protocol::{Arg, ArgKind, Call, Class, Declaration, Output};
+pub use effect::{Effect, Look, Refusal, Run, View};
+pub use read::project_tree;
+
+pub type Planned<T> = Result<T, Refusal>;
+
+pub struct Tool {
+    pub declaration: Declaration,
+    pub plan: Plan,
+}
+
+/// How a tool plans a call.
+#[derive(Clone, Copy)]
+pub enum Plan {
+    /// Adds to the step's draft, and gives what to say once that is written.
+    Change(fn(&Call, &mut Draft<'_>) -> Planned<Output>),
+    Command(fn(&Call) -> Planned<Run>),
+    Effect(fn(&Call) -> Planned<Effect>),
+}
+
+static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
+    [read::tools, change::tools, history::tools, run::tools, project::tools, agent::tools]
+        .iter()
+        .flat_map(|family| family())
+        .collect()
+});
+
+pub fn all() -> &'static [Tool] {
+    &TOOLS
+}
+
+/// The tool with this name or alias.
+pub fn find(name: &str) -> Option<&'static Tool> {
+    all().iter().find(|tool| tool.declaration.answers_to(name))
+}
+
+/// The tools that a model is told of. Plan mode keeps `run_command`, for the commands that only read.
+pub fn listed(mode: Mode) -> Vec<&'static Declaration> {
+    let shown = |tool: &&Declaration| match tool.name.as_str() {
+        "enter_plan_mode" => mode != Mode::Plan,
+        "run_command" => true,
+        _ => mode != Mode::Plan || tool.class == Class::Read,
+    };
+    all().iter().map(|tool| &tool.declaration).filter(shown).collect()
+}
+
+fn path_arg() -> Arg {
+    Arg::required("path", ArgKind::Path).also(&["file", "file_path", "filename", "from", "source"])
+}
+
+fn folder_arg() -> Arg {
+    Arg::optional("path", ArgKind::Path).also(&["cwd", "dir", "directory"])
+}
+
+fn content_arg() -> Arg {
+    Arg::required("content", ArgKind::Text)
+}
