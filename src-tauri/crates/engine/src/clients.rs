@@ -1,0 +1,79 @@
+//! The browsers that the user has paired. A token is `ID.SECRET`; the database holds only the id.
+
+use std::collections::HashMap;
+use std::sync::Mutex;
+
+use codedrop_history::{Durability, now, random_id};
+use subtle::ConstantTimeEq;
+
+use crate::view::{Client, Event};
+use crate::{Engine, Result, locked};
+
+#[derive(Default)]
+pub(crate) struct Tokens {
+    /// By client, so that the keychain is asked once.
+    known: Mutex<HashMap<String, String>>,
+    seen_at: Mutex<HashMap<String, i64>>,
+}
+
+fn secret_name(client: &str) -> String {
+    format!("client-{client}")
+}
+
+impl Engine {
+    pub fn clients(&self) -> Result<Vec<Client>> {
+        let seen_at = locked(&self.0.tokens.seen_at).clone();
+        let client = |row: &rusqlite::Row<'_>| {
+            let id: String = row.get(0)?;
+            Ok(Client {
+                seen_at: seen_at.get(&id).copied(),
+                id,
+                name: row.get(1)?,
+                paired_at: row.get(2)?,
+                token_in_file: row.get(3)?,
+            })
+        };
+        Ok(self
+            .store()
+            .read(|db| db.prepare("SELECT * FROM clients ORDER BY paired_at")?.query_map([], client)?.collect())?)
+    }
+
+    /// Makes the token for a client that the user has let in.
+    pub fn admit_client(&self, name: &str) -> Result<String> {
+        let id = random_id(8)?;
+        let token = format!("{id}.{}", random_id(32)?);
+        let (in_file, name) = (self.keep_secret(&secret_name(&id), &token)?, codedrop_protocol::one_line(name, 60));
+        self.store().write(Durability::Synced, |db| {
+            db.execute("INSERT INTO clients VALUES (?, ?, ?, ?)", (&id, name, now(), in_file))
+        })?;
+        locked(&self.0.tokens.known).insert(id, token.clone());
+        self.emit(Event::Connections);
+        Ok(token)
+    }
+
+    pub fn revoke_client(&self, id: &str) -> Result<()> {
+        if self.store().write(Durability::Synced, |db| db.execute("DELETE FROM clients WHERE id = ?", [id]))? > 0 {
+            self.emit(Event::Connections);
+            self.forget_secret(&secret_name(id));
+        }
+        Ok(())
+    }
+
+    /// Whether `token` is that of a paired client.
+    pub fn accepts_token(&self, token: &str) -> Result<bool> {
+        let id = token.split('.').next().unwrap_or_default();
+        if !self.store().read(|db| db.prepare_cached("SELECT 1 FROM clients WHERE id = ?")?.exists([id]))? {
+            return Ok(false);
+        }
+        let cached = locked(&self.0.tokens.known).get(id).cloned();
+        let Some(known) = cached.map_or_else(|| self.secret(&secret_name(id)), |known| Ok(Some(known)))? else {
+            return Ok(false);
+        };
+        let accepted = bool::from(known.as_bytes().ct_eq(token.as_bytes()));
+        locked(&self.0.tokens.known).insert(id.into(), known);
+        if accepted && locked(&self.0.tokens.seen_at).insert(id.into(), now()).is_none() {
+            self.emit(Event::Connections);
+        }
+        Ok(accepted)
+    }
+}

@@ -1,0 +1,139 @@
+//! What the user is asked, and their answer.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{Asker, Decision, Declined, FileDiff, Mode, ProjectLabel, RewindChoice, RewindPreview};
+
+/// A question that waits for the user.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+pub struct Approval {
+    pub head: ApprovalHead,
+    pub question: Question,
+}
+
+/// An approval without its diffs.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+pub struct ApprovalHead {
+    pub id: String,
+    /// Grows when the question changes because the files did. An answer names the revision that was seen.
+    pub revision: u64,
+    pub created_at: i64,
+    pub asker: Asker,
+    pub project: Option<ProjectLabel>,
+    pub turn: Option<String>,
+    /// The first path or command, or the browser's name.
+    pub subject: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Question {
+    Step {
+        step: Step,
+    },
+    /// May the model leave plan mode for `mode` and carry out `plan`?
+    Plan {
+        plan: String,
+        mode: Mode,
+    },
+    Undo {
+        preview: RewindPreview,
+    },
+    /// May this browser connect? It shows the same code.
+    Pair {
+        name: String,
+        code: String,
+    },
+}
+
+/// What one approval covers.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, TS)]
+pub struct Step {
+    /// The model's own sentence about it.
+    pub said: String,
+    pub files: Vec<FileDiff>,
+    /// They run after the files are written.
+    pub commands: Vec<StepCommand>,
+    /// Paths whose contents would go to the model.
+    pub reads: Vec<String>,
+    /// Why the user is asked.
+    pub reasons: Vec<Decision>,
+    pub warnings: Vec<Warning>,
+    /// The rules that Always allow saves. Empty when no rule could allow this step.
+    pub rules: Vec<String>,
+    /// Set while the step does not fit the files on disk. Approving then writes nothing and tells the model this.
+    pub problem: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+pub struct StepCommand {
+    pub line: String,
+    /// Relative to the project.
+    pub folder: String,
+    pub timeout_seconds: u64,
+    pub background: bool,
+    pub coverage: Coverage,
+}
+
+/// How much of a command's work undo can take back.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Coverage {
+    /// The project's files, except ignored folders, `.git` and files over 5 MB.
+    Files,
+    /// It only reads.
+    ReadOnly,
+    /// Nothing: the project is over the snapshot limit.
+    TooLarge,
+    /// Nothing: it is a background job.
+    Background,
+    /// It moves git's `HEAD`, which undo does not move back.
+    MovesHead,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+#[serde(tag = "code", rename_all = "snake_case")]
+pub enum Warning {
+    /// The model overwrites a file that it never read.
+    UnreadOverwrite { path: String },
+    /// The reply was read from the rendered page, which can lose line breaks.
+    FromPage,
+    /// The diff was made again because the files changed.
+    DiskChanged,
+    /// These settings files loosen the rules, and are ignored until the project is trusted.
+    Untrusted { files: Vec<String> },
+}
+
+/// For how long Always allow holds.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Scope {
+    Conversation,
+    Project,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Answer {
+    Approve {
+        choice: Choice,
+    },
+    /// The note goes to the model.
+    Reject {
+        note: String,
+    },
+}
+
+/// The details of a yes. The default approves everything, once.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Deserialize, TS)]
+#[serde(default)]
+#[ts(optional_fields)]
+pub struct Choice {
+    pub declined: Option<Declined>,
+    /// Indexes of the unticked commands.
+    pub declined_commands: Option<Vec<usize>>,
+    pub always: Option<Scope>,
+    /// For an undo.
+    pub rewind: Option<RewindChoice>,
+}

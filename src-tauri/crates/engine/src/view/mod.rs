@@ -1,0 +1,90 @@
+//! What the doors show and send. The TypeScript types are generated from these. Times are milliseconds since 1970.
+
+mod approval;
+mod project;
+mod turn;
+
+pub use approval::*;
+pub use codedrop_files::{Action, Declined, DiffLine, Ending, FileDiff, Hunk, Kind, LineKind, Undiffable};
+pub use codedrop_history::{
+    Cause, ChangeDetail, ChangeId, ChangeSummary, FileVersion, PartDiff, Quotas, Rewind, RewindChoice, RewindPreview,
+    TrashItem, Usage, Version,
+};
+pub use codedrop_policy::{Block, Decision, Mode, Origin, Reason, Verdict};
+pub use codedrop_protocol::Status;
+pub use project::*;
+use serde::Serialize;
+use ts_rs::TS;
+pub use turn::*;
+
+/// Says that something changed, so that whoever shows it asks again.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Event {
+    /// An approval came, went or has a new revision.
+    Approvals,
+    /// The user asked to see this approval.
+    Show {
+        approval: String,
+    },
+    Turn {
+        project: String,
+        turn: String,
+    },
+    /// A command started, printed or ended.
+    Jobs {
+        project: String,
+    },
+    /// The backups or the trash changed.
+    History {
+        project: String,
+    },
+    /// The projects, their permissions or the settings changed.
+    Projects,
+    /// A browser was paired, revoked or heard from.
+    Connections,
+    /// The files are being recorded before a command. It is over when `done` equals `total`.
+    Snapshot {
+        project: String,
+        done: usize,
+        total: usize,
+    },
+}
+
+/// What kind of failure an error is. Programs match on this, never on the message.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum ErrorCode {
+    Invalid,
+    NotFound,
+    TooLarge,
+    Unauthorized,
+    Forbidden,
+    RateLimited,
+    KeychainLocked,
+    PortTaken,
+    /// The project's folder is gone.
+    ProjectMissing,
+    BadSettings,
+    /// What the user saw is out of date.
+    Stale,
+    /// Files changed after the change that is to be undone.
+    Conflict,
+    AlreadyExists,
+    NothingToUndo,
+    BackupMissing,
+    /// There is nobody to ask.
+    NoWindow,
+    /// The data folder was written by a newer release.
+    NewerStore,
+    Io,
+}
+
+/// A failure, with a message that names the cause and the remedy.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS, thiserror::Error)]
+#[error("{message}")]
+#[ts(rename = "Failure")]
+pub struct Error {
+    pub code: ErrorCode,
+    pub message: String,
+}

@@ -1,0 +1,140 @@
+//! Projects, their permissions, and the user's settings.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{Mode, Origin, Quotas, Verdict};
+
+/// A project as a browser may know it.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+pub struct ProjectLabel {
+    pub id: String,
+    pub name: String,
+    pub mode: Mode,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+pub struct Project {
+    pub id: String,
+    pub name: String,
+    pub root: String,
+    pub mode: Mode,
+    /// The user added it, so browsers are offered it. Otherwise only the terminal has worked there.
+    pub added: bool,
+    pub sample: bool,
+    /// Its folder is gone.
+    pub missing: bool,
+}
+
+/// Everything that decides what may happen in a project.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+pub struct Permissions {
+    pub mode: Mode,
+    pub mode_origin: Origin,
+    pub rules: Vec<RuleEntry>,
+    pub trust: Trust,
+    /// Mistakes in the settings, each with file, line and cause. The project refuses calls until they are mended.
+    pub problems: Vec<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+pub struct RuleEntry {
+    /// Set for the rules in the user's data, which can be removed here.
+    pub id: Option<i64>,
+    pub verdict: Verdict,
+    pub rule: String,
+    pub origin: Origin,
+    /// `false` while it is ignored for lack of trust.
+    pub active: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+pub struct Trust {
+    pub state: TrustState,
+    /// All that the project's own files ask for and that counts only with trust.
+    pub requests: Vec<TrustRequest>,
+    /// Names these requests. Trust is given to this value.
+    pub fingerprint: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum TrustState {
+    Trusted,
+    Untrusted,
+    /// It was trusted, and now asks for something else.
+    Changed,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+pub struct TrustRequest {
+    pub file: String,
+    /// The setting, as in `permissions.allow`.
+    pub key: String,
+    pub value: String,
+}
+
+/// Something to try against the rules, without doing it.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Trial {
+    Command { line: String },
+    Read { path: String },
+    Change { path: String },
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub enum Language {
+    #[default]
+    #[serde(rename = "system")]
+    System,
+    #[serde(rename = "en")]
+    English,
+    #[serde(rename = "zh-CN")]
+    Chinese,
+}
+
+/// What the user sets in the app.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(default)]
+pub struct Preferences {
+    pub port: u16,
+    /// Whether the app opens the port when it starts.
+    pub bridge_on: bool,
+    pub language: Language,
+    /// The program that opens files. Empty for the system's choice.
+    pub editor: String,
+    pub quotas: Quotas,
+}
+
+impl Default for Preferences {
+    fn default() -> Self {
+        Self {
+            port: 19876,
+            bridge_on: true,
+            language: Language::System,
+            editor: String::new(),
+            quotas: Quotas::default(),
+        }
+    }
+}
+
+/// Something about the user's data that they should know.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+#[serde(tag = "code", rename_all = "snake_case")]
+pub enum Notice {
+    /// The database was damaged. It now lies at `path`, and the list of backups was made again from their folders.
+    DatabaseRebuilt { path: String },
+}
+
+/// A paired browser.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+pub struct Client {
+    pub id: String,
+    pub name: String,
+    pub paired_at: i64,
+    /// When it last called, since the app started.
+    pub seen_at: Option<i64>,
+    /// There was no usable keychain, so its token is in a file that only the user can read.
+    pub token_in_file: bool,
+}

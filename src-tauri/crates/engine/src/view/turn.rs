@@ -1,0 +1,208 @@
+//! Conversations and their turns.
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+use super::{Decision, Mode, ProjectLabel, Status};
+
+/// How a conversation reaches the engine.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Door {
+    Browser,
+    /// The desktop app's Copy and paste page.
+    Paste,
+    /// The bundled reply behind "Try it".
+    Sample,
+    Terminal,
+    Mcp,
+}
+
+/// Who is asking.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Asker {
+    pub door: Door,
+    /// The site or client, as in `ChatGPT`.
+    pub name: Option<String>,
+}
+
+/// How long a message to the chat may be.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Limits {
+    /// The size that results are fitted to.
+    pub message_bytes: Option<usize>,
+    /// The most that the site takes.
+    pub site_chars: Option<usize>,
+}
+
+/// The start of a conversation.
+#[derive(Debug, Clone, Default, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct NewConversation {
+    pub project: String,
+    #[serde(default)]
+    pub request: String,
+    pub site: Option<String>,
+    pub limits: Option<Limits>,
+    /// An earlier conversation, whose request and changes the first message carries over.
+    pub continues: Option<String>,
+    /// What the model last said there.
+    pub last_said: Option<String>,
+}
+
+/// A new conversation and the first message to send.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+pub struct Opening {
+    pub id: String,
+    pub message: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+pub struct ConversationInfo {
+    pub id: String,
+    pub project: ProjectLabel,
+    pub asker: Asker,
+    /// The user's first request.
+    pub request: String,
+    pub created_at: i64,
+}
+
+/// How a reply was read.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    /// The model's exact text.
+    #[default]
+    Stream,
+    /// Rendered text, which may have lost line breaks: its changes always ask.
+    Page,
+    Paste,
+}
+
+/// A model's reply, to be run once.
+#[derive(Debug, Clone, Default, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Reply {
+    pub reply_id: String,
+    pub text: String,
+    #[serde(default)]
+    pub source: Source,
+    /// Names the message of ours that the reply answers.
+    pub answers: Option<String>,
+    /// `false` if the code blocks may be cut short, which refuses changes and commands.
+    pub whole: Option<bool>,
+    /// Replaces the conversation's limits.
+    pub limits: Option<Limits>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum TurnState {
+    Running,
+    /// For the user's approval.
+    Waiting,
+    Done,
+}
+
+/// How far a turn's message has come.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Delivery {
+    /// There is nothing to send: the turn has no calls, is not done, was cancelled or has been superseded.
+    None,
+    Pending,
+    Claimed,
+    Delivered,
+}
+
+/// Whether a turn's changes can be taken back.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum UndoState {
+    None,
+    Available,
+    Asking,
+    Undone,
+}
+
+/// A call as it stands in the reply.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct CallLabel {
+    pub tool: String,
+    /// Its main argument, on one line.
+    pub summary: String,
+    /// Its place among the reply's top-level fenced blocks outside thinking, from 0.
+    pub block: usize,
+    /// Equal for calls with the same tool and arguments.
+    pub fingerprint: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct CallResult {
+    pub tool: String,
+    pub status: Status,
+    pub output: String,
+    /// The user declined some of its hunks or files.
+    pub partial: bool,
+    /// The policy's decision, if the call got that far.
+    pub reason: Option<Decision>,
+}
+
+/// One reply going through the stages.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+pub struct Turn {
+    pub id: String,
+    pub conversation: String,
+    pub reply_id: String,
+    pub answers: Option<String>,
+    pub source: Source,
+    pub state: TurnState,
+    /// Grows whenever the turn changes.
+    pub revision: u64,
+    pub mode: Mode,
+    pub created_at: i64,
+    /// The reply's prose.
+    pub said: String,
+    pub calls: Vec<CallLabel>,
+    /// In the order of `calls`, and as long once the turn is done.
+    pub results: Vec<CallResult>,
+    /// Exactly what goes back to the chat. A reply with no call has none.
+    pub message: Option<String>,
+    pub delivery: Delivery,
+    pub undo: UndoState,
+}
+
+/// The answer to a tab that wants to deliver a turn's message.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+pub struct Claim {
+    pub granted: bool,
+    /// The lease was held before, so the message may be in the transcript already.
+    pub taken_over: bool,
+    pub turn: Turn,
+}
+
+/// One row of a project's activity.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+pub struct Activity {
+    /// Pass the last row's to get the next page.
+    pub cursor: i64,
+    pub asker: Asker,
+    pub request: String,
+    pub turn: Turn,
+}
+
+/// A command that is running, or a background job that has ended.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+pub struct Job {
+    pub id: String,
+    pub project: String,
+    pub turn: String,
+    pub command: String,
+    pub background: bool,
+    pub started_at: i64,
+    pub running: bool,
+    pub exit_code: Option<i32>,
+    /// The end of its output so far.
+    pub tail: String,
+}
