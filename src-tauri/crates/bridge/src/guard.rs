@@ -1,0 +1,59 @@
+//! Who may call: nothing that a web page can send, and nobody without a token.
+
+use std::sync::Arc;
+
+use axum::extract::{Request, State};
+use axum::http::header;
+use axum::middleware::Next;
+use axum::response::Response;
+use codedrop_engine::view::ErrorCode;
+use subtle::ConstantTimeEq;
+
+use crate::Shared;
+use crate::failure::Failure;
+
+const EXTENSION_SCHEMES: [&str; 2] = ["chrome-extension://", "moz-extension://"];
+
+/// A page reaches loopback under a foreign `Host` by DNS rebinding, or otherwise with its `Origin`.
+pub(crate) async fn local_only(
+    State(shared): State<Arc<Shared>>,
+    request: Request,
+    next: Next,
+) -> Result<Response, Failure> {
+    let headers = request.headers();
+    let values = |name| headers.get_all(name).iter().map(|value| value.to_str().unwrap_or_default());
+    let is_ours = |host: &str| {
+        ["127.0.0.1", "localhost"].iter().any(|name| host.eq_ignore_ascii_case(&format!("{name}:{}", shared.port)))
+    };
+    let local = values(header::HOST).next().is_some()
+        && values(header::HOST).chain(request.uri().authority().map(|host| host.as_str())).all(is_ours);
+    let no_page =
+        values(header::ORIGIN).all(|origin| EXTENSION_SCHEMES.iter().any(|scheme| origin.starts_with(scheme)));
+    if !local || !no_page || *shared.closed.borrow() {
+        return Err(Failure::new(
+            ErrorCode::Forbidden,
+            "Only the CodeDrop extension and local programs may call this, at 127.0.0.1.",
+        ));
+    }
+    Ok(next.run(request).await)
+}
+
+pub(crate) async fn paired_only(
+    State(shared): State<Arc<Shared>>,
+    request: Request,
+    next: Next,
+) -> Result<Response, Failure> {
+    let header = request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    let token = header
+        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("Bearer"))
+        .map(|(_, token)| token.trim().to_owned())
+        .unwrap_or_default();
+    let given = shared.token.as_ref().is_some_and(|given| given.as_bytes().ct_eq(token.as_bytes()).into());
+    if given || shared.with(move |engine| engine.accepts_token(&token)).await? {
+        return Ok(next.run(request).await);
+    }
+    Err(Failure::new(
+        ErrorCode::Unauthorized,
+        "The token is missing, wrong or revoked. Connect again from the extension's popup.",
+    ))
+}

@@ -1,0 +1,120 @@
+//! The HTTP door, on loopback only.
+//!
+//! The page proposes and the desktop decides: no route here approves a step, adds a project or loosens a rule.
+//!
+//! ```
+//! use codedrop_bridge::{Bridge, Options};
+//!
+//! # tokio::runtime::Runtime::new()?.block_on(async {
+//! let home = tempfile::tempdir()?;
+//! let engine = codedrop_engine::Engine::open(codedrop_engine::Options { home: Some(home.path().into()), ..Default::default() })?;
+//! let bridge = Bridge::start(engine, Options { port: 0, ..Options::default() }).await?;
+//! assert_ne!(bridge.port(), 0);
+//! bridge.stop().await;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! # })?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod failure;
+mod guard;
+mod pairing;
+mod routes;
+pub mod wire;
+
+use std::net::Ipv4Addr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use codedrop_engine::Engine;
+use codedrop_engine::view::{Error, ErrorCode, Preferences};
+use tokio::sync::watch;
+
+/// How long requests that are under way may take once the bridge is switched off.
+const CLOSING_PATIENCE: Duration = Duration::from_secs(2);
+
+#[derive(Debug, Clone)]
+pub struct Options {
+    /// 0 picks a free one.
+    pub port: u16,
+    /// Accepted besides the tokens of paired browsers.
+    pub token: Option<String>,
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { port: Preferences::default().port, token: None }
+    }
+}
+
+struct Shared {
+    engine: Engine,
+    port: u16,
+    token: Option<String>,
+    pairings: pairing::Pairings,
+    closed: watch::Sender<bool>,
+}
+
+impl Shared {
+    async fn until_closed(&self) {
+        let _ = self.closed.subscribe().wait_for(|closed| *closed).await;
+    }
+
+    /// Runs the engine's blocking work off the runtime's threads.
+    async fn with<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Engine) -> Result<T, Error> + Send + 'static,
+    ) -> Result<T, Error> {
+        let engine = self.engine.clone();
+        let done = tokio::task::spawn_blocking(move || work(&engine)).await;
+        done.unwrap_or_else(|_| Err(Error::new(ErrorCode::Io, "CodeDrop met a fault of its own. Try again.")))
+    }
+}
+
+/// An open port.
+pub struct Bridge {
+    shared: Arc<Shared>,
+    server: tokio::task::JoinHandle<()>,
+}
+
+impl Bridge {
+    pub async fn start(engine: Engine, options: Options) -> Result<Self, Error> {
+        let refused = |error: std::io::Error| {
+            let cause = match error.kind() {
+                std::io::ErrorKind::AddrInUse => "another program is using it, perhaps another CodeDrop".into(),
+                _ => error.to_string(),
+            };
+            Error::new(
+                ErrorCode::PortTaken,
+                format!(
+                    "Port {} cannot be opened: {cause}. Close that, or choose another port here and in the extension.",
+                    options.port
+                ),
+            )
+        };
+        let listener = tokio::net::TcpListener::bind((Ipv4Addr::LOCALHOST, options.port)).await.map_err(refused)?;
+        let port = listener.local_addr().map_err(refused)?.port();
+        let token = options.token.filter(|token| !token.is_empty());
+        let shared =
+            Arc::new(Shared { engine, port, token, pairings: Default::default(), closed: watch::channel(false).0 });
+        let (router, closing) = (routes::router(shared.clone()), shared.clone());
+        let serving = axum::serve(listener, router).with_graceful_shutdown(async move { closing.until_closed().await });
+        let server = tokio::spawn(async move {
+            serving.await.unwrap_or_else(|error| tracing::error!("the bridge stopped: {error}"))
+        });
+        Ok(Self { shared, server })
+    }
+
+    pub fn port(&self) -> u16 {
+        self.shared.port
+    }
+
+    /// Closes the port, and rejects what is pending.
+    pub async fn stop(mut self) {
+        self.shared.closed.send_replace(true);
+        if tokio::time::timeout(CLOSING_PATIENCE, &mut self.server).await.is_err() {
+            self.server.abort();
+        }
+        self.shared.engine.withdraw_bridged();
+    }
+}

@@ -1,0 +1,88 @@
+//! Lets a browser in, once the user has seen the same short code on both sides.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use axum::Json;
+use axum::extract::State;
+use codedrop_engine::view::{Error, ErrorCode};
+use codedrop_engine::{PairingOutcome, random_id};
+use tokio::sync::watch;
+
+use crate::Shared;
+use crate::failure::{Answered, Body, Failure};
+use crate::routes::LONGEST_WAIT;
+use crate::wire::{PairRequest, Pairing, PairingState};
+
+const LIFETIME: Duration = Duration::from_secs(120);
+/// Within one lifetime, so that no program can bury the user in dialogs.
+const MOST_ATTEMPTS: usize = 5;
+
+#[derive(Default)]
+pub(crate) struct Pairings(Mutex<Vec<Attempt>>);
+
+struct Attempt {
+    started: Instant,
+    /// `None` once its answer is collected, or it has expired.
+    state: watch::Sender<Option<Pairing>>,
+}
+
+impl Pairings {
+    fn attempts(&self) -> MutexGuard<'_, Vec<Attempt>> {
+        let mut attempts = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        attempts.retain(|attempt| attempt.started.elapsed() < LIFETIME + LONGEST_WAIT);
+        attempts
+    }
+}
+
+pub(crate) async fn pair(State(shared): State<Arc<Shared>>, Body(request): Body<PairRequest>) -> Answered<Pairing> {
+    match request.id {
+        Some(id) => collect(&shared, &id).await,
+        None => begin(&shared, request.name.unwrap_or_else(|| "A browser".into())),
+    }
+    .map(Json)
+}
+
+fn begin(shared: &Shared, name: String) -> Result<Pairing, Failure> {
+    let mut attempts = shared.pairings.attempts();
+    if attempts.len() >= MOST_ATTEMPTS {
+        return Err(Failure::new(
+            ErrorCode::RateLimited,
+            "There have been too many attempts to connect. Wait two minutes.",
+        ));
+    }
+    let random = |bytes| random_id(bytes).map_err(Error::from);
+    let code = format!("{:06}", u64::from_str_radix(&random(7)?, 16).unwrap_or_default() % 1_000_000);
+    let pairing = Pairing { id: random(16)?, code, state: PairingState::Waiting, token: None };
+    let (state, engine, waiting) = (watch::channel(Some(pairing.clone())).0, shared.engine.clone(), pairing.clone());
+    attempts.push(Attempt { started: Instant::now(), state: state.clone() });
+    let question = engine.ask_to_pair(&name, &pairing.code)?;
+    std::thread::spawn(move || {
+        let token = match question.wait(LIFETIME) {
+            PairingOutcome::Approved => {
+                engine.admit_client(&name).inspect_err(|error| tracing::error!("pairing: {error}")).ok()
+            }
+            PairingOutcome::Rejected => None,
+            PairingOutcome::Expired => return drop(state.send_replace(None)),
+        };
+        let outcome = if token.is_some() { PairingState::Approved } else { PairingState::Rejected };
+        state.send_replace(Some(Pairing { state: outcome, token, ..waiting }));
+    });
+    Ok(pairing)
+}
+
+async fn collect(shared: &Shared, id: &str) -> Result<Pairing, Failure> {
+    let gone = || Failure::new(ErrorCode::NotFound, "This attempt to connect has ended. Press Connect again.");
+    let named = |attempt: &&Attempt| attempt.state.borrow().as_ref().is_some_and(|pairing| pairing.id == id);
+    let state = shared.pairings.attempts().iter().find(named).map(|attempt| attempt.state.clone()).ok_or_else(gone)?;
+    let is_waiting =
+        |pairing: &Option<Pairing>| pairing.as_ref().is_some_and(|pairing| pairing.state == PairingState::Waiting);
+    let mut changes = state.subscribe();
+    tokio::select! {
+        _ = tokio::time::timeout(LONGEST_WAIT, changes.wait_for(|pairing| !is_waiting(pairing))) => {}
+        () = shared.until_closed() => {}
+    }
+    let mut found = None;
+    state.send_modify(|pairing| found = if is_waiting(pairing) { pairing.clone() } else { pairing.take() });
+    found.ok_or_else(gone)
+}

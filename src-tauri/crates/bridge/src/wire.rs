@@ -1,0 +1,70 @@
+//! The bodies that exist only on HTTP.
+
+use codedrop_engine::view::{Error, ProjectLabel, Turn};
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+
+#[derive(Debug, Serialize, TS)]
+pub struct Health {
+    pub name: &'static str,
+    pub version: &'static str,
+}
+
+/// Starts a pairing with `name`, or waits for the pairing `id`.
+#[derive(Debug, Default, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct PairRequest {
+    pub name: Option<String>,
+    pub id: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "lowercase")]
+pub enum PairingState {
+    Waiting,
+    Approved,
+    Rejected,
+}
+
+#[derive(Debug, Clone, Serialize, TS)]
+pub struct Pairing {
+    pub id: String,
+    /// The app shows the same code.
+    pub code: String,
+    pub state: PairingState,
+    /// Given once, on approval.
+    pub token: Option<String>,
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct ProjectList {
+    pub projects: Vec<ProjectLabel>,
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct TurnList {
+    pub turns: Vec<Turn>,
+}
+
+/// A later request in a conversation.
+#[derive(Debug, Deserialize, TS)]
+pub struct FollowUp {
+    pub request: String,
+}
+
+/// Text to send to the chat.
+#[derive(Debug, Serialize, TS)]
+pub struct ChatMessage {
+    pub message: String,
+}
+
+/// Names the tab that delivers a result.
+#[derive(Debug, Default, Deserialize, TS)]
+pub struct Courier {
+    pub tab: Option<String>,
+}
+
+#[derive(Debug, Serialize, TS)]
+pub struct ErrorBody {
+    pub error: Error,
+}

@@ -1,0 +1,570 @@
+// Generated from the Rust types by `CODEDROP_UPDATE=1 cargo test`. Do not edit.
+
+/**
+ * What happens to a path.
+ */
+export type Action = "create" | "modify" | "delete" | "rename";
+
+/**
+ * One row of a project's activity.
+ */
+export type Activity = {
+/**
+ * Pass the last row's to get the next page.
+ */
+cursor: number, asker: Asker, request: string, turn: Turn, };
+
+export type Answer = { "kind": "approve", choice: Choice, } | { "kind": "reject", note: string, };
+
+/**
+ * A question that waits for the user.
+ */
+export type Approval = { head: ApprovalHead, question: Question, };
+
+/**
+ * An approval without its diffs.
+ */
+export type ApprovalHead = { id: string,
+/**
+ * Grows when the question changes because the files did. An answer names the revision that was seen.
+ */
+revision: number, created_at: number, asker: Asker, project: ProjectLabel | null, turn: string | null,
+/**
+ * The first path or command, or the browser's name.
+ */
+subject: string, };
+
+/**
+ * Who is asking.
+ */
+export type Asker = { door: Door,
+/**
+ * The site or client, as in `ChatGPT`.
+ */
+name: string | null, };
+
+/**
+ * What is refused in every mode.
+ */
+export type Block = "wipe" | "disk" | "force_push" | "user_rules" | "outside_project";
+
+/**
+ * A call as it stands in the reply.
+ */
+export type CallLabel = { tool: string,
+/**
+ * Its main argument, on one line.
+ */
+summary: string,
+/**
+ * Its place among the reply's top-level fenced blocks outside thinking, from 0.
+ */
+block: number,
+/**
+ * Equal for calls with the same tool and arguments.
+ */
+fingerprint: string, };
+
+export type CallResult = { tool: string, status: Status, output: string,
+/**
+ * The user declined some of its hunks or files.
+ */
+partial: boolean,
+/**
+ * The policy's decision, if the call got that far.
+ */
+reason: Decision | null, };
+
+/**
+ * How a change came about.
+ */
+export type Cause = "step" | "restore" | "kept";
+
+/**
+ * A change with its diffs: first the file tools', then each command's.
+ */
+export type ChangeDetail = { summary: ChangeSummary, parts: Array<PartDiff>, };
+
+/**
+ * One row of the timeline.
+ */
+export type ChangeSummary = { id: number, conversation: string | null, turn: string | null, cause: Cause, created_at: number,
+/**
+ * The model's own sentence about it.
+ */
+said: string, commands: Array<string>,
+/**
+ * The first of the changed paths.
+ */
+paths: Array<string>, path_count: number, undone: boolean, };
+
+/**
+ * The details of a yes. The default approves everything, once.
+ */
+export type Choice = { declined?: Declined,
+/**
+ * Indexes of the unticked commands.
+ */
+declined_commands?: Array<number>, always?: Scope,
+/**
+ * For an undo.
+ */
+rewind?: RewindChoice, };
+
+/**
+ * A paired browser.
+ */
+export type Client = { id: string, name: string, paired_at: number,
+/**
+ * When it last called, since the app started.
+ */
+seen_at: number | null,
+/**
+ * There was no usable keychain, so its token is in a file that only the user can read.
+ */
+token_in_file: boolean, };
+
+export type ConversationInfo = { id: string, project: ProjectLabel, asker: Asker,
+/**
+ * The user's first request.
+ */
+request: string, created_at: number, };
+
+/**
+ * How much of a command's work undo can take back.
+ */
+export type Coverage = "files" | "read_only" | "too_large" | "background" | "moves_head";
+
+/**
+ * The policy's answer about one thing.
+ */
+export type Decision = { verdict: Verdict, reason: Reason,
+/**
+ * The path, command or tool that the reason is about.
+ */
+subject: string, };
+
+/**
+ * The parts of a diff that the user unticked, by index.
+ */
+export type Declined = { files: Array<number>,
+/**
+ * Pairs of a file and one of its hunks.
+ */
+hunks: Array<[number, number]>, };
+
+/**
+ * How far a turn's message has come.
+ */
+export type Delivery = "none" | "pending" | "claimed" | "delivered";
+
+export type DiffLine = { kind: LineKind,
+/**
+ * The line's number in the old file, from 1.
+ */
+old: number | null, new: number | null,
+/**
+ * The line without its ending.
+ */
+text: string, ending: Ending,
+/**
+ * The changed words, as start and end offsets into `text` in UTF-16 units.
+ */
+words: Array<[number, number]>, };
+
+/**
+ * How a conversation reaches the engine.
+ */
+export type Door = "browser" | "paste" | "sample" | "terminal" | "mcp";
+
+/**
+ * How a line ends.
+ */
+export type Ending = "lf" | "crlf" | "cr" | "none";
+
+/**
+ * What kind of failure an error is. Programs match on this, never on the message.
+ */
+export type ErrorCode = "invalid" | "not_found" | "too_large" | "unauthorized" | "forbidden" | "rate_limited" | "keychain_locked" | "port_taken" | "project_missing" | "bad_settings" | "stale" | "conflict" | "already_exists" | "nothing_to_undo" | "backup_missing" | "no_window" | "newer_store" | "io";
+
+/**
+ * Says that something changed, so that whoever shows it asks again.
+ */
+export type Event = { "kind": "approvals" } | { "kind": "show", approval: string, } | { "kind": "turn", project: string, turn: string, } | { "kind": "jobs", project: string, } | { "kind": "history", project: string, } | { "kind": "projects" } | { "kind": "connections" } | { "kind": "snapshot", project: string, done: number, total: number, };
+
+/**
+ * A failure, with a message that names the cause and the remedy.
+ */
+export type Failure = { code: ErrorCode, message: string, };
+
+/**
+ * One row of a file list, with its diff.
+ */
+export type FileDiff = { path: string,
+/**
+ * The old path of a rename.
+ */
+from: string | null, action: Action, kind: Kind, added: number, removed: number, old_size: number | null, new_size: number | null,
+/**
+ * Set unless the file is plain UTF-8, as in `GBK` or `UTF-8 BOM`.
+ */
+encoding: string | null,
+/**
+ * Set unless lines end in LF: `CRLF`, `CR` or `mixed`.
+ */
+line_ending: string | null,
+/**
+ * The old and the new mode in octal, if they differ.
+ */
+modes: [string, string] | null, link_target: string | null, undiffable: Undiffable | null,
+/**
+ * The first of the paths inside a deleted or renamed folder.
+ */
+contents: Array<string>, contents_count: number,
+/**
+ * Rows with the same number depend on one another and share a tick.
+ */
+group: number,
+/**
+ * Whether single hunks may be declined.
+ */
+divisible: boolean, hunks: Array<Hunk>, };
+
+/**
+ * What one change did to one file.
+ */
+export type FileVersion = { change: ChangeSummary, action: Action, before: Version | null, after: Version | null, };
+
+/**
+ * A run of changed lines with their context.
+ */
+export type Hunk = { lines: Array<DiffLine>, };
+
+/**
+ * A command that is running, or a background job that has ended.
+ */
+export type Job = { id: string, project: string, turn: string, command: string, background: boolean, started_at: number, running: boolean, exit_code: number | null,
+/**
+ * The end of its output so far.
+ */
+tail: string, };
+
+/**
+ * What stands at a path.
+ */
+export type Kind = "file" | "folder" | "link";
+
+export type Language = "system" | "en" | "zh-CN";
+
+/**
+ * How long a message to the chat may be.
+ */
+export type Limits = {
+/**
+ * The size that results are fitted to.
+ */
+message_bytes?: number,
+/**
+ * The most that the site takes.
+ */
+site_chars?: number, };
+
+export type LineKind = "context" | "add" | "remove";
+
+/**
+ * How much runs without asking. The order is from strictest to loosest.
+ */
+export type Mode = "plan" | "default" | "acceptEdits" | "bypass";
+
+/**
+ * The start of a conversation.
+ */
+export type NewConversation = { project: string, request: string, site?: string, limits?: Limits,
+/**
+ * An earlier conversation, whose request and changes the first message carries over.
+ */
+continues?: string,
+/**
+ * What the model last said there.
+ */
+last_said?: string, };
+
+/**
+ * Something about the user's data that they should know.
+ */
+export type Notice = { "code": "database_rebuilt", path: string, };
+
+/**
+ * A new conversation and the first message to send.
+ */
+export type Opening = { id: string, message: string, };
+
+/**
+ * Where a rule or a mode comes from.
+ */
+export type Origin = { "kind": "project_file", path: string, } | { "kind": "user_file", path: string, } | { "kind": "saved" } | { "kind": "conversation" } | { "kind": "flag" } | { "kind": "built_in" };
+
+export type PartDiff = {
+/**
+ * Set when these files changed while this command ran.
+ */
+command: string | null, files: Array<FileDiff>, };
+
+/**
+ * Everything that decides what may happen in a project.
+ */
+export type Permissions = { mode: Mode, mode_origin: Origin, rules: Array<RuleEntry>, trust: Trust,
+/**
+ * Mistakes in the settings, each with file, line and cause. The project refuses calls until they are mended.
+ */
+problems: Array<string>, };
+
+/**
+ * What the user sets in the app.
+ */
+export type Preferences = { port: number,
+/**
+ * Whether the app opens the port when it starts.
+ */
+bridge_on: boolean, language: Language,
+/**
+ * The program that opens files. Empty for the system's choice.
+ */
+editor: string, quotas: Quotas, };
+
+export type Project = { id: string, name: string, root: string, mode: Mode,
+/**
+ * The user added it, so browsers are offered it. Otherwise only the terminal has worked there.
+ */
+added: boolean, sample: boolean,
+/**
+ * Its folder is gone.
+ */
+missing: boolean, };
+
+/**
+ * A project as a browser may know it.
+ */
+export type ProjectLabel = { id: string, name: string, mode: Mode, };
+
+export type Question = { "kind": "step", step: Step, } | { "kind": "plan", plan: string, mode: Mode, } | { "kind": "undo", preview: RewindPreview, } | { "kind": "pair", name: string, code: string, };
+
+/**
+ * How much the history may keep.
+ */
+export type Quotas = { backup_bytes: number, backup_days: number,
+/**
+ * All projects' snapshots together.
+ */
+snapshot_bytes: number,
+/**
+ * A project larger than this gets no snapshot, so its commands cannot be undone.
+ */
+project_bytes: number, };
+
+/**
+ * Why a decision fell as it did.
+ */
+export type Reason = { "code": "blocked", block: Block, } | { "code": "rule", rule: string, origin: Origin, } | { "code": "mode", mode: Mode, } | { "code": "read" } | { "code": "read_only_command" } | { "code": "not_understood" } | { "code": "secret_file" } | { "code": "protected_file" } | { "code": "outside_project" } | { "code": "needs_trust" } | { "code": "user_decides" };
+
+/**
+ * A model's reply, to be run once.
+ */
+export type Reply = { reply_id: string, text: string, source: Source,
+/**
+ * Names the message of ours that the reply answers.
+ */
+answers?: string,
+/**
+ * `false` if the code blocks may be cut short, which refuses changes and commands.
+ */
+whole?: boolean,
+/**
+ * Replaces the conversation's limits.
+ */
+limits?: Limits, };
+
+/**
+ * Which changes to take back or to make again.
+ */
+export type Rewind = { "kind": "undo", change: number, } | { "kind": "undo_since", change: number, } | { "kind": "undo_last", count: number, conversation: string | null, } | { "kind": "undo_turn", turn: string, } | { "kind": "redo", change: number, } | { "kind": "redo_last", count: number, };
+
+/**
+ * How the user wants an undo or a redo done.
+ */
+export type RewindChoice = {
+/**
+ * Go ahead despite conflicts, keeping the newer versions as a backup.
+ */
+force: boolean,
+/**
+ * Paths to leave as they are.
+ */
+keep: Array<string>,
+/**
+ * The preview that the user saw. If the files no longer match it, nothing is done.
+ */
+fingerprint: string | null, };
+
+/**
+ * What an undo or a redo would do.
+ */
+export type RewindPreview = { changes: Array<ChangeSummary>,
+/**
+ * From the files as they are now to the files as they would be.
+ */
+files: Array<FileDiff>,
+/**
+ * The paths of `files` that changed while a command ran, so the user may have saved them. Each has a tick.
+ */
+during_command: Array<string>,
+/**
+ * What has happened to files since the change. Unless this is empty, only force goes ahead.
+ */
+conflicts: Array<FileDiff>,
+/**
+ * Names this very preview.
+ */
+fingerprint: string, };
+
+export type RuleEntry = {
+/**
+ * Set for the rules in the user's data, which can be removed here.
+ */
+id: number | null, verdict: Verdict, rule: string, origin: Origin,
+/**
+ * `false` while it is ignored for lack of trust.
+ */
+active: boolean, };
+
+/**
+ * For how long Always allow holds.
+ */
+export type Scope = "conversation" | "project";
+
+/**
+ * How a reply was read.
+ */
+export type Source = "stream" | "page" | "paste";
+
+/**
+ * The four ways in which a call ends.
+ */
+export type Status = "ok" | "error" | "denied" | "skipped";
+
+/**
+ * What one approval covers.
+ */
+export type Step = {
+/**
+ * The model's own sentence about it.
+ */
+said: string, files: Array<FileDiff>,
+/**
+ * They run after the files are written.
+ */
+commands: Array<StepCommand>,
+/**
+ * Paths whose contents would go to the model.
+ */
+reads: Array<string>,
+/**
+ * Why the user is asked.
+ */
+reasons: Array<Decision>, warnings: Array<Warning>,
+/**
+ * The rules that Always allow saves. Empty when no rule could allow this step.
+ */
+rules: Array<string>,
+/**
+ * Set while the step does not fit the files on disk. Approving then writes nothing and tells the model this.
+ */
+problem: string | null, };
+
+export type StepCommand = { line: string,
+/**
+ * Relative to the project.
+ */
+folder: string, timeout_seconds: number, background: boolean, coverage: Coverage, };
+
+/**
+ * A deleted file or folder.
+ */
+export type TrashItem = { id: string,
+/**
+ * Where it was in the project.
+ */
+path: string, kind: Kind, size: number, deleted_at: number, };
+
+/**
+ * Something to try against the rules, without doing it.
+ */
+export type Trial = { "kind": "command", line: string, } | { "kind": "read", path: string, } | { "kind": "change", path: string, };
+
+export type Trust = { state: TrustState,
+/**
+ * All that the project's own files ask for and that counts only with trust.
+ */
+requests: Array<TrustRequest>,
+/**
+ * Names these requests. Trust is given to this value.
+ */
+fingerprint: string, };
+
+export type TrustRequest = { file: string,
+/**
+ * The setting, as in `permissions.allow`.
+ */
+key: string, value: string, };
+
+export type TrustState = "trusted" | "untrusted" | "changed";
+
+/**
+ * One reply going through the stages.
+ */
+export type Turn = { id: string, conversation: string, reply_id: string, answers: string | null, source: Source, state: TurnState,
+/**
+ * Grows whenever the turn changes.
+ */
+revision: number, mode: Mode, created_at: number,
+/**
+ * The reply's prose.
+ */
+said: string, calls: Array<CallLabel>,
+/**
+ * In the order of `calls`, and as long once the turn is done.
+ */
+results: Array<CallResult>,
+/**
+ * Exactly what goes back to the chat. A reply with no call has none.
+ */
+message: string | null, delivery: Delivery, undo: UndoState, };
+
+export type TurnState = "running" | "waiting" | "done";
+
+/**
+ * Why a file has no hunks, though its bytes differ.
+ */
+export type Undiffable = "binary" | "too_large" | "backup_missing";
+
+/**
+ * Whether a turn's changes can be taken back.
+ */
+export type UndoState = "none" | "available" | "asking" | "undone";
+
+/**
+ * The space that one project's history takes.
+ */
+export type Usage = { backup_bytes: number, snapshot_bytes: number, trash_bytes: number, quotas: Quotas, };
+
+/**
+ * An answer of the policy, and the list that a rule stands in. The order is from loosest to strictest.
+ */
+export type Verdict = "allow" | "ask" | "deny";
+
+/**
+ * Stored contents of a file.
+ */
+export type Version = { hash: string, size: number, };
+
+export type Warning = { "code": "unread_overwrite", path: string, } | { "code": "from_page" } | { "code": "disk_changed" } | { "code": "untrusted", files: Array<string>, };
