@@ -1,0 +1,123 @@
+//! Answers the engine's questions at the terminal.
+
+use std::io::Write;
+use std::sync::mpsc::{Receiver, Sender, channel};
+
+use codedrop_engine::Engine;
+use codedrop_engine::view::{Answer, Approval, Choice, Event, Question, RewindChoice, Scope};
+use tokio::sync::broadcast::error::RecvError;
+
+use crate::render::{Page, visible};
+
+enum Input {
+    Questions,
+    /// `None` at the end of the input.
+    Line(Option<String>),
+}
+
+/// Puts each question to the user from now on, if there is a terminal.
+pub fn attend(engine: &Engine) {
+    if !engine.is_attended() {
+        return;
+    }
+    let ((inputs, inbox), mut events) = (channel(), engine.subscribe());
+    let (news, engine) = (inputs.clone(), engine.clone());
+    std::thread::spawn(move || {
+        loop {
+            match events.blocking_recv() {
+                Ok(Event::Snapshot { done, total, .. }) => eprint!(
+                    "\rRecording the files for undo: {done} of {total}{}",
+                    if done == total { "\n" } else { "" }
+                ),
+                Ok(Event::Approvals) | Err(RecvError::Lagged(_)) if news.send(Input::Questions).is_err() => return,
+                Err(RecvError::Closed) => return,
+                _ => {}
+            }
+        }
+    });
+    std::thread::spawn(move || converse(&engine, &inputs, &inbox));
+}
+
+fn converse(engine: &Engine, inputs: &Sender<Input>, inbox: &Receiver<Input>) {
+    let (mut shown, mut reading): (Option<Approval>, bool) = (None, false);
+    while let Ok(input) = inbox.recv() {
+        if let Input::Line(line) = input {
+            reading = false;
+            match shown.as_ref().map(|approval| (approval, answer_in(line.as_deref(), &approval.question))) {
+                Some((approval, Some(answer))) => {
+                    let answered = engine.answer(&approval.head.id, approval.head.revision, answer);
+                    answered.unwrap_or_else(|error| eprintln!("{error}"));
+                    shown = None;
+                }
+                Some((approval, None)) => prompt(&approval.question),
+                None => {}
+            }
+        }
+        let first = engine.approvals().into_iter().next();
+        if first.as_ref() != shown.as_ref().map(|approval| &approval.head) {
+            if shown.is_some() {
+                eprintln!("\nThat question has changed or was withdrawn.");
+            }
+            shown = first.and_then(|head| engine.approval(&head.id).ok()).inspect(show);
+        }
+        // The terminal is read only while there is a question, so that nothing typed at other times counts as a yes.
+        if shown.is_some() && !std::mem::replace(&mut reading, true) {
+            let inputs = inputs.clone();
+            std::thread::spawn(move || {
+                inputs.send(Input::Line(std::io::stdin().lines().next().and_then(Result::ok))).is_ok()
+            });
+        }
+    }
+}
+
+fn show(approval: &Approval) {
+    let mut page = Page::for_questions();
+    page.question(&approval.question);
+    let who = approval.head.asker.name.as_deref().unwrap_or("The reply");
+    let heading =
+        approval.head.project.as_ref().map(|project| format!("{who} asks, in {}:\n", project.name)).unwrap_or_default();
+    eprint!("\n{}{}", visible(&heading), page.text);
+    prompt(&approval.question);
+}
+
+fn prompt(question: &Question) {
+    let more = match question {
+        Question::Step { step } if !step.rules.is_empty() => {
+            format!("; a always allows {} in this conversation", visible(&step.rules.join(", ")))
+        }
+        Question::Undo { preview } if !preview.conflicts.is_empty() => {
+            "; y keeps the newer versions as a backup".into()
+        }
+        _ => String::new(),
+    };
+    discard_typed();
+    eprint!("Go ahead? (a note may follow n{more}) [y/n] ");
+    let _ = std::io::stderr().flush();
+}
+
+/// What was typed before the question was on the screen is no answer to it.
+fn discard_typed() {
+    #[cfg(unix)]
+    let _ = rustix::termios::tcflush(std::io::stdin(), rustix::termios::QueueSelector::IFlush);
+}
+
+/// `None` if the line is no answer.
+fn answer_in(line: Option<&str>, question: &Question) -> Option<Answer> {
+    let line = line.unwrap_or("n").trim();
+    let (word, note) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+    let yes = |always| Answer::Approve {
+        choice: Choice {
+            always,
+            rewind: Some(RewindChoice { force: true, ..Default::default() }),
+            ..Choice::default()
+        },
+    };
+    match (word.to_lowercase().as_str(), question) {
+        ("y" | "yes", _) if note.is_empty() => Some(yes(None)),
+        ("a" | "always", Question::Step { step }) if note.is_empty() && !step.rules.is_empty() => {
+            Some(yes(Some(Scope::Conversation)))
+        }
+        ("n" | "no", _) => Some(Answer::Reject { note: note.into() }),
+        _ => None,
+    }
+}

@@ -1,0 +1,6 @@
+//! One module for each family of subcommands.
+
+pub mod history;
+pub mod projects;
+pub mod reply;
+pub mod serve;

@@ -1,0 +1,47 @@
+//! `codedrop`, the terminal's door to the engine. It builds without WebKit.
+//!
+//! Results go to standard output and all else to standard error. The exit status is 0 when done, 1 when failed,
+//! and 2 for wrong usage.
+
+mod approver;
+mod arguments;
+mod commands;
+mod render;
+mod session;
+
+use std::process::ExitCode;
+
+use arguments::{Arguments, Command, Format};
+use clap::Parser;
+use session::Session;
+
+fn main() -> ExitCode {
+    let Arguments { flags, command } = Arguments::parse();
+    let format = flags.output_format;
+    match Session::open(flags, &command).and_then(|session| run(&session, command)) {
+        Ok(true) => ExitCode::SUCCESS,
+        Ok(false) => ExitCode::FAILURE,
+        Err(error) => {
+            if format == Format::Json {
+                render::print(&serde_json::json!({ "is_error": true, "error": format!("{error:#}") }).to_string());
+            }
+            eprintln!("codedrop: {}", render::visible(&format!("{error:#}")));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+/// Gives whether all went well.
+fn run(session: &Session, command: Command) -> anyhow::Result<bool> {
+    use commands::*;
+    match command {
+        Command::Apply { file } => return reply::apply(session, file.as_deref()),
+        Command::Prompt { text } => reply::prompt(session, &text.join(" ")),
+        Command::Undo(steps) => history::undo(session, &steps),
+        Command::Redo(steps) => history::redo(session, &steps),
+        Command::History { count } => history::list(session, count),
+        Command::Serve { port, .. } => serve::serve(session, port),
+        Command::Projects { action } => projects::projects(session, action),
+    }
+    .map(|()| true)
+}
