@@ -190,7 +190,7 @@ export type ErrorCode = "invalid" | "not_found" | "too_large" | "unauthorized" |
 /**
  * Says that something changed, so that whoever shows it asks again.
  */
-export type Event = { "kind": "approvals" } | { "kind": "show", approval: string, } | { "kind": "turn", project: string, turn: string, } | { "kind": "jobs", project: string, } | { "kind": "history", project: string, } | { "kind": "projects" } | { "kind": "connections" } | { "kind": "snapshot", project: string, done: number, total: number, };
+export type Event = { "kind": "approvals" } | { "kind": "show", approval: string, } | { "kind": "turn", project: string, turn: string, } | { "kind": "jobs", project: string, } | { "kind": "history", project: string, } | { "kind": "projects" } | { "kind": "connections" } | { "kind": "services", project: string, } | { "kind": "indexing", project: string, done: number, total: number, } | { "kind": "snapshot", project: string, done: number, total: number, };
 
 /**
  * A failure, with a message that names the cause and the remedy.
@@ -272,9 +272,31 @@ site_chars?: number, };
 export type LineKind = "context" | "add" | "remove";
 
 /**
+ * One of the user's MCP servers.
+ */
+export type McpServer = { name: string,
+/**
+ * The file that defines it.
+ */
+file: string,
+/**
+ * Its command or address, with no variable expanded.
+ */
+target: string, state: ServerState, tools: Array<string>, last_error: string | null, };
+
+/**
  * How much runs without asking. The order is from strictest to loosest.
  */
 export type Mode = "plan" | "default" | "acceptEdits" | "bypass";
+
+/**
+ * The terminal agent's model, as it is set in the app.
+ */
+export type ModelSettings = { base_url: string, model: string, has_key: boolean,
+/**
+ * There was no usable keychain, so the key is in a file that only the user can read.
+ */
+key_in_file: boolean, };
 
 /**
  * The start of a conversation.
@@ -331,6 +353,11 @@ bridge_on: boolean, language: Language,
  * The program that opens files. Empty for the system's choice.
  */
 editor: string, quotas: Quotas, };
+
+/**
+ * A folder that is served on loopback.
+ */
+export type Preview = { path: string, url: string, };
 
 export type Project = { id: string, name: string, root: string, mode: Mode,
 /**
@@ -442,6 +469,8 @@ active: boolean, };
  */
 export type Scope = "conversation" | "project";
 
+export type ServerState = "idle" | "starting" | "running" | "failed" | "untrusted";
+
 /**
  * How a reply was read.
  */
@@ -469,6 +498,10 @@ commands: Array<StepCommand>,
  */
 reads: Array<string>,
 /**
+ * What would leave the computer or the project: a request, a search, a call to an MCP server.
+ */
+actions: Array<StepAction>,
+/**
  * Why the user is asked.
  */
 reasons: Array<Decision>, warnings: Array<Warning>,
@@ -480,6 +513,12 @@ rules: Array<string>,
  * Set while the step does not fit the files on disk. Approving then writes nothing and tells the model this.
  */
 problem: string | null, };
+
+export type StepAction = { tool: string,
+/**
+ * In full: the address, the query or the arguments.
+ */
+detail: string, };
 
 export type StepCommand = { line: string,
 /**

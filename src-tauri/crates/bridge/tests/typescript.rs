@@ -50,5 +50,6 @@ fn the_extension_has_the_current_types() {
 fn the_windows_have_the_current_types() {
     check!("ui/src/generated/engine.ts":
         Event, Error, Approval, Answer, Project, Permissions, Trial, Preferences, Notice, Client, Activity, Job,
-        NewConversation, Opening, ConversationInfo, Reply, ChangeDetail, Rewind, FileVersion, TrashItem, Usage);
+        NewConversation, Opening, ConversationInfo, Reply, ChangeDetail, Rewind, FileVersion, TrashItem, Usage,
+        McpServer, Preview, ModelSettings);
 }

@@ -74,6 +74,8 @@ pub enum Command {
         #[arg(long)]
         sample: bool,
     },
+    /// Serve the tools to an MCP client, on standard input and output
+    Mcp,
     /// List, add, remove or trust the projects that browsers are offered
     Projects {
         #[command(subcommand)]

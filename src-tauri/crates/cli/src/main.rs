@@ -41,6 +41,7 @@ fn run(session: &Session, command: Command) -> anyhow::Result<bool> {
         Command::Redo(steps) => history::redo(session, &steps),
         Command::History { count } => history::list(session, count),
         Command::Serve { port, .. } => serve::serve(session, port),
+        Command::Mcp => mcp::serve(session),
         Command::Projects { action } => projects::projects(session, action),
     }
     .map(|()| true)

@@ -66,6 +66,7 @@ impl Page {
         step.said.lines().for_each(|line| self.line("3", &format!("> {line}")));
         step.files.iter().for_each(|file| self.file(file));
         step.reads.iter().for_each(|path| self.line("1", &format!("Send {path} to the model")));
+        step.actions.iter().for_each(|action| self.line("1", &format!("{}: {}", action.tool, action.detail)));
         for command in &step.commands {
             self.line(
                 "1",

@@ -2,11 +2,11 @@
 
 use codedrop_files::Hash;
 use codedrop_history::{Durability, from_json, now, random_id, to_json};
-use codedrop_protocol::prompt::{self, Briefing, Handover};
+use codedrop_protocol::prompt::{self, Handover};
 use rusqlite::OptionalExtension;
 use serde::{Deserialize, Serialize};
 
-use crate::guarded::Guarded;
+use crate::briefing::first_message;
 use crate::view::{Asker, ConversationInfo, Door, Error, ErrorCode, Limits, Mode, NewConversation, Opening};
 use crate::workspace::Workspace;
 use crate::{Engine, Result};
@@ -205,26 +205,4 @@ impl Engine {
 
 fn load(db: &rusqlite::Connection, id: &str) -> rusqlite::Result<Conversation> {
     db.prepare_cached("SELECT state_json FROM conversations WHERE id = ?")?.query_row([id], |row| from_json(row, 0))
-}
-
-fn first_message(
-    workspace: &Workspace,
-    request: &str,
-    handover: Option<&Handover>,
-    conversation: Option<&str>,
-    limit: usize,
-) -> Result<String> {
-    let mode = workspace.policy.mode;
-    let briefing = Briefing {
-        project: &workspace.project.name(),
-        system: &workspace.shell()?.describe(),
-        tools: &codedrop_tools::listed(mode),
-        plan_mode: mode == Mode::Plan,
-        guidance: &workspace.guidance(),
-        tree: &codedrop_tools::project_tree(&Guarded::new(workspace, &[])),
-        handover,
-        request,
-        conversation,
-    };
-    Ok(prompt::first_message(&briefing, limit))
 }

@@ -42,6 +42,10 @@ pub(crate) struct Shared {
     pub turns: Turns,
     pub jobs: Jobs,
     pub tokens: Tokens,
+    pub code: crate::code::Services,
+    pub web: crate::web::Services,
+    pub mcp: crate::mcp::Services,
+    pub model: crate::model::Services,
     events: broadcast::Sender<Event>,
 }
 
@@ -66,7 +70,7 @@ impl Engine {
         if options.graphical {
             codedrop_process::prefer_login_path();
         }
-        let (board, turns, jobs, tokens) = Default::default();
+        let (board, turns, jobs, tokens, code, web, mcp, model) = Default::default();
         Ok(Self(Arc::new(Shared {
             options,
             store,
@@ -75,6 +79,10 @@ impl Engine {
             turns,
             jobs,
             tokens,
+            code,
+            web,
+            mcp,
+            model,
             events: broadcast::channel(1024).0,
         })))
     }
@@ -110,6 +118,9 @@ impl Engine {
     /// Ends all commands and jobs, and records what they did. Waiting turns stay, to be asked again at the next start.
     pub fn shutdown(&self) {
         self.close_turns();
+        self.0.code.close();
+        self.0.web.close();
+        self.0.mcp.close();
     }
 
     pub fn preferences(&self) -> Result<Preferences> {

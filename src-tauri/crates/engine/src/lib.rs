@@ -20,13 +20,18 @@
 
 mod approvals;
 mod backups;
+mod briefing;
 mod clients;
+pub mod code;
 mod config;
 mod conversations;
 mod engine;
 mod error;
 mod guarded;
 mod jobs;
+pub mod library;
+pub mod mcp;
+pub mod model;
 mod permissions;
 mod projects;
 mod sample;
@@ -35,6 +40,7 @@ mod surroundings;
 mod turn;
 pub mod view;
 mod watch;
+pub mod web;
 mod workspace;
 
 pub use approvals::{Pairing, PairingOutcome};

@@ -24,6 +24,9 @@ pub struct Call {
 impl Call {
     /// Checks `given` against the declaration, whether it came from a reply, an API or an MCP client.
     pub fn new(tool: &Declaration, given: Vec<(String, Value)>, sections: Vec<Section>) -> Result<Self, String> {
+        if tool.is_any_mcp_tool() {
+            return Ok(Self { args: given.into_iter().collect(), sections });
+        }
         // An option that a read ignores costs nothing; one that a change ignores, such as `append`, could cost a file.
         let call = Self { args: typed(&tool.args, given, tool.class != Class::Read)?, sections };
         let has = |name: &str| call.args.contains_key(name);

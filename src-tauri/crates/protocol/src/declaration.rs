@@ -78,11 +78,24 @@ pub struct Declaration {
     pub about: String,
     pub args: Vec<Arg>,
     pub body: Body,
+    /// Set for a tool of an MCP server, whose arguments only that server can check.
+    pub schema: Option<Value>,
 }
 
 impl Declaration {
+    /// Names the one declaration that takes a call to any MCP server, so that parsing never waits for a server.
+    pub const ANY_MCP_TOOL: &str = "mcp__SERVER__TOOL";
+
     pub fn new(name: &str, class: Class, about: &str) -> Self {
-        Self { name: name.into(), aliases: Vec::new(), class, about: about.into(), args: Vec::new(), body: Body::None }
+        Self {
+            name: name.into(),
+            aliases: Vec::new(),
+            class,
+            about: about.into(),
+            args: Vec::new(),
+            body: Body::None,
+            schema: None,
+        }
     }
 
     pub fn alias(mut self, alias: &str) -> Self {
@@ -105,7 +118,16 @@ impl Declaration {
     }
 
     pub fn answers_to(&self, name: &str) -> bool {
-        self.names().any(|known| known.eq_ignore_ascii_case(name))
+        self.names().any(|known| known.eq_ignore_ascii_case(name)) || self.is_any_mcp_tool() && name.contains("__")
+    }
+
+    pub fn is_any_mcp_tool(&self) -> bool {
+        self.name == Self::ANY_MCP_TOOL
+    }
+
+    /// The arguments as a JSON Schema, for model APIs and MCP clients.
+    pub fn json_schema(&self) -> Value {
+        self.schema.clone().unwrap_or_else(|| object_schema(&self.args, self.body))
     }
 
     /// The arguments on one line, as in `path, start_line?`.
@@ -141,6 +163,21 @@ fn signature(args: &[Arg]) -> String {
         }
     });
     each.collect::<Vec<_>>().join(", ")
+}
+
+fn object_schema(args: &[Arg], body: Body) -> Value {
+    let schema = |arg: &Arg| match &arg.kind {
+        ArgKind::Path | ArgKind::Line | ArgKind::Text => json!({ "type": "string" }),
+        ArgKind::Paths => json!({ "type": "array", "items": { "type": "string" } }),
+        ArgKind::Integer => json!({ "type": "integer" }),
+        ArgKind::Flag => json!({ "type": "boolean" }),
+        ArgKind::Objects(fields) => json!({ "type": "array", "items": object_schema(fields, Body::None) }),
+    };
+    // JSON has no block of sections to stand in for `search` and `replace`.
+    let needed = |arg: &&Arg| arg.required || body == Body::Sections && arg.kind == ArgKind::Text;
+    let properties: Map<_, _> = args.iter().map(|arg| (arg.name.to_owned(), schema(arg))).collect();
+    let required: Vec<_> = args.iter().filter(needed).map(|arg| arg.name).collect();
+    json!({ "type": "object", "properties": properties, "required": required })
 }
 
 fn sample_object(args: &[Arg]) -> Map<String, Value> {

@@ -4,6 +4,15 @@ use codedrop_protocol::{Arg, ArgKind, Body, Class, Declaration};
 
 use crate::{Effect, Plan, Tool};
 
+/// Work for a model with a context of its own, which may only read.
+pub struct Errand {
+    pub prompt: String,
+    /// The name of a file in `agents/`.
+    pub agent: Option<String>,
+    /// The result where there is no model to ask, as in a chat or over MCP.
+    pub otherwise: Option<codedrop_protocol::Output>,
+}
+
 pub(crate) fn tools() -> Vec<Tool> {
     vec![
         Tool {

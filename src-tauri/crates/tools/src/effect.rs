@@ -26,6 +26,10 @@ pub enum Effect {
     Undo {
         count: usize,
     },
+    Code(crate::code::Query),
+    Web(crate::web::Request),
+    Mcp(crate::mcp::Request),
+    Model(crate::agent::Errand),
     EnterPlanMode,
     ExitPlanMode {
         plan: String,

@@ -8,14 +8,18 @@
 //! assert_eq!(tool.declaration.name, "run_command");
 //! ```
 
-mod agent;
+pub mod agent;
 mod change;
+pub mod code;
 mod effect;
+mod git;
 mod history;
+pub mod mcp;
 mod placeholder;
 mod project;
 mod read;
 mod run;
+pub mod web;
 
 use std::sync::LazyLock;
 
@@ -42,10 +46,21 @@ pub enum Plan {
 }
 
 static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
-    [read::tools, change::tools, history::tools, run::tools, project::tools, agent::tools]
-        .iter()
-        .flat_map(|family| family())
-        .collect()
+    [
+        read::tools,
+        change::tools,
+        history::tools,
+        run::tools,
+        git::tools,
+        code::tools,
+        web::tools,
+        project::tools,
+        agent::tools,
+        mcp::tools,
+    ]
+    .iter()
+    .flat_map(|family| family())
+    .collect()
 });
 
 pub fn all() -> &'static [Tool] {
@@ -62,6 +77,7 @@ pub fn listed(mode: Mode) -> Vec<&'static Declaration> {
     let shown = |tool: &&Declaration| match tool.name.as_str() {
         "enter_plan_mode" => mode != Mode::Plan,
         "run_command" => true,
+        Declaration::ANY_MCP_TOOL => false,
         _ => mode != Mode::Plan || tool.class == Class::Read,
     };
     all().iter().map(|tool| &tool.declaration).filter(shown).collect()

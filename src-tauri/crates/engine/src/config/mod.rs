@@ -1,7 +1,7 @@
 //! A project's configuration, joined with the user's. It is read afresh for each step, so edits count at once.
 
 mod guidance;
-mod settings;
+pub(crate) mod settings;
 mod trust;
 
 use std::path::{Path, PathBuf};
@@ -73,7 +73,7 @@ impl Config {
         let run = if trusted {
             own.run
         } else {
-            RunSettings { shell: None, language_servers: Default::default(), ..own.run }
+            RunSettings { shell: None, searxng_url: None, language_servers: Default::default(), ..own.run }
         };
         let mode = project.mode.map(|mode| (mode, Origin::Saved)).or(own_mode).unwrap_or(general);
         Self { mode, rules, run: run.over(user.run), trust, problems }

@@ -54,6 +54,18 @@ pub struct RunSettings {
     pub encoding: Option<String>,
     /// Language servers, by language. A project's count once it is trusted.
     pub language_servers: BTreeMap<String, Value>,
+    /// The terminal agent's model, unless a flag or `OPENAI_MODEL` names one.
+    pub model: Option<String>,
+    /// The most replies that the terminal agent takes for one request.
+    pub max_turns: Option<u32>,
+    /// The most rounds of goal mode. The default is 8.
+    pub goal_rounds: Option<u32>,
+    /// The size of the model's context. The default is 128,000.
+    pub context_tokens: Option<u64>,
+    /// By model: `input`, `output` and optionally `cachedInput`, in US dollars for a million tokens.
+    pub prices: BTreeMap<String, BTreeMap<String, f64>>,
+    /// The address of a SearXNG instance, which then serves `web_search`. A project's counts once it is trusted.
+    pub searxng_url: Option<String>,
 }
 
 impl RunSettings {
@@ -62,6 +74,12 @@ impl RunSettings {
         Self {
             command_timeout: self.command_timeout.or(general.command_timeout),
             shell: self.shell.or(general.shell),
+            model: self.model.or(general.model),
+            max_turns: self.max_turns.or(general.max_turns),
+            goal_rounds: self.goal_rounds.or(general.goal_rounds),
+            context_tokens: self.context_tokens.or(general.context_tokens),
+            prices: general.prices.into_iter().chain(self.prices).collect(),
+            searxng_url: self.searxng_url.or(general.searxng_url),
             encoding: self.encoding.or(general.encoding),
             language_servers: general.language_servers.into_iter().chain(self.language_servers).collect(),
         }

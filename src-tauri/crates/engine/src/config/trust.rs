@@ -23,6 +23,7 @@ pub(super) fn assess(project: &ProjectRow, settings: &Settings, file: &str, by_f
             .iter()
             .map(|(name, server)| request(&format!("run.languageServers.{name}"), server.to_string())),
     );
+    requests.extend(settings.run.searxng_url.clone().map(|url| request("run.searxngUrl", url)));
     requests.extend(servers(project));
     let fingerprint = hash_of(&serde_json::to_vec(&requests).unwrap_or_default());
     // A `.env` is the user's own and changes often, so trust is not tied to it.

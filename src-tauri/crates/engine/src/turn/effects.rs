@@ -26,9 +26,14 @@ impl Runner {
             return Err(Refusal::error("This tool cannot stand alone.").into());
         };
         let (effect, names, class) = (plan(bound.call)?, bound.names, bound.tool.declaration.class);
-        if let Effect::Read { paths, look } = effect {
-            return self.read(&workspace, index, &names, &paths, look);
-        }
+        let effect = match effect {
+            Effect::Read { paths, look } => return self.read(&workspace, index, &names, &paths, look),
+            Effect::Code(query) => return self.take_code(&workspace, index, &names, query),
+            Effect::Web(request) => return self.take_web(&workspace, index, &names, request),
+            Effect::Mcp(request) => return self.take_mcp(&workspace, index, &names, request),
+            Effect::Model(errand) => return self.take_model(&workspace, index, &names, errand),
+            effect => effect,
+        };
         let decision = match workspace.policy.judge(&names).harmless_call() {
             decision
                 if decision.verdict != Verdict::Deny
@@ -41,7 +46,9 @@ impl Runner {
         };
         self.clear(&workspace, index, &decision)?;
         let ended = match effect {
-            Effect::Read { .. } => return Err(Refusal::error("This tool cannot stand alone.").into()),
+            Effect::Read { .. } | Effect::Code(_) | Effect::Web(_) | Effect::Mcp(_) | Effect::Model(_) => {
+                return Err(Refusal::error("This tool cannot stand alone.").into());
+            }
             Effect::ReadJob { job, offset } => self.read_job(&job, offset, false),
             Effect::StopJob { job } => self.read_job(&job, None, true),
             Effect::ReadHistory => self.read_history(&workspace),
@@ -53,7 +60,7 @@ impl Runner {
     }
 
     /// Passes if `decision` allows the call, or the user does.
-    fn clear(&mut self, workspace: &Workspace, index: usize, decision: &Decision) -> Result<(), Ended> {
+    pub fn clear(&mut self, workspace: &Workspace, index: usize, decision: &Decision) -> Result<(), Ended> {
         match decision.verdict {
             Verdict::Allow => Ok(()),
             Verdict::Deny => Err(Ended::denied_by(decision)),
@@ -66,7 +73,7 @@ impl Runner {
         }
     }
 
-    fn read(
+    pub fn read(
         &mut self,
         workspace: &Workspace,
         index: usize,

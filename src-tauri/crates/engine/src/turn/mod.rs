@@ -2,13 +2,17 @@
 
 mod asking;
 mod changes;
+mod code;
 mod commands;
 mod delivery;
 mod effects;
+mod mcp;
+mod model;
 mod record;
 mod resume;
 mod runner;
 mod undoing;
+mod web;
 
 use std::collections::HashMap;
 use std::fs::File;

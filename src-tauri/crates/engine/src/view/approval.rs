@@ -57,6 +57,8 @@ pub struct Step {
     pub commands: Vec<StepCommand>,
     /// Paths whose contents would go to the model.
     pub reads: Vec<String>,
+    /// What would leave the computer or the project: a request, a search, a call to an MCP server.
+    pub actions: Vec<StepAction>,
     /// Why the user is asked.
     pub reasons: Vec<Decision>,
     pub warnings: Vec<Warning>,
@@ -74,6 +76,13 @@ pub struct StepCommand {
     pub timeout_seconds: u64,
     pub background: bool,
     pub coverage: Coverage,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+pub struct StepAction {
+    pub tool: String,
+    /// In full: the address, the query or the arguments.
+    pub detail: String,
 }
 
 /// How much of a command's work undo can take back.

@@ -2,6 +2,7 @@
 
 mod approval;
 mod project;
+mod services;
 mod turn;
 
 pub use approval::*;
@@ -14,6 +15,7 @@ pub use codedrop_policy::{Block, Decision, Mode, Origin, Reason, Verdict};
 pub use codedrop_protocol::Status;
 pub use project::*;
 use serde::Serialize;
+pub use services::*;
 use ts_rs::TS;
 pub use turn::*;
 
@@ -43,6 +45,16 @@ pub enum Event {
     Projects,
     /// A browser was paired, revoked or heard from.
     Connections,
+    /// An MCP server or a preview started, failed or ended.
+    Services {
+        project: String,
+    },
+    /// The symbol index is being built. It is over when `done` equals `total`.
+    Indexing {
+        project: String,
+        done: usize,
+        total: usize,
+    },
     /// The files are being recorded before a command. It is over when `done` equals `total`.
     Snapshot {
         project: String,

@@ -121,7 +121,8 @@ impl<'a> Reader<'a> {
                 Err(fault)
             }
         };
-        (tool.name.clone(), call.map_err(|fault| correction(&fault, &tool.example())))
+        let name = if tool.is_any_mcp_tool() { one_line(&name, 200) } else { tool.name.clone() };
+        (name, call.map_err(|fault| correction(&fault, &tool.example())))
     }
 
     /// Adds what the call takes from the blocks after it.

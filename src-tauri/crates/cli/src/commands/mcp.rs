@@ -1,0 +1,5 @@
+//! `mcp`: the tools as an MCP server.
+
+pub fn serve(_: &crate::session::Session) -> anyhow::Result<()> {
+    Ok(())
+}

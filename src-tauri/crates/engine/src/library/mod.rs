@@ -1,0 +1,1 @@
+//! Skills, subagents and slash commands.

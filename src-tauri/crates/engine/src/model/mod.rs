@@ -1,0 +1,4 @@
+//! The API model.
+
+#[derive(Default)]
+pub(crate) struct Services {}

@@ -1,0 +1,8 @@
+//! Fetching and previews.
+
+#[derive(Default)]
+pub(crate) struct Services {}
+
+impl Services {
+    pub fn close(&self) {}
+}

@@ -1,0 +1,1 @@
+//! Fetching, address rules and previews.
