@@ -47,7 +47,9 @@
           {#snippet list()}
             {#each versions as version (version.hash)}
               <Entry
-                title={t(`versions.${version.side}`, { change: changeTitle(version.change) })}
+                title={t(version.change.cause === "kept" ? "versions.kept" : `versions.${version.side}`, {
+                  change: changeTitle(version.change),
+                })}
                 detail="{moment(version.change.created_at)} · {size(version.size)}"
                 current={version.hash === hash}
                 onclick={() => (chosen = version.hash)}

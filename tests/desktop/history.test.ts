@@ -1,0 +1,106 @@
+import { readdirSync } from "node:fs";
+import { expect } from "vitest";
+import { test } from "./rig/fixtures";
+import { call, command, edit } from "./rig/replies";
+
+test("a command that emptied the project is undone, and redone", async ({ app: { main }, open }) => {
+  const files = { "a.txt": "one\r\n", "src/b.txt": "二\n", ".env": "KEY=1" };
+  const { project, approved } = await open(files);
+  await (await approved("Tidying up.", command("rm a.txt src/b.txt .env && rmdir src"))).done();
+  expect(readdirSync(project.root)).toEqual([]);
+
+  await project.show("Backups");
+  await main.click("Undo…");
+  await main.sees("Changed while the command ran");
+  await main.click("Undo");
+  await expect.poll(() => Object.keys(files).map(project.read)).toEqual(Object.values(files));
+
+  await main.click("Redo…");
+  await main.click("Redo");
+  await expect.poll(() => readdirSync(project.root)).toEqual([]);
+});
+
+test("a file that changed while a command ran can be left as it is", async ({ app: { main }, open }) => {
+  const { project, approved } = await open({ "a.txt": "a\n", "mine.txt": "old\n" });
+  await (await approved("Two files.", command("echo changed > a.txt && echo mine > mine.txt"))).done();
+  await project.show("Backups");
+  await main.click("Undo…");
+  await main.sees("Untick any");
+  await main.click("mine.txt");
+  await main.click("Undo");
+  await main.sees("Undone.");
+  expect(["a.txt", "mine.txt"].map(project.read)).toEqual(["a\n", "mine\n"]);
+});
+
+test("an undo conflict is shown and needs force, which keeps the newer version", async ({ app: { main }, open }) => {
+  const { project, approved } = await open({ "a.txt": "first\n" });
+  await (await approved("Second version.", edit("a.txt", "first", "second"))).done();
+  project.write("a.txt", "my own work\n");
+
+  await project.show("Backups");
+  await main.click("Undo…");
+  await main.sees("1 file has changed since");
+  expect(await main.canClick("Undo")).toBe(false);
+  await main.click("What changed since");
+  await expect.poll(main.text).toMatch(/second[^]*my own work/);
+  await main.click("Go ahead anyway");
+  await main.click("Undo");
+  await expect.poll(() => project.read("a.txt")).toBe("first\n");
+
+  await main.click("Versions of a file…");
+  await main.fill("File", "a.txt");
+  await main.click("Kept when you went ahead anyway");
+  await main.sees("my own work");
+  await main.click("Restore this version");
+  await expect.poll(() => project.read("a.txt")).toBe("my own work\n");
+});
+
+test("everything since a change is undone at once", async ({ app: { main }, open }) => {
+  const { project, approved } = await open({ "a.txt": "0\n" });
+  for (const step of [1, 2, 3]) await (await approved(`Step ${step}.`, edit("a.txt", `${step - 1}`, `${step}`))).done();
+  await project.show("Backups");
+  await main.sees("ChatGPT · Please help");
+  await main.click("Step 2.");
+  await main.click("Undo this and all later…");
+  await main.click("Undo");
+  await expect.poll(() => project.read("a.txt")).toBe("1\n");
+});
+
+test("an undo that a model asks for is previewed in the dialog", async ({ app, open }) => {
+  const { project, reply, approved } = await open({ "a.txt": "first\n" });
+  await (await approved("A mistake.", edit("a.txt", "first", "second"))).done();
+  const turn = await reply(call("undo_last"));
+  const dialog = await app.dialog("asks to undo changes");
+  await dialog.sees("A mistake.");
+  await dialog.click("Undo");
+  expect(await turn.statuses()).toEqual(["ok"]);
+  expect(project.read("a.txt")).toBe("first\n");
+});
+
+test("the trash previews, restores without overwriting, and empties", async ({ app: { main }, open }) => {
+  const files = { "笔记.txt": "keep me\r\n", "taken.txt": "deleted one\n", "junk.txt": "junk\n" };
+  const { project, approved } = await open(files);
+  await (await approved("Deleting.", ...Object.keys(files).map((path) => call("delete_file", { path })))).done();
+  project.write("taken.txt", "new one\n");
+
+  await project.show("Trash");
+  await main.click("笔记.txt");
+  await main.sees("keep me");
+  await main.click("Restore");
+  await main.sees("2 items");
+  expect(project.read("笔记.txt")).toBe("keep me\r\n");
+
+  await main.click("taken.txt");
+  await main.click("Restore");
+  await main.sees("Something is already at that path");
+  await main.click("Restore elsewhere…");
+  await main.fill("New path", "old/taken.txt");
+  await main.click("Restore");
+  await main.sees("1 item,");
+  expect(["taken.txt", "old/taken.txt"].map(project.read)).toEqual(["new one\n", "deleted one\n"]);
+
+  await main.click("Empty the trash…");
+  await main.click("Delete for good");
+  await main.sees("The trash is empty");
+  expect(project.read("junk.txt")).toBeUndefined();
+});

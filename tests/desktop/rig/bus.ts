@@ -1,0 +1,43 @@
+import { Message, sessionBus } from "@jellybrick/dbus-next";
+
+export interface Target {
+  destination: string;
+  path: string;
+}
+
+/** A connection to the test's own session bus. */
+export class Bus {
+  readonly connection: ReturnType<typeof sessionBus>;
+
+  constructor(busAddress: string) {
+    this.connection = sessionBus({ busAddress });
+  }
+
+  /** `method` is the interface and the member, as in `org.freedesktop.DBus.ListNames`. */
+  async call(target: Target, method: string, signature = "", ...body: unknown[]) {
+    const dot = method.lastIndexOf(".");
+    const message = new Message({
+      ...target,
+      interface: method.slice(0, dot),
+      member: method.slice(dot + 1),
+      signature,
+      body,
+    });
+    return (await this.connection.call(message)).body;
+  }
+
+  async property(target: Target, owner: string, name: string) {
+    return (await this.call(target, "org.freedesktop.DBus.Properties.Get", "ss", owner, name))[0].value;
+  }
+
+  async processOf(name: string): Promise<number> {
+    const daemon = { destination: "org.freedesktop.DBus", path: "/org/freedesktop/DBus" };
+    return (await this.call(daemon, "org.freedesktop.DBus.GetConnectionUnixProcessID", "s", name))[0];
+  }
+
+  /** How many secrets the keyring holds. */
+  async secretCount(): Promise<number> {
+    const keyring = { destination: "org.freedesktop.secrets", path: "/org/freedesktop/secrets/aliases/default" };
+    return (await this.property(keyring, "org.freedesktop.Secret.Collection", "Items")).length;
+  }
+}

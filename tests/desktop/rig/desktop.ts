@@ -1,0 +1,116 @@
+import { execFile, spawn, type ChildProcess } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+import { Bus } from "./bus";
+import { Tray } from "./tray";
+import { until } from "./wait";
+
+export function signalGroup(child: ChildProcess, signal: NodeJS.Signals): void {
+  try {
+    process.kill(-child.pid, signal);
+  } catch (error) {
+    if (error.code !== "ESRCH") throw error;
+  }
+}
+
+/** A Linux desktop of its own: a display, a window manager, a session bus, a keyring, a tray and a home folder. */
+export class Desktop {
+  readonly home = realpathSync(mkdtempSync(join(tmpdir(), "codedrop-desktop-")));
+  readonly env: NodeJS.ProcessEnv = {
+    PATH: process.env.PATH,
+    HOME: this.home,
+    XDG_RUNTIME_DIR: join(this.home, "run"),
+    LANG: "C.UTF-8",
+    NO_AT_BRIDGE: "1",
+    GSETTINGS_BACKEND: "memory",
+    // Xvfb has no graphics card, and emulating one is slower than doing without. But the driver's screenshots need it.
+    WEBKIT_DISABLE_DMABUF_RENDERER: process.env.CODEDROP_SCREENS ? undefined : "1",
+  };
+  bus: Bus;
+  tray: Tray;
+  readonly #children: ChildProcess[] = [];
+
+  async start({ keyring = true, tray = true } = {}): Promise<this> {
+    mkdirSync(this.env.XDG_RUNTIME_DIR, { mode: 0o700 });
+    const screen = ["-screen", "0", "1400x900x24", "-nolisten", "tcp", "-noreset"];
+    this.env.DISPLAY = `:${await this.#firstLine("Xvfb", "-displayfd", "1", ...screen)}`;
+    const bus = [
+      `--config-file=${join(import.meta.dirname, "bus.conf")}`,
+      `--address=unix:dir=${this.env.XDG_RUNTIME_DIR}`,
+    ];
+    this.env.DBUS_SESSION_BUS_ADDRESS = await this.#firstLine("dbus-daemon", "--print-address", ...bus);
+    await this.spawn("openbox");
+    await until("the window manager", () => this.run("xdotool", "get_desktop"));
+    this.bus = new Bus(this.env.DBUS_SESSION_BUS_ADDRESS);
+    this.tray = new Tray(this.bus);
+    if (tray) await this.tray.offer();
+    if (keyring) {
+      const daemon = await this.spawn("gnome-keyring-daemon", ["--foreground", "--unlock", "--components=secrets"]);
+      daemon.stdin.end("a password for this test");
+      await until("the keyring", () => this.bus.secretCount().then(() => true));
+    }
+    return this;
+  }
+
+  /** Starts a program in a process group of its own, which ends with the desktop. */
+  async spawn(program: string, args: string[] = [], env: NodeJS.ProcessEnv = {}): Promise<ChildProcess> {
+    const child = spawn(program, args, { env: { ...this.env, ...env }, cwd: this.home, detached: true });
+    await once(child, "spawn").catch((cause) => {
+      throw new Error(`${program} could not be started. \`npm test\` installs and builds what the tests need.`, {
+        cause,
+      });
+    });
+    this.#children.push(child);
+    child.stdout.resume();
+    child.stderr.on("data", (text) => process.env.CODEDROP_TEST_LOG && process.stderr.write(text));
+    return child;
+  }
+
+  async #firstLine(program: string, ...args: string[]): Promise<string> {
+    let output = "";
+    (await this.spawn(program, args)).stdout.on("data", (text) => (output += text));
+    return until(`${program} to start`, () => output.includes("\n") && output.trim());
+  }
+
+  async run(program: string, ...args: string[]): Promise<string> {
+    return (await promisify(execFile)(program, args, { env: this.env, timeout: 60_000 })).stdout.trim();
+  }
+
+  /** The X id of the visible window with this title. */
+  window(title: string): Promise<string> {
+    return until(`the window "${title}"`, () => this.run("xdotool", "search", "--onlyvisible", "--name", `^${title}$`));
+  }
+
+  async activate(title: string): Promise<void> {
+    await this.run("xdotool", "windowactivate", "--sync", await this.window(title));
+  }
+
+  activeTitle = () => this.run("xdotool", "getactivewindow", "getwindowname").catch(() => "");
+
+  /** The title of the window in front of all others. */
+  async frontTitle(): Promise<string> {
+    const stacking = await this.run("xprop", "-root", "_NET_CLIENT_LIST_STACKING");
+    return this.run("xdotool", "getwindowname", stacking.split(" ").at(-1));
+  }
+
+  /** Real key presses, for whichever window has the keyboard. */
+  press = (...keys: string[]) => this.run("xdotool", "key", ...keys);
+
+  type = (text: string) => this.run("xdotool", "type", "--", text);
+
+  clipboard = () => this.run("xclip", "-out", "-selection", "clipboard").catch(() => "");
+
+  async stop(): Promise<void> {
+    this.bus?.connection.disconnect();
+    for (const child of this.#children.reverse()) {
+      const exited = child.exitCode === null && child.signalCode === null && once(child, "exit");
+      // Only the display has files outside the home folder to clear away.
+      signalGroup(child, child.spawnfile === "Xvfb" ? "SIGTERM" : "SIGKILL");
+      await exited;
+    }
+    rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });
+  }
+}

@@ -1,0 +1,132 @@
+import en from "../../../ui/src/i18n/en.json";
+import zhCN from "../../../ui/src/i18n/zh-CN.json";
+import type { App } from "./app";
+import { Client } from "./client";
+import { Project } from "./project";
+import { call, command } from "./replies";
+import { longPath, mend, shop, tidy } from "./shop";
+import type { Window } from "./window";
+
+export type Look = (name: string, window: Window) => Promise<void>;
+
+/** Visits every screen, in a state that shows what it can. */
+export async function tour(app: App, chinese: boolean, look: Look): Promise<void> {
+  const { main } = app;
+  /** A message, up to its first blank. */
+  const t = (key: keyof typeof en) => (chinese ? zhCN : en)[key].split("{")[0].trim();
+  const press = (key: keyof typeof en) => main.click(t(key));
+  async function go(name: string) {
+    if (await main.canClick(t("nav.menu"))) await press("nav.menu");
+    await main.click(name);
+  }
+  async function stop(name: string, text: string, window = main) {
+    await window.sees(text);
+    await look(name, window);
+  }
+  async function ask(name: string, text: string, button: string) {
+    const dialog = await app.dialog(text);
+    await dialog.offers(button);
+    await look(name, dialog);
+    return dialog;
+  }
+
+  await stop("welcome", t("welcome.title"));
+  await go(t("nav.connections"));
+  await stop("connections-empty", t("browsers.none"));
+  const client = await new Client(app).pair(t("pair.connect"), (code) => ask("approval-pair", code, t("pair.connect")));
+  await stop("connections", "Chrome on Linux");
+  await go(t("nav.settings"));
+  await stop("settings", t("settings.storage"));
+
+  const settings = JSON.stringify({ permissions: { allow: ["Bash(npm run .*)"], deny: ["Read(^secrets/)"] } });
+  const name = chinese ? "客户关系管理系统二〇二六年第三季度重构专用工作目录（请勿删除）" : "shop";
+  const project = await new Project(app, name, { ...shop, [longPath]: "# 方案\n\n先结算，再开发票。\n" }).add();
+  const chat = await client.chat(
+    project,
+    chinese ? "购物车的测试失败了，请修复" : "The cart test fails. Please mend it.",
+  );
+  await go(name);
+  await stop("activity-empty", t("activity.empty"));
+  await press("tab.backups");
+  await stop("backups-empty", t("backups.empty"));
+  await press("tab.trash");
+  await stop("trash-empty", t("trash.empty"));
+  await press("tab.activity");
+
+  await (await chat.reply("Let me read the cart first.", call("read_file", { path: "src/cart.js" }))).done();
+  let turn = await chat.reply(...mend);
+  const dialog = await ask("approval", "Math.round", t("approval.approve"));
+  await stop("activity-waiting", t("turn.waiting"));
+  await dialog.click(t("diff.split"));
+  await dialog.click("src/cart.js: ");
+  await stop("approval-split", t("approval.approve_ticked"), dialog);
+  await dialog.click("src/cart.js: ");
+  await dialog.click("node --test");
+  await dialog.click(t("diff.unified"));
+  await dialog.click(t("always.open"));
+  await stop("approval-always", t("always.where"), dialog);
+  await dialog.click(t("app.cancel"));
+  await dialog.click(t("approval.approve"));
+  await turn.done();
+
+  turn = await chat.reply(...tidy);
+  await (await ask("approval-mixed", tidy[0], t("approval.approve"))).click(t("approval.approve"));
+  await turn.done();
+  turn = await chat.reply(
+    "I will start the server.",
+    command("echo Listening on port 3000\nsleep 500", { background: true }),
+  );
+  await (await ask("approval-command", "sleep 500", t("approval.approve"))).click(t("approval.approve"));
+  await turn.done();
+  await stop("activity", t("job.stop"));
+  await press("job.stop");
+
+  await (await chat.reply(call("enter_plan_mode"))).done();
+  turn = await chat.reply(
+    call("exit_plan_mode", { plan: "Add discounts\n\n1. Add src/discount.js.\n2. Apply it in total()." }),
+  );
+  await (await ask("approval-plan", "Add discounts", t("plan.approve"))).click(t("plan.approve"));
+  await turn.done();
+  turn = await chat.reply(call("undo_last"));
+  await (await ask("approval-undo", tidy[0], t("rewind.undo"))).click(t("approval.reject"));
+  await turn.done();
+
+  await press("tab.backups");
+  await main.click(mend[0]);
+  await stop("backups", "CRLF");
+  project.write("src/cart.js", `// Mine.\n${project.read("src/cart.js")}`);
+  await press("backups.undo");
+  await stop("backups-conflict", t("rewind.force"));
+  await press("app.cancel");
+  await press("versions.open");
+  await main.fill(t("versions.path"), "src/cart.js");
+  await stop("backups-versions", t("versions.direction"));
+  await press("app.cancel");
+
+  await press("tab.trash");
+  await stop("trash", t("diff.unified"));
+  await press("trash.elsewhere");
+  await stop("trash-elsewhere", t("trash.target"));
+  await press("app.cancel");
+
+  await press("tab.paste");
+  await stop("paste-start", t("paste.hint"));
+  await main.fill(t("paste.request"), "Add discounts");
+  await press("paste.start");
+  await main.fill(t("paste.reply"), call("list_dir", { path: "src" }));
+  await press("paste.run");
+  await stop("paste", "[Tool Result]");
+
+  project.write(".codedrop/settings.json", settings);
+  await press("tab.permissions");
+  await main.fill(t("trial.input"), "npm run build");
+  await stop("permissions", t("rules.inactive"));
+  await press("mode.bypass");
+  await stop("permissions-confirm", t("mode.bypass_warning"));
+  await press("mode.bypass_verb");
+  await stop("permissions-bypass", t("project.bypass"));
+  project.write(".codedrop/settings.json", `{\n  "permissions": { "deny": [ }\n}`);
+  await press("tab.activity");
+  await press("tab.permissions");
+  await stop("permissions-mistake", t("error.bad_settings"));
+}
