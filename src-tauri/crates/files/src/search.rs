@@ -83,7 +83,14 @@ impl Root {
             (rest, batch_size) = (later, FILES_AT_ONCE.min(batch_size * 2));
             let found: Vec<_> =
                 batch.par_iter().with_min_len(32).map_init(worker, |worker, path| worker.search(self, path)).collect();
+            let matched = batch.iter().zip(&found).filter(|(path, (lines, _))| !lines.is_empty() && *path != start);
+            let twins = self.twins_of(&matched.map(|(path, _)| path.clone()).collect::<Vec<_>>());
             for (path, (lines, whole)) in batch.iter().zip(found) {
+                // A hard link to a hidden file is that file.
+                if twins.get(path).is_some_and(|twins| !twins.iter().all(|twin| (query.visible)(twin))) {
+                    hits.hidden += 1;
+                    continue;
+                }
                 hits.lines.extend(lines);
                 hits.unreadable.extend((!whole).then(|| path.clone()));
             }

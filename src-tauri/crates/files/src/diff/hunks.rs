@@ -8,6 +8,8 @@ use super::{DiffLine, Hunk, LineKind, compare};
 use crate::text::{Format, RawLine, raw_lines};
 
 const CONTEXT: usize = 3;
+/// How far ahead a changed line is looked for, among the lines added around it.
+const LOOKAHEAD: usize = 8;
 const MOST_BYTES_FOR_WORDS: usize = 2000;
 
 /// One version of a file.
@@ -54,13 +56,30 @@ pub(super) fn hunks(old: &Side<'_>, new: &Side<'_>) -> (Vec<Hunk>, Vec<Swaps>) {
             }
             let mut removed: Vec<_> = from.clone().map(|at| old.line(at, LineKind::Remove, Some(at), None)).collect();
             let mut added: Vec<_> = to.clone().map(|at| new.line(at, LineKind::Add, None, Some(at))).collect();
-            removed.iter_mut().zip(&mut added).for_each(|(removed, added)| mark_words(removed, added));
+            mark_pairs(&mut removed, &mut added);
             lines.extend(removed.into_iter().chain(added));
             swaps.push((old.span(from), new.span(to)));
         }
         (Hunk { lines }, swaps)
     });
     each.unzip()
+}
+
+/// Pairs each line of the shorter side with the likeliest one of the longer, in order.
+fn mark_pairs(removed: &mut [DiffLine], added: &mut [DiffLine]) {
+    let (few, mut many) = if removed.len() <= added.len() { (removed, added) } else { (added, removed) };
+    let mut spare = many.len() - few.len();
+    for line in few {
+        let own = words(line.text.get(..MOST_BYTES_FOR_WORDS).unwrap_or(&line.text));
+        let likeness = |at: &usize| {
+            let other = words(many[*at].text.get(..MOST_BYTES_FOR_WORDS).unwrap_or(&many[*at].text));
+            let shared: usize = own.iter().filter(|word| other.contains(word)).map(|word| word.trim().len()).sum();
+            shared * 1000 / line.text.len().max(many[*at].text.len()).max(1)
+        };
+        let skipped = if spare == 0 { 0 } else { (0..=spare.min(LOOKAHEAD)).rev().max_by_key(likeness).unwrap_or(0) };
+        mark_words(line, &mut many[skipped]);
+        (many, spare) = (&mut many[skipped + 1..], spare - skipped);
+    }
 }
 
 /// Runs of ASCII letters and digits, and every other character alone, since Chinese has no spaces.

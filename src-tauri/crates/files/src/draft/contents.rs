@@ -166,8 +166,18 @@ impl Draft<'_> {
             new
         };
         let node = self.set.file(bytes, mode);
-        self.entry(path)?.after = Some(node);
+        let replaced = self.entry(path)?.after.replace(node);
+        self.forget_unused(replaced.as_ref().and_then(Node::hash));
         Ok(Rewrite { path: path.clone(), old: Some(document.text), new, lines })
+    }
+
+    /// Many edits to one large file must not keep every version on the way in memory.
+    fn forget_unused(&mut self, hash: Option<&str>) {
+        let used =
+            |hash: &&str| self.entries.values().any(|entry| entry.after.as_ref().and_then(Node::hash) == Some(hash));
+        if let Some(hash) = hash.filter(|hash| !used(hash)) {
+            self.set.contents.remove(hash);
+        }
     }
 
     /// Hard links are one file, so all of a draft's writes to it go through one name, and all its names are judged.

@@ -16,6 +16,7 @@ use crate::text::Document;
 use crate::{Error, Result};
 
 const MOST_LINES_NAMED: usize = 12;
+const MOST_HITS: usize = 100_000;
 
 /// Replaces `search` by `replace`. Line endings in either do not matter.
 #[derive(Debug, Clone, Copy, Default)]
@@ -42,15 +43,21 @@ pub(crate) fn locate(document: &Document<'_>, edit: &Edit<'_>) -> Result<Vec<Rep
     let chomped = |text: &'_ str| text.strip_suffix('\n').unwrap_or(text).to_owned();
     let (part, new_part) =
         if edit.section { (chomped(&search), chomped(&replace)) } else { (search.clone(), replace.clone()) };
+    let most = MOST_HITS.min(crate::MOST_EDITED_BYTES as usize / replace.len().max(1)).max(1);
     let as_lines = || Lines::of(text).replacements(&search, &replace);
-    let exactly = || fragments(text, &part).map(|range| (range, new_part.clone())).collect();
+    let exactly = || fragments(text, &part).take(most + 1).map(|range| (range, new_part.clone())).collect();
     let loosely = || loose_fragments(text, &part).into_iter().map(|range| (range, new_part.clone())).collect();
     let ways: [&dyn Fn() -> Vec<Replacement>; 3] =
         if edit.section { [&as_lines, &exactly, &loosely] } else { [&exactly, &as_lines, &loosely] };
     let Some(mut hits) = ways.iter().map(|way| way()).find(|hits| !hits.is_empty()) else {
         return Err(closest::miss(document, "The search text", &search, &replace));
     };
-    if hits.len() > 1 && !edit.all {
+    if hits.len() > most {
+        return Err(Error::Refused(format!(
+            "The search text occurs over {most} times in `{}`. Make it longer, or use a command.",
+            document.path
+        )));
+    } else if hits.len() > 1 && !edit.all {
         let lines = hits.iter().map(|(range, _)| document.line_at(range.start) + 1);
         return Err(ambiguous(
             document,

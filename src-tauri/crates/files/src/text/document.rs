@@ -212,12 +212,11 @@ fn narrowed<'n>(text: &str, range: Range<usize>, new: &'n str) -> Vec<(Range<usi
         pieces.push((old.start..old.end - tail, &fresh[..fresh.len() - tail]));
     };
     for (tag, old, fresh) in compare(&old_lines, &new_lines).iter().map(DiffOp::as_tag_tuple) {
-        match tag {
-            DiffTag::Equal => {}
-            _ if old.len() == fresh.len() => {
-                old.zip(fresh).for_each(|(old, fresh)| add(old..old + 1, fresh..fresh + 1))
-            }
-            _ => add(old, fresh),
+        if tag != DiffTag::Equal {
+            // Line by line, so that each keeps its ending; the last pair takes the lines that are left over.
+            let paired = old.len().min(fresh.len()).saturating_sub(1);
+            (0..paired).for_each(|at| add(old.start + at..old.start + at + 1, fresh.start + at..fresh.start + at + 1));
+            add(old.start + paired..old.end, fresh.start + paired..fresh.end);
         }
     }
     pieces
