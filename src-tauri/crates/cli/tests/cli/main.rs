@@ -1,0 +1,8 @@
+//! The real binary, in scratch folders.
+#![cfg(unix)]
+#![allow(clippy::unwrap_used)]
+
+mod cases;
+mod commands;
+mod scratch;
+mod serve;
