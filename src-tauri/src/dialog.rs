@@ -2,7 +2,10 @@
 
 use std::collections::HashSet;
 
-use codedrop_engine::{Engine, view::ApprovalHead};
+use codedrop_engine::{
+    Engine,
+    view::{ApprovalHead, Question},
+};
 use tauri::{AppHandle, Manager, WebviewWindow, WindowEvent};
 use tauri_plugin_notification::NotificationExt;
 use tokio::sync::Mutex;
@@ -46,9 +49,10 @@ impl State {
             };
         }
         self.generation += 1;
+        let (width, height) = if needs_room(&app.state::<Engine>()) { (1040.0, 740.0) } else { (720.0, 480.0) };
         let window = windows::builder(app, &self.label(), "approval.html")
             .title(Catalogue::preferred(&app.state::<Engine>()).text("approval.window"))
-            .inner_size(1040.0, 720.0)
+            .inner_size(width, height)
             .focused(take_keyboard)
             .always_on_top(!take_keyboard)
             .build()?;
@@ -88,6 +92,17 @@ pub async fn focus(app: &AppHandle, approval: String) {
         report(state.raise(app, true));
         relay::emit(app, "refresh", ());
     }
+}
+
+/// Whether a waiting question has a diff or a plan. Any other gets a small window, which hides less of the chat.
+fn needs_room(engine: &Engine) -> bool {
+    engine.approvals().iter().filter_map(|head| engine.approval(&head.id).ok()).any(|approval| {
+        match approval.question {
+            Question::Step { step } => !step.files.is_empty(),
+            Question::Plan { .. } | Question::Undo { .. } => true,
+            Question::Pair { .. } => false,
+        }
+    })
 }
 
 fn notify(app: &AppHandle, head: &ApprovalHead) {

@@ -77,6 +77,18 @@ test("an undo that a model asks for is previewed in the dialog", async ({ app, o
   expect(project.read("a.txt")).toBe("first\n");
 });
 
+test("Undo on a chat's card asks in the dialog, where a conflict needs force", async ({ app, client, open }) => {
+  const { project, approved } = await open({ "a.txt": "first\n" });
+  const turn = await approved("From a card.", edit("a.txt", "first", "second"));
+  await turn.done();
+  project.write("a.txt", "my own work\n");
+  await client.json(`turns/${turn.id}/undo`, {});
+  const dialog = await app.dialog("1 file has changed since");
+  await dialog.click("Go ahead anyway");
+  await dialog.click("Undo");
+  await expect.poll(() => project.read("a.txt")).toBe("first\n");
+});
+
 test("the trash previews, restores without overwriting, and empties", async ({ app: { main }, open }) => {
   const files = { "笔记.txt": "keep me\r\n", "taken.txt": "deleted one\n", "junk.txt": "junk\n" };
   const { project, approved } = await open(files);

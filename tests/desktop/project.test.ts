@@ -129,6 +129,14 @@ test("Copy and paste carries a conversation, and doubts a stale clipboard", asyn
   await main.fill("Paste the model’s whole reply", edit("a.txt", "old", "new"));
   await main.click("Run the reply");
   await main.sees("This is the reply that just ran.");
+
+  await main.click("Activity");
+  await main.click("Copy and paste");
+  await main.fill("A further request", "Now the tests");
+  await main.click("Make the message");
+  await main.sees("To the chat: your request");
+  await main.click("Copy message");
+  await expect.poll(desktop.clipboard).toContain("Now the tests");
 });
 
 test("the chosen editor gets the project's path as one argument", async ({ app, desktop }) => {

@@ -25,7 +25,7 @@ test.for(["chatgpt", "deepseek"] as const)(
     const chat = await chromium.openChat(site);
     await chat.agentSend("The cart test fails. Please mend it.");
     await (await app.dialog("First, the test as it stands.")).click("Approve");
-    const dialog = await app.dialog("Math.round");
+    const dialog = await app.dialog(mend[0]);
     expect(project.read("src/cart.js")).toBe(shop["src/cart.js"]);
     await dialog.click("Approve");
     await chat.waitForStatus("finished");

@@ -4,6 +4,7 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import which from "which";
 import { Bus } from "./bus";
 import { Tray } from "./tray";
 import { until } from "./wait";
@@ -55,14 +56,14 @@ export class Desktop {
     return this;
   }
 
-  /** Starts a program in a process group of its own, which ends with the desktop. */
+  /** Starts a program in a process group of its own, which ends with the desktop or an interrupted run. */
   async spawn(program: string, args: string[] = [], env: NodeJS.ProcessEnv = {}): Promise<ChildProcess> {
-    const child = spawn(program, args, { env: { ...this.env, ...env }, cwd: this.home, detached: true });
-    await once(child, "spawn").catch((cause) => {
-      throw new Error(`${program} could not be started. \`npm test\` installs and builds what the tests need.`, {
-        cause,
-      });
-    });
+    if (!which.sync(program, { nothrow: true })) {
+      throw new Error(`${program} is missing. \`npm test\` installs and builds what the tests need.`);
+    }
+    const options = { env: { ...this.env, ...env }, cwd: this.home, detached: true };
+    const child = spawn("setpriv", ["--pdeathsig", "TERM", program, ...args], options);
+    await once(child, "spawn");
     this.#children.push(child);
     child.stdout.resume();
     child.stderr.on("data", (text) => process.env.CODEDROP_TEST_LOG && process.stderr.write(text));
@@ -108,7 +109,7 @@ export class Desktop {
     for (const child of this.#children.reverse()) {
       const exited = child.exitCode === null && child.signalCode === null && once(child, "exit");
       // Only the display has files outside the home folder to clear away.
-      signalGroup(child, child.spawnfile === "Xvfb" ? "SIGTERM" : "SIGKILL");
+      signalGroup(child, child.spawnargs.includes("Xvfb") ? "SIGTERM" : "SIGKILL");
       await exited;
     }
     rmSync(this.home, { recursive: true, force: true, maxRetries: 5 });

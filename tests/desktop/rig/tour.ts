@@ -2,9 +2,11 @@ import en from "../../../ui/src/i18n/en.json";
 import zhCN from "../../../ui/src/i18n/zh-CN.json";
 import type { App } from "./app";
 import { Client } from "./client";
+import { occupyPort } from "./ports";
 import { Project } from "./project";
-import { call, command } from "./replies";
+import { call, command, edit } from "./replies";
 import { longPath, mend, shop, tidy } from "./shop";
+import { until } from "./wait";
 import type { Window } from "./window";
 
 export type Look = (name: string, window: Window) => Promise<void>;
@@ -55,12 +57,12 @@ export async function tour(app: App, chinese: boolean, look: Look): Promise<void
 
   await (await chat.reply("Let me read the cart first.", call("read_file", { path: "src/cart.js" }))).done();
   let turn = await chat.reply(...mend);
-  const dialog = await ask("approval", "Math.round", t("approval.approve"));
+  const dialog = await ask("approval", mend[0], t("approval.approve"));
   await stop("activity-waiting", t("turn.waiting"));
   await dialog.click(t("diff.split"));
-  await dialog.click("src/cart.js: ");
+  await dialog.click("CHANGELOG.md");
   await stop("approval-split", t("approval.approve_ticked"), dialog);
-  await dialog.click("src/cart.js: ");
+  await dialog.click("CHANGELOG.md");
   await dialog.click("node --test");
   await dialog.click(t("diff.unified"));
   await dialog.click(t("always.open"));
@@ -89,6 +91,15 @@ export async function tour(app: App, chinese: boolean, look: Look): Promise<void
   await turn.done();
   turn = await chat.reply(call("undo_last"));
   await (await ask("approval-undo", tidy[0], t("rewind.undo"))).click(t("approval.reject"));
+  await turn.done();
+
+  turn = await chat.reply("I need the settings.", call("read_file", { path: ".env" }));
+  await (await ask("approval-read", t("approval.reads"), t("approval.approve"))).click(t("approval.reject"));
+  await turn.done();
+  turn = await chat.reply("A shorter name.", edit("src/rates.js", "rateFor", "rate"));
+  await app.dialog("A shorter name.");
+  project.write("src/rates.js", "// Rewritten meanwhile.\n");
+  await (await ask("approval-problem", t("approval.problem"), t("approval.tell"))).click(t("approval.tell"));
   await turn.done();
 
   await press("tab.backups");
@@ -129,4 +140,13 @@ export async function tour(app: App, chinese: boolean, look: Look): Promise<void
   await press("tab.activity");
   await press("tab.permissions");
   await stop("permissions-mistake", t("error.bad_settings"));
+
+  await go(t("nav.welcome"));
+  await stop("welcome-done", t("welcome.ready"));
+  await press("welcome.try");
+  await (await ask("approval-sample", t("approval.sample"), t("approval.approve"))).click(t("approval.reject"));
+  await app.desktop.tray.click(t("tray.on"));
+  const squatter = await until("the port to close", () => occupyPort(app.port));
+  await app.desktop.tray.click(t("bridge.off"));
+  await stop("port-taken", t("error.port_taken")).finally(() => squatter.close());
 }

@@ -1,7 +1,6 @@
 <!-- @component One revision of one approval. It is loaded once, so the answer is to what was shown. -->
 <script lang="ts">
   import { untrack, type Snippet } from "svelte";
-  import { askerName } from "../i18n/codes";
   import { t } from "../i18n/language.svelte";
   import { ipc } from "../ipc/commands";
   import Loaded from "../parts/Loaded.svelte";
@@ -22,7 +21,7 @@
   {#snippet children({ head, question })}
     <header class="row wrapping">
       <div class="grow">
-        <h1><Text text={t(headline(question), { asker: askerName(head.asker) })} /></h1>
+        <h1><Text text={headline(head.asker, question)} /></h1>
         {#if head.project}
           <p class="row wrapping muted">
             <span><Text text={t("approval.project", { project: head.project.name })} /></span>

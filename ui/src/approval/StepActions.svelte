@@ -7,6 +7,9 @@
   import { FileIcon } from "../parts/icons";
   import Text from "../parts/Text.svelte";
 
+  /** Padding could push the end of a command out of sight, so a long one says how long it is. */
+  const longCommand = 300;
+
   let { step, declined, filesWhole }: { step: Step; declined: SvelteSet<number>; filesWhole: boolean } = $props();
   const alone = $derived(step.files.length === 0);
 </script>
@@ -29,6 +32,9 @@
         />
         <div class="grow">
           {#if lines > 1}<span class="badge warn">{t("approval.lines", { count: lines })}</span>{/if}
+          {#if command.line.length > longCommand}
+            <span class="badge warn">{t("approval.characters", { count: command.line.length })}</span>
+          {/if}
           <pre class={{ declined: declined.has(index) }}><Text text={command.line} lines /></pre>
           <p class="muted small">
             {#if !["", "."].includes(command.folder)}<Text text={t("approval.folder", { path: command.folder })} /> ·{/if}

@@ -1,10 +1,16 @@
-import type { Question } from "../generated/engine";
-import type { MessageKey } from "../i18n/language.svelte";
+import type { Asker, Question } from "../generated/engine";
+import { askerName } from "../i18n/codes";
+import { t, type MessageKey } from "../i18n/language.svelte";
 
-export function headline(question: Question): MessageKey {
+function key(question: Question): MessageKey {
   if (question.kind === "pair") return "pair.title";
   if (question.kind !== "step") return `approval.wants.${question.kind}`;
   const { files, commands, reads, problem } = question.step;
   if (commands.length > 0) return files.length > 0 ? "approval.wants.both" : "approval.wants.run";
   return files.length === 0 && reads.length > 0 && !problem ? "approval.wants.read" : "approval.wants.change";
+}
+
+export function headline(asker: Asker, question: Question): string {
+  const count = question.kind === "step" ? question.step.commands.length : 0;
+  return t(key(question), { asker: askerName(asker), count });
 }

@@ -34,7 +34,7 @@
         <ActionIcon action={file.action} />
         <span class="grow clipped">
           {spell(file.path.slice(cut + 1))}
-          <span class="muted small">{spell(file.path.slice(0, Math.max(cut, 0)))}</span>
+          <span class="folder muted small">{spell(file.path.slice(0, Math.max(cut, 0)))}</span>
         </span>
         <Counts added={file.added} removed={file.removed} />
       </button>
@@ -55,6 +55,11 @@
     width: 250px;
     padding: 6px 6px 6px 10px;
     border-right: 1px solid var(--line);
+  }
+
+  .folder {
+    margin-left: 3px;
+    font-weight: 400;
   }
 
   .gap {

@@ -27,7 +27,7 @@
           {const ending = $derived(cell.end === line.text.length && endingOf(line))}
           <div class="cell {line.kind}">
             {#each numbers as number, place (place)}<span class="number">{cell.start === 0 ? number : ""}</span>{/each}
-            <span class="sign">{signs[line.kind]}</span>
+            <span class="sign">{cell.start === 0 ? signs[line.kind] : "↪"}</span>
             <code>
               {#each piecesOf(cell, tokensOf(item.file.path, item.hunk, cell.index)) as piece (piece)}<span
                   class={piece.style}

@@ -21,7 +21,7 @@
     align-items: center;
     max-width: 440px;
     margin: auto;
-    padding: 32px 20px 56px;
+    padding: 24px 20px;
     text-align: center;
   }
 

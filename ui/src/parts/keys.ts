@@ -5,4 +5,4 @@ export const isTyping = ({ target }: KeyboardEvent) =>
 export const isConfirm = (event: KeyboardEvent) =>
   event.key === "Enter" && (event.ctrlKey || event.metaKey) && !event.repeat && !event.isComposing;
 
-export const confirmKeys = navigator.userAgent.includes("Macintosh") ? "⌘↵" : "Ctrl+↵";
+export const confirmKeys = navigator.userAgent.includes("Macintosh") ? "⌘↵" : "Ctrl+Enter";

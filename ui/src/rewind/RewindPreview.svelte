@@ -49,6 +49,7 @@
 {:else if files.length > 0}
   <Diff {files} ticks={form.ticks}>
     {#snippet extra(file)}
+      {#if conflicts.some(({ path }) => path === file.path)}<span class="badge warn">{t("rewind.conflict")}</span>{/if}
       {#if form.ticks.offersFile(file)}<span class="badge accent">{t("rewind.during_command")}</span>{/if}
     {/snippet}
   </Diff>

@@ -22,6 +22,7 @@
 
 {#if task.error}<div class="padded"><ErrorNote error={task.error} /></div>{/if}
 <div class="actions">
-  <button onclick={onclose}>{t("app.cancel")}</button>
+  <span class="grow muted" role="status">{task.busy ? t("app.working") : ""}</span>
+  <button disabled={task.busy} onclick={onclose}>{t("app.cancel")}</button>
   <button class="primary" disabled={!work || task.busy} onclick={confirm}>{verb}</button>
 </div>
