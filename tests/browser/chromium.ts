@@ -10,8 +10,9 @@
  * await chromium.close();
  * ```
  */
+import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
+import { cp, mkdtemp, realpath, rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -38,26 +39,37 @@ export function chromiumBinary(): string {
 
 /** Starts a browser that can reach the stand-ins under their real host names, loopback, and nothing else. */
 export async function launchChromium(sites: readonly StandIn[]): Promise<Chromium> {
-  const browser = new Chromium(sites, await mkdtemp(join(tmpdir(), "codedrop-profile-")));
+  const scratch = await realpath(await mkdtemp(join(tmpdir(), "codedrop-browser-")));
+  // A copy, so that a rebuild does not pull the extension from under a running test.
+  await cp(extensionFolder(), join(scratch, "extension"), { recursive: true });
+  const browser = new Chromium(sites, scratch);
   await browser.start();
   return browser;
 }
 
 export class Chromium {
   context!: BrowserContext;
-  private extensionId = "";
+  private readonly profile: string;
+  private readonly extension: string;
+  private readonly extensionId: string;
   private undriven: { close(): Promise<void> } | undefined;
 
   constructor(
     private readonly sites: readonly StandIn[],
-    private readonly profile: string,
-  ) {}
+    private readonly scratch: string,
+  ) {
+    this.profile = join(scratch, "profile");
+    this.extension = join(scratch, "extension");
+    // Chromium names an unpacked extension by the hash of its path, written in the letters a to p.
+    const hash = createHash("sha256").update(this.extension).digest("hex").slice(0, 32);
+    this.extensionId = hash.replace(/./g, (digit) => (parseInt(digit, 16) + 10).toString(36));
+  }
 
   private get flags(): string[] {
     const hosts = this.sites.map(({ host, port }) => `MAP ${host} 127.0.0.1:${port}`);
     return [
-      `--load-extension=${extensionFolder()}`,
-      `--disable-extensions-except=${extensionFolder()}`,
+      `--load-extension=${this.extension}`,
+      `--disable-extensions-except=${this.extension}`,
       `--host-resolver-rules=${[...hosts, "MAP * ~NOTFOUND", "EXCLUDE 127.0.0.1"].join(", ")}`,
       // The stand-ins count as public sites, so the browser's rules on local network access apply to them.
       `--ip-address-space-overrides=${this.sites.map(({ port }) => `127.0.0.1:${port}=public`).join(",")}`,
@@ -74,9 +86,13 @@ export class Chromium {
       args: this.flags,
     });
     this.context.setDefaultTimeout(TIMEOUT_MS);
-    if (this.extensionId) return;
-    const worker = this.context.serviceWorkers()[0] ?? (await this.context.waitForEvent("serviceworker"));
-    this.extensionId = new URL(worker.url()).host;
+    // The extension loads a moment after the browser does, and a tab opened before that would not have it.
+    const page = await this.context.newPage();
+    const deadline = Date.now() + TIMEOUT_MS;
+    while (!(await page.goto(`chrome-extension://${this.extensionId}/manifest.json`).catch(() => null))) {
+      if (Date.now() > deadline) throw new Error("Chromium did not load the extension. Branded Chrome cannot.");
+    }
+    await page.close();
   }
 
   /** Opens the popup, as a tab. */
@@ -158,7 +174,7 @@ export class Chromium {
   async close(): Promise<void> {
     await this.context.close();
     await this.undriven?.close();
-    await rm(this.profile, { recursive: true, force: true, maxRetries: 5 });
+    await rm(this.scratch, { recursive: true, force: true, maxRetries: 5 });
   }
 }
 

@@ -1,9 +1,11 @@
 import { setTimeout as delay } from "node:timers/promises";
 import { expect, test } from "vitest";
+import type { SiteName } from "../sites";
 import { setNumber } from "./chromium";
 import { append, scene } from "./scene";
 
 const TURNS = 100;
+const SITE = (process.env.SITE ?? "deepseek") as SiteName;
 const SEED = Number(process.env.SEED ?? 2026);
 
 /** A Lehmer generator, giving numbers from 0 up to 1. */
@@ -13,7 +15,7 @@ function seeded(seed: number): () => number {
 
 test(`${TURNS} turns with reloads and worker stops append exactly ${TURNS} lines`, { timeout: 900_000 }, async () => {
   const lines = Array.from({ length: TURNS }, (_, index) => `line ${index + 1}`);
-  const { site, bridge, chromium, chat } = await scene("deepseek", [...lines.map(append), "Done."], {
+  const { site, bridge, chromium, chat } = await scene(SITE, [...lines.map(append), "Done."], {
     approveAll: true,
     settings: (popup) => setNumber(popup, "Turns before a pause", 1000),
   });

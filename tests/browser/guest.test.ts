@@ -57,6 +57,11 @@ test("a message that the composer cuts short is not sent, and the draft comes ba
   await chat.waitForStatus("notInserted");
   expect(await chat.draft()).toBe("Say hello");
   expect(site.received).toEqual([]);
+
+  await chat.siteButton.click();
+  await chat.page.getByText("Hello.").waitFor();
+  await chat.waitForStatus("idle");
+  expect(site.received).toEqual(["Say hello"]);
 });
 
 test("results fit 24 KB until that is raised; 2,000 lines then go in whole, in many tasks, and are folded", async () => {

@@ -65,6 +65,7 @@ test.for<[SiteName, string]>([
 ])("%s works once it is turned on, and not after it is turned off", async ([name, label]) => {
   const model = [{ thinking: append("thought"), text: append("one") }, "Done."];
   const { site, bridge, chromium, chat, turns } = await scene(name, model);
+  // The observer's wrapper around `fetch` prints without a name.
   const isUntouched = async () => {
     await chat.page.reload();
     return chat.page.evaluate(() => /function fetch/.test(String(fetch)));

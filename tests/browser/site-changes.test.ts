@@ -1,6 +1,6 @@
 import type { Locator, Page } from "playwright-core";
 import { expect, test } from "vitest";
-import { call, type SiteName } from "../sites";
+import { call, gate, type SiteName } from "../sites";
 import type { ChatTab } from "./chat-tab";
 import { append, readLog, scene } from "./scene";
 
@@ -40,6 +40,27 @@ test("a reply that the page shows as cut off does not run", async () => {
   await chat.agentSend("Add a line");
   await chat.waitForStatus("cutOff");
   expect(await turns()).toEqual([]);
+});
+
+test("with no stream, a reply that the user stopped runs only once it has been continued", async () => {
+  const rest = gate();
+  const model = [
+    { text: append("one"), hold: gate().hold },
+    { text: `\n\n${append("two")}`, hold: rest.hold },
+    "Done.",
+  ];
+  const { bridge, chat, turns } = await scene("deepseek", model, { movedApi: true, approveAll: true });
+  await chat.agentSend("Add lines");
+  await chat.page.getByText("one", { exact: true }).waitFor();
+  await chat.siteButton.click();
+  await chat.waitForStatus("cutOff");
+  expect(await turns()).toEqual([]);
+
+  await chat.pressOnSite("Continue");
+  await chat.waitForStatus("replying");
+  rest.open();
+  await chat.waitForStatus("finished");
+  expect(await bridge.read("log.txt")).toBe("one\ntwo\n");
 });
 
 test("code that the page shows in part is refused, and pasting the reply writes all of it", async () => {

@@ -63,11 +63,11 @@ export class Courier {
     if (turn && turn === visit.undelivered?.id) await visit.act(turn, "release");
   }
 
-  /** Takes out a result that is no longer to be sent. Sites restore drafts, and a newer reply outdates a result. */
-  clearLeftover({ turns, undelivered }: Visit): void {
+  /** Takes out a result that a newer reply has outdated. The last result may be there because the user pasted it. */
+  clearLeftover({ turns }: Visit): void {
     const composer = this.controls.composer();
     if (!composer || !isOwnMessage(readComposer(composer))) return;
-    if (turns.some((turn) => turn !== undelivered && turn.message && holds(composer, turn.message))) {
+    if (turns.slice(0, -1).some(({ message }) => message && holds(composer, message))) {
       setComposer(composer, "");
     }
   }
@@ -170,6 +170,7 @@ export class Courier {
   private async pause({ visit, outbox }: Delivery, pause: Pause): Promise<StatusKind> {
     const again = outbox.again || (pause === "limit" && outbox.state === "placed");
     await visit.change({ pause, outbox: { ...outbox, state: "queued", again } });
+    await this.release(visit);
     return pause;
   }
 }

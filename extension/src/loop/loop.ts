@@ -198,7 +198,11 @@ export class Loop {
       await this.courier.release(visit);
       return pause;
     }
-    if (fault && outbox !== visit.chat.outbox) return this.isBusy() ? "replying" : fault;
+    if (fault && outbox !== visit.chat.outbox) {
+      // Where streams are seen, they alone say how a reply ended.
+      if (!this.streams.isArriving && !this.streams.areSeen) await this.pageRoute.noticeRetry(visit);
+      return this.isBusy() ? "replying" : fault;
+    }
     if (!this.streams.isArriving && (await isArrivingElsewhere(visit))) return "otherTab";
 
     const transcript = this.transcript();

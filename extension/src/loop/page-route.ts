@@ -7,16 +7,28 @@ import type { Visit } from "./visit";
 
 /** How long a reply must stay the same: briefly if the page was seen to finish writing it, and otherwise longer. */
 const SETTLE_MS = { seenWriting: 800, unseen: 3000 };
-const GIVE_UP_MS = 12_000;
+const GIVE_UP_MS = 6000;
 
 /** The page route: reads the reply to our last message from the page, when no stream brought it. */
 export class PageRoute {
+  /** The markers of the last messages whose replies were seen being written, and seen at rest with a fault. */
   private seenWriting: string | undefined;
+  private seenFaulted: string | undefined;
 
   constructor(
     private readonly site: Site,
     private readonly controls: Controls,
   ) {}
+
+  /** Lifts the chat's fault when the page starts writing again, as it does for Continue and Regenerate. */
+  async noticeRetry(visit: Visit): Promise<void> {
+    const marker = visit.unanswered;
+    if (!this.controls.isWriting()) this.seenFaulted = marker;
+    else if (marker && this.seenFaulted === marker) {
+      this.seenFaulted = undefined;
+      await visit.change({ fault: null });
+    }
+  }
 
   /** Puts the reply in the chat's inbox once it is finished. */
   async read(visit: Visit, marker: string, transcript: Transcript): Promise<StatusKind> {

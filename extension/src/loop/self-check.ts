@@ -25,7 +25,7 @@ export function selfCheck({ site, controls, streams, locator, view, transcript }
     if (found) return pointed ? "pointed" : "found";
     return expected ? "missing" : "untried";
   };
-  const streamed = streams.lastEnding ? streams.lastEnding !== "unreadable" : source === "stream";
+  const streamed = streams.lastEnding ? streams.areSeen : source === "stream";
   return {
     site: site.id,
     findings: {

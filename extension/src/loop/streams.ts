@@ -49,6 +49,10 @@ export class Streams {
     return this.lives.some((live) => (live.visit ? live.visit.id === visit?.id : live.path === location.pathname));
   }
 
+  get areSeen(): boolean {
+    return this.lastEnding !== undefined && this.lastEnding !== "unreadable";
+  }
+
   /** The user pressed the site's Stop. */
   stop(): void {
     for (const live of this.lives.filter(({ visit }) => visit?.id === this.locator.visit?.id)) {
@@ -69,6 +73,11 @@ export class Streams {
         live.left ||= live.visit.chat.introduced;
         if (returned) live.visit = current;
         if (returned && live.left) live.stream.abandon();
+      }
+      if (live.visit && !live.begun && passesOverOpening(live.stream, live.visit)) {
+        await worker.forget(live.visit.id);
+        live.visit = null;
+        this.locator.refresh();
       }
       const { visit, reply } = live;
       if (visit) await this.advance(live, visit, reply);
@@ -132,6 +141,12 @@ function carries(stream: Stream, { chat }: Visit): boolean {
   return !!chat.sent && markersIn(stream.sent).includes(chat.sent.marker);
 }
 
+/** Whether the user sent something else in place of the first message, which makes this an ordinary chat. */
+function passesOverOpening(stream: Stream, visit: Visit): boolean {
+  const { introduced, outbox } = visit.chat;
+  return stream.kind === "new" && !introduced && outbox?.state === "queued" && !carries(stream, visit);
+}
+
 async function begin(stream: Stream, visit: Visit): Promise<NonNullable<Live["begun"]>> {
   void navigator.locks.request(lockName(visit), { mode: "shared" }, () => stream.ended);
   const { sent, outbox } = visit.chat;
@@ -142,7 +157,9 @@ async function begin(stream: Stream, visit: Visit): Promise<NonNullable<Live["be
   // before the stream ends, the user must hear that a reply was missed.
   const answers = visit.unanswered;
   const fault = answers ? null : "dropped";
-  if (!ours) await visit.change({ fault, attendedAt: visit.turns.length });
+  // A request that is still queued gives way to whatever the user sent in its place.
+  const kept = outbox?.state === "queued" && outbox.draft ? null : outbox;
+  if (!ours) await visit.change({ fault, attendedAt: visit.turns.length, outbox: kept });
   else if (fault !== visit.chat.fault) await visit.change({ fault });
   return { ours, answers };
 }

@@ -1,5 +1,5 @@
 <script lang="ts">
-  import type { Readable } from "svelte/store";
+  import type { Readable, Writable } from "svelte/store";
   import { Failure } from "../failure";
   import { explain, t } from "../i18n";
   import type { Actions } from "../loop/actions";
@@ -13,10 +13,11 @@
   interface Props {
     view: Readable<View | undefined>;
     placement: Readable<Placement>;
+    height: Writable<number>;
     actions: Actions;
   }
 
-  const { view, placement, actions }: Props = $props();
+  const { view, placement, height, actions }: Props = $props();
   const { notice, pointing } = $derived(actions);
 </script>
 
@@ -28,6 +29,7 @@
     style:left="{$placement.left}px"
     style:bottom="{$placement.bottom}px"
     style:width="{$placement.width}px"
+    bind:offsetHeight={$height}
     aria-label="CodeDrop"
     data-status={status.failure?.code ?? status.kind}
   >

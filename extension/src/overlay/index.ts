@@ -1,4 +1,5 @@
 /** What the extension draws in a chat page: the dock above the composer, the cards and the folds. */
+import { writable } from "svelte/store";
 import type { Actions } from "../loop/actions";
 import type { Loop } from "../loop/loop";
 import { Cards } from "./cards";
@@ -8,7 +9,9 @@ import { createIsland } from "./island";
 import { followComposer } from "./placement";
 
 export function showOverlay(loop: Loop, actions: Actions): void {
-  const dock = createIsland("codedrop-dock", Dock, { view: loop.view, placement: followComposer(loop), actions });
+  const height = writable(0);
+  const placement = followComposer(loop, height);
+  const dock = createIsland("codedrop-dock", Dock, { view: loop.view, placement, height, actions });
   const cards = new Cards(loop.site.selectors, actions);
   const folds = new Folds(loop.site.selectors);
 

@@ -1,4 +1,4 @@
-import { readable, type Readable } from "svelte/store";
+import { get, readable, type Readable } from "svelte/store";
 import type { Loop } from "../loop/loop";
 import { followScheme } from "./island";
 
@@ -19,11 +19,22 @@ export interface Placement {
 }
 
 /** Where the dock stands: on the top edge of the composer's frame. */
-export function followComposer({ controls, view, locator, site }: Loop): Readable<Placement> {
+export function followComposer({ controls, view, locator, site }: Loop, height: Readable<number>): Readable<Placement> {
   let foundAt = Date.now();
+  let spaced: HTMLElement | undefined;
+
+  /** In a chat of ours the dock gets room of its own, so that it never covers the last reply's buttons. */
+  const makeRoom = (frame: HTMLElement | undefined) => {
+    if (spaced !== frame) spaced?.style.removeProperty("margin-top");
+    spaced = frame;
+    frame?.style.setProperty("margin-top", `${get(height) + 2 * GAP}px`);
+  };
+
   const measure = (): Placement => {
     followScheme(controls.composer() ?? document.body);
-    const frame = controls.frame()?.getBoundingClientRect();
+    const element = controls.frame();
+    makeRoom(locator.visit && element);
+    const frame = element?.getBoundingClientRect();
     const { clientWidth } = document.documentElement;
     if (frame) {
       foundAt = Date.now();
@@ -45,5 +56,6 @@ export function followComposer({ controls, view, locator, site }: Loop): Readabl
     addEventListener("resize", update);
     setInterval(() => document.hidden || update(), REMEASURE_MS);
     view.subscribe(update);
+    height.subscribe(update);
   });
 }
