@@ -7,6 +7,8 @@ use process_wrap::std::{ChildWrapper, CommandWrap};
 
 /// Marks a tree's processes, so that those that leave its session can still be found.
 const MARK: &str = "CODEDROP_JOB";
+#[cfg(windows)]
+const CREATE_NO_WINDOW: u32 = 0x0800_0000;
 
 pub(crate) struct Tree {
     child: Box<dyn ChildWrapper>,
@@ -22,11 +24,7 @@ impl Tree {
         #[cfg(unix)]
         command.wrap(process_wrap::std::ProcessSession);
         #[cfg(windows)]
-        {
-            let mut flags = process_wrap::std::CreationFlags(Default::default());
-            flags.0.0 = 0x0800_0000; // CREATE_NO_WINDOW
-            command.wrap(flags).wrap(process_wrap::std::JobObject);
-        }
+        command.wrap(process_wrap::std::CreationFlags(CREATE_NO_WINDOW)).wrap(process_wrap::std::JobObject);
         Ok(Self { child: command.spawn()?, mark })
     }
 

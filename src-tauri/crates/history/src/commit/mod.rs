@@ -63,7 +63,21 @@ impl Locked<'_> {
         records: &mut [Record],
     ) -> Result<()> {
         self.prepare()?;
-        self.back_up(&operations, contents)?;
+        let backups = self.backups();
+        let hashes =
+            operations.iter().flat_map(|operation| [&operation.old, &operation.new]).flatten().filter_map(Node::hash);
+        let added: Vec<_> = hashes.map(|hash| backups.path(hash)).filter(|file| !file.exists()).collect();
+        let done = self.back_up(&operations, contents).and_then(|()| self.under_journal(operations, records));
+        // No change names these contents, so no quota would ever free them. An unfinished rollback still needs them.
+        let unfinished =
+            || self.store.read(|db| db.prepare("SELECT 1 FROM journal WHERE project = ?")?.exists([&self.id]));
+        if done.is_err() && matches!(unfinished(), Ok(false)) {
+            added.iter().for_each(|file| drop(std::fs::remove_file(file)));
+        }
+        done
+    }
+
+    fn under_journal(&self, operations: Vec<Operation>, records: &mut [Record]) -> Result<()> {
         let touched: BTreeSet<&str> = operations.iter().flat_map(Operation::paths).collect();
         let stage = |operation: &Operation| {
             path::ancestors(&operation.path)

@@ -100,6 +100,7 @@ fn a_failing_write_at_any_point_leaves_the_old_tree() {
     at_every_point(|scratch, point| {
         assert!(!commit(scratch.folder.path(), point, || Err(io::ErrorKind::StorageFull.into())).0);
         assert_eq!(scratch.read("edited/0"), "edited 0\n", "the rollback waited for a restart");
+        assert!(scratch.history().usage(Default::default()).backup_bytes < 200, "contents were left in the backups");
     });
 }
 
