@@ -1,4 +1,4 @@
-//! Opens the user's editor, file manager or terminal. A path is always one argument, and no shell reads it.
+//! Opens the user's editor, file manager, terminal or browser. A path is always one argument, and no shell reads it.
 
 use std::{ffi::OsStr, path::Path};
 
@@ -28,6 +28,7 @@ const FILE_BROWSERS: Candidates = cfg_select! {
     target_os = "macos" => &[&["open", "-a", "Finder"]],
     _ => &[&["xdg-open"], &["gio", "open"]],
 };
+const WEB_BROWSERS: Candidates = if cfg!(target_os = "macos") { &[&["open"]] } else { FILE_BROWSERS };
 /// They start in the folder, and get no path.
 const TERMINALS: Candidates = cfg_select! {
     windows => &[&["wt", "-d", "."], &["cmd", "/c", "start", "powershell"]],
@@ -48,6 +49,10 @@ pub fn open(app: &AppHandle, program: Program, path: &Path, editor: &str) -> Res
         Program::Editor | Program::Files => start(app, FILE_BROWSERS, Some(folder), folder),
         Program::Terminal => start(app, TERMINALS, None, folder),
     }
+}
+
+pub fn browse(app: &AppHandle, url: &str, folder: &Path) -> Result<(), Error> {
+    start(app, WEB_BROWSERS, Some(Path::new(url)), folder)
 }
 
 /// Starts the first of `candidates` that is installed.

@@ -6,6 +6,7 @@ mod conversations;
 mod history;
 mod permissions;
 mod projects;
+mod services;
 
 use codedrop_engine::{
     Engine,
@@ -78,5 +79,13 @@ pub fn handler() -> impl Fn(Invoke) -> bool + Send + Sync + 'static {
         projects::remove_project,
         projects::try_sample,
         projects::open_in,
+        services::mcp_servers,
+        services::restart_mcp_server,
+        services::mcp_snippet,
+        services::previews,
+        services::stop_preview,
+        services::open_preview,
+        services::model_settings,
+        services::set_model_settings,
     ]
 }

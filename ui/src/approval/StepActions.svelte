@@ -1,4 +1,4 @@
-<!-- @component The commands of a step, each in full, and the files that it would show to the model. -->
+<!-- @component The commands and other calls of a step, each in full, and the files that it would show to the model. -->
 <script lang="ts">
   import type { SvelteSet } from "svelte/reactivity";
   import Tick from "../diff/Tick.svelte";
@@ -41,6 +41,17 @@
             {command.background ? t("job.background") : t("approval.timeout", { count: command.timeout_seconds })} ·
             <span class={[!covered && "warn toned"]}>{t(`coverage.${command.coverage}`)}</span>
           </p>
+        </div>
+      </div>
+    {/each}
+  {/if}
+  {#if step.actions.length > 0}
+    <h2>{t("approval.actions")}</h2>
+    {#each step.actions as { tool, detail }, index (index)}
+      <div class="command card">
+        <div class="grow">
+          <p class="muted small"><Text text={tool} /></p>
+          <pre><Text text={detail} lines /></pre>
         </div>
       </div>
     {/each}

@@ -7,7 +7,8 @@ function key(question: Question): MessageKey {
   if (question.kind !== "step") return `approval.wants.${question.kind}`;
   const { files, commands, reads, problem } = question.step;
   if (commands.length > 0) return files.length > 0 ? "approval.wants.both" : "approval.wants.run";
-  return files.length === 0 && reads.length > 0 && !problem ? "approval.wants.read" : "approval.wants.change";
+  if (files.length > 0 || problem) return "approval.wants.change";
+  return reads.length > 0 ? "approval.wants.read" : "approval.wants.act";
 }
 
 export function headline(asker: Asker, question: Question): string {

@@ -80,6 +80,15 @@ export const ipc = {
   removeProject: command<Id>("remove_project"),
   trySample: command<undefined, view.Project>("try_sample"),
   openIn: command<In<{ program: Program; path: string }>>("open_in"),
+
+  mcpServers: command<In, view.McpServer[]>("mcp_servers"),
+  restartMcpServer: command<In<{ name: string }>>("restart_mcp_server"),
+  mcpSnippet: command<In, string>("mcp_snippet"),
+  previews: command<In, view.Preview[]>("previews"),
+  stopPreview: command<In>("stop_preview"),
+  openPreview: command<In<{ url: string }>>("open_preview"),
+  modelSettings: command<undefined, view.ModelSettings>("model_settings"),
+  setModelSettings: command<{ settings: view.ModelSettings; key: string | null }>("set_model_settings"),
 };
 
 /** Tauri's own errors are bare strings. */

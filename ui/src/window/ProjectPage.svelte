@@ -9,6 +9,7 @@
   import Trash from "../pages/trash/Trash.svelte";
   import { live } from "../state/live.svelte";
   import { tabs, type Tab } from "./place";
+  import Previews from "./Previews.svelte";
   import ProjectHead from "./ProjectHead.svelte";
 
   let { project, waiting, tab = $bindable() }: { project: Project; waiting: ApprovalHead[]; tab: Tab } = $props();
@@ -19,6 +20,7 @@
 </script>
 
 <ProjectHead {project} />
+<Previews project={id} />
 <nav class="row wrapping" aria-label={t("tab.label")}>
   {#each tabs as name (name)}
     <button aria-current={tab === name} onclick={() => (tab = name)}>{t(`tab.${name}`)}</button>

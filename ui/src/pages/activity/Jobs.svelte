@@ -12,19 +12,19 @@
   import Fold from "./Fold.svelte";
 
   let { project, jobs }: { project: string; jobs: Job[] } = $props();
-  let snapshot = $state.raw({ done: 0, total: 0 });
+  let progress = $state.raw<{ kind: "snapshot" | "indexing"; done: number; total: number }>();
 
   $effect(() =>
     onNews((news) => {
-      if (news.kind === "snapshot" && news.project === project) snapshot = news;
+      if ((news.kind === "snapshot" || news.kind === "indexing") && news.project === project) progress = news;
     }),
   );
 </script>
 
-{#if snapshot.done < snapshot.total}
+{#if progress && progress.done < progress.total}
   <label class="card padded stack">
-    {t("job.snapshot", { done: snapshot.done, total: snapshot.total })}
-    <progress value={snapshot.done} max={snapshot.total}></progress>
+    {t(`job.${progress.kind}`, { done: progress.done, total: progress.total })}
+    <progress value={progress.done} max={progress.total}></progress>
   </label>
 {/if}
 {#if jobs.length > 0}

@@ -4,6 +4,7 @@
   import Section from "../../parts/Section.svelte";
   import Browsers from "./Browsers.svelte";
   import ExtensionFolder from "./ExtensionFolder.svelte";
+  import Mcp from "./Mcp.svelte";
 
   let { status }: { status: Status } = $props();
 </script>
@@ -17,4 +18,5 @@
   <Section title={t("extension.title")} hint={t("extension.how")}>
     <ExtensionFolder folder={status.extension_dir} />
   </Section>
+  <Mcp />
 </div>

@@ -8,6 +8,7 @@
   import { live } from "../../state/live.svelte";
   import { attempt } from "../../state/toast.svelte";
   import Field from "./Field.svelte";
+  import Model from "./Model.svelte";
   import NumberField from "./NumberField.svelte";
 
   const megabyte = 1024 ** 2;
@@ -93,6 +94,7 @@
           </div>
         </div>
       </Section>
+      <Model />
       <div class="card padded row wrapping">
         <div class="grow">
           <p>CodeDrop {status.version}</p>
