@@ -6,7 +6,7 @@ use codedrop_protocol::prompt::{self, Handover};
 use rusqlite::OptionalExtension;
 use serde::{Deserialize, Serialize};
 
-use crate::briefing::first_message;
+use crate::briefing::chat_tools;
 use crate::view::{Asker, ConversationInfo, Door, Error, ErrorCode, Limits, Mode, NewConversation, Opening};
 use crate::workspace::Workspace;
 use crate::{Engine, Result};
@@ -59,6 +59,8 @@ impl Engine {
     /// Starts a conversation, and gives the first message for its chat.
     pub fn start_conversation(&self, door: Door, new: NewConversation) -> Result<Opening> {
         let workspace = self.workspace(&new.project)?.sound()?;
+        bounded(&new.request)?;
+        let expanded = workspace.expand(&new.request)?;
         let handover = new
             .continues
             .as_deref()
@@ -68,13 +70,14 @@ impl Engine {
         let workspace = self.workspace_of(workspace.project, Some(&conversation))?;
         let marked = (door == Door::Browser).then_some(conversation.id.as_str());
         let limit = conversation.limits.site_chars.unwrap_or(usize::MAX);
-        let message = first_message(&workspace, &new.request, handover.as_ref(), marked, limit)?;
+        let message = self.first_message(&workspace, &expanded.request, handover.as_ref(), marked, limit)?;
         if message.chars().count() > limit {
             return Err(Error::new(
                 ErrorCode::TooLarge,
                 "The first message is longer than this site takes. Shorten the request.",
             ));
         }
+        self.note_seen(&conversation.id, &expanded.read)?;
         Ok(Opening { id: conversation.id, message })
     }
 
@@ -106,7 +109,9 @@ impl Engine {
 
     /// The first message for a chat, without starting a conversation.
     pub fn prompt(&self, project: &str, request: &str) -> Result<String> {
-        first_message(&self.workspace(project)?.sound()?, request, None, None, usize::MAX)
+        bounded(request)?;
+        let workspace = self.workspace(project)?.sound()?;
+        self.first_message(&workspace, &workspace.expand(request)?.request, None, None, usize::MAX)
     }
 
     fn handover(&self, workspace: &Workspace, earlier: &str, last_said: Option<String>) -> Result<Handover> {
@@ -145,19 +150,20 @@ impl Engine {
     /// The message for a later request in the same chat.
     pub fn follow_up(&self, conversation: &str, request: &str) -> Result<String> {
         bounded(request)?;
+        let message = self.expand(conversation, request)?;
         self.update_conversation(conversation, |conversation| {
             conversation.requests.push(request.trim().to_owned());
             if conversation.requests.len() > MOST_REQUESTS_KEPT {
                 conversation.requests.remove(1);
             }
         })?;
-        Ok(request.to_owned())
+        Ok(message)
     }
 
     /// A message for a model that has forgotten the protocol.
     pub fn reminder(&self, conversation: &str) -> Result<String> {
         let mode = self.conversation_workspace(conversation)?.policy.mode;
-        Ok(prompt::reminder(&codedrop_tools::listed(mode), mode == Mode::Plan))
+        Ok(prompt::reminder(&chat_tools(mode), mode == Mode::Plan))
     }
 
     pub(crate) fn conversation_workspace(&self, id: &str) -> Result<Workspace> {

@@ -1,6 +1,12 @@
 //! The messages that teach a chat the protocol. Their wording is in `prompts/`.
 
+mod lists;
+
+use lists::{mcp_list, skill_list, tool_list};
+
 use crate::{Declaration, Output, Rest};
+
+const MOST_GUIDANCE_BYTES: usize = 32 * 1024;
 
 /// Guidance from a file of the user's or the project's.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -17,56 +23,102 @@ pub struct Handover {
     pub last_said: String,
 }
 
-/// All that goes into the first message.
+/// What any model is told of a project.
 #[derive(Debug, Clone, Default)]
-pub struct Briefing<'a> {
-    pub project: &'a str,
+pub struct Context {
+    pub project: String,
     /// The operating system and the shell.
-    pub system: &'a str,
+    pub system: String,
+    /// Names and descriptions.
+    pub skills: Vec<(String, String)>,
+    pub tree: String,
+    pub guidance: Vec<Guidance>,
+}
+
+/// The user's words, and the files and skills that they name.
+#[derive(Debug, Clone, Default)]
+pub struct Request {
+    pub text: String,
+    pub attached: Output,
+}
+
+/// All that goes into the first message.
+#[derive(Debug, Clone)]
+pub struct Briefing<'a> {
+    pub context: &'a Context,
     pub tools: &'a [&'a Declaration],
+    pub mcp_tools: &'a [Declaration],
     pub plan_mode: bool,
-    pub guidance: &'a [Guidance],
-    pub tree: &'a str,
     pub handover: Option<&'a Handover>,
-    pub request: &'a str,
+    pub request: &'a Request,
     /// Ends the message, so that the extension can find it in a transcript.
     pub conversation: Option<&'a str>,
 }
 
-/// The first message for a chat. Guidance and the tree are cut so that it has at most `limit` bytes, if it can.
+/// The first message for a chat. Quoted text is cut so that it has at most `limit` bytes, if it can.
 pub fn first_message(briefing: &Briefing<'_>, limit: usize) -> String {
-    let mut project = Output::default();
-    for Guidance { file, text } in briefing.guidance {
-        let advice = format!("read the rest in {file}");
-        project = project.say(format!("Follow this, from {file}:")).quote(text, Rest::Start { advice });
-    }
-    project = project.say("Its files:").quote(briefing.tree, Rest::Start { advice: "use `tree` for more".into() });
     let changes = if briefing.plan_mode {
         include_str!("../prompts/planning.md")
     } else {
         include_str!("../prompts/changing.md")
     };
     let handover = briefing.handover.map(handover).unwrap_or_default();
-    let request = match briefing.request.trim() {
+    let request = match briefing.request.text.trim() {
         "" if briefing.handover.is_some() => "Carry on from there.",
         "" => "Ask me what I would like done.",
         request => request,
     };
     let footer = briefing.conversation.map(|id| format!("\n\n[CodeDrop conversation {id}]")).unwrap_or_default();
-    let render = |share: usize| {
+    let tools = tool_list(briefing.tools) + &mcp_list(briefing.mcp_tools);
+    fitted(limit, |share| {
         let values = [
-            ("project", briefing.project),
-            ("system", briefing.system),
+            ("project", briefing.context.project.as_str()),
+            ("system", &briefing.context.system),
             ("changes", changes.trim_end()),
-            ("tools", &tool_list(briefing.tools)),
-            ("context", &project.render_within(share)),
+            ("tools", &tools),
+            ("context", &briefing.context.render(share)),
             ("handover", &handover),
-            ("request", request),
+            ("request", &with_attached(request, &briefing.request.attached, share)),
         ];
         fill(include_str!("../prompts/chat.md"), &values) + &footer
-    };
-    let shares = std::iter::successors(Some(32 * 1024), |share| (*share > 512).then_some(share * 3 / 4));
-    shares.map(render).find(|message| message.len() <= limit).unwrap_or_else(|| render(512))
+    })
+}
+
+/// A later request. What is attached is cut so that it has at most `limit` bytes, if it can.
+pub fn later_message(request: &Request, limit: usize) -> String {
+    fitted(limit, |share| with_attached(&request.text, &request.attached, share))
+}
+
+/// The project's part of the first message, for a model with structured calls.
+pub fn project_context(context: &Context) -> String {
+    let values =
+        [("project", context.project.as_str()), ("system", &context.system), ("context", &context.render(usize::MAX))];
+    fill(include_str!("../prompts/context.md"), &values)
+}
+
+/// The message with the largest share of bytes for each quotation that keeps it within `limit`.
+fn fitted(limit: usize, render: impl Fn(usize) -> String) -> String {
+    let shares = std::iter::successors(Some(64 * 1024), |share| (*share > 512).then_some(share * 3 / 4));
+    shares.map(&render).find(|message| message.len() <= limit).unwrap_or_else(|| render(512))
+}
+
+fn with_attached(text: &str, attached: &Output, share: usize) -> String {
+    match attached.render_within(share) {
+        attached if attached.is_empty() => text.into(),
+        attached => format!("{}\n\n{attached}", text.trim_end()),
+    }
+}
+
+impl Context {
+    fn render(&self, share: usize) -> String {
+        let mut project =
+            Output::from("Its files:").quote(&self.tree, Rest::Start { advice: "use `tree` for more".into() });
+        for Guidance { file, text } in &self.guidance {
+            let advice = format!("read the rest in {file}");
+            project = project.say(format!("Follow this, from {file}:")).quote(text, Rest::Start { advice });
+        }
+        skill_list(&self.skills) + &project.render_within(share.min(MOST_GUIDANCE_BYTES))
+    }
 }
 
 /// For a model that has stopped using the protocol.
@@ -80,14 +132,6 @@ pub fn reminder(tools: &[&Declaration], plan_mode: bool) -> String {
 /// For a model that leaves plan mode, and so has not been told how to change files.
 pub fn unlocked(tools: &[&Declaration]) -> String {
     format!("{}\nYou now also have:\n{}", include_str!("../prompts/changing.md"), tool_list(tools))
-}
-
-fn tool_list(tools: &[&Declaration]) -> String {
-    tools
-        .iter()
-        .map(|tool| format!("- {}({}): {}", tool.name, tool.signature(), tool.about))
-        .collect::<Vec<_>>()
-        .join("\n")
 }
 
 fn handover(earlier: &Handover) -> String {

@@ -27,7 +27,7 @@ use codedrop_files::Draft;
 use codedrop_policy::Mode;
 use codedrop_protocol::{Arg, ArgKind, Call, Class, Declaration, Output};
 pub use effect::{Effect, Look, Refusal, Run, View};
-pub use read::project_tree;
+pub use read::{project_tree, show_excerpt, show_folder};
 
 pub type Planned<T> = Result<T, Refusal>;
 

@@ -55,21 +55,27 @@ pub fn project_tree(view: &dyn View) -> String {
     }
 }
 
-fn reading(paths: Vec<String>, look: impl FnOnce(&dyn View) -> Planned<Output> + 'static) -> Planned<Effect> {
+pub(crate) fn reading(
+    paths: Vec<String>,
+    look: impl FnOnce(&dyn View) -> Planned<Output> + 'static,
+) -> Planned<Effect> {
     Ok(Effect::Read { paths, look: Box::new(look) })
 }
 
 fn listing(call: &Call, depth: u64) -> Planned<Effect> {
     let (path, glob) = (call.text("path").unwrap_or(".").to_owned(), call.text("pattern").map(Glob::new).transpose()?);
-    reading(vec![path.clone()], move |view| {
-        let advice = "list a subfolder, or use `tree` with a `pattern`";
-        Ok(match view.tree(&path, depth.clamp(1, 64) as usize, glob.as_ref(), MOST_LISTING_BYTES)? {
-            (tree, _) if tree.is_empty() => "There is nothing to list. Ignored files are left out.".into(),
-            (tree, true) => Output::default().quote(tree, Rest::Start { advice: advice.into() }),
-            (tree, false) => Output::default()
-                .quote(tree, Rest::Start { advice: advice.into() })
-                .say(format!("{CUT_MARK} {advice}]")),
-        })
+    reading(vec![path.clone()], move |view| show_folder(view, &path, depth.clamp(1, 64) as usize, glob.as_ref()))
+}
+
+/// A folder as a model is shown it.
+pub fn show_folder(view: &dyn View, path: &str, depth: usize, glob: Option<&Glob>) -> Planned<Output> {
+    let advice = "list a subfolder, or use `tree` with a `pattern`";
+    Ok(match view.tree(path, depth, glob, MOST_LISTING_BYTES)? {
+        (tree, _) if tree.is_empty() => "There is nothing to list. Ignored files are left out.".into(),
+        (tree, true) => Output::default().quote(tree, Rest::Start { advice: advice.into() }),
+        (tree, false) => {
+            Output::default().quote(tree, Rest::Start { advice: advice.into() }).say(format!("{CUT_MARK} {advice}]"))
+        }
     })
 }
 
@@ -79,7 +85,7 @@ fn read_file(call: &Call) -> Planned<Effect> {
     if last.is_some_and(|last| last < first) {
         return Err(Refusal::error("`end_line` comes before `start_line`. Lines count from 1."));
     }
-    reading(vec![path.clone()], move |view| shown(&path, view.read(&path, first, last)?))
+    reading(vec![path.clone()], move |view| show_excerpt(&path, view.read(&path, first, last)?))
 }
 
 fn read_multiple_files(call: &Call) -> Planned<Effect> {
@@ -92,18 +98,19 @@ fn read_multiple_files(call: &Call) -> Planned<Effect> {
     reading(paths.clone(), move |view| {
         let (mut output, mut status) = (Output::default(), Status::Ok);
         for path in &paths {
-            output = output.then(view.read(path, 1, None).and_then(|excerpt| shown(path, excerpt)).unwrap_or_else(
-                |refusal| {
+            output = output.then(
+                view.read(path, 1, None).and_then(|excerpt| show_excerpt(path, excerpt)).unwrap_or_else(|refusal| {
                     status = if status == Status::Denied { status } else { refusal.status };
                     refusal.output
-                },
-            ));
+                }),
+            );
         }
         if status == Status::Ok { Ok(output) } else { Err(Refusal { status, output }) }
     })
 }
 
-fn shown(path: &str, excerpt: Excerpt) -> Planned<Output> {
+/// A part of a file as a model is shown it.
+pub fn show_excerpt(path: &str, excerpt: Excerpt) -> Planned<Output> {
     let Excerpt { text, first, count, total, cut, binary, notes, .. } = excerpt;
     let (path, next) = (one_line(path, 300), first + count);
     if let Some(kind) = binary {

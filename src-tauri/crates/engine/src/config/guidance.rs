@@ -36,11 +36,15 @@ impl Workspace {
     }
 
     /// It goes to the model, so a link must not lead it to a secret or out of the project.
-    fn guidance_at(&self, file: &str) -> Option<Guidance> {
+    pub fn guidance_at(&self, file: &str) -> Option<Guidance> {
         let resolved = self.root.resolve(file).ok()?;
         let bytes = self.root.bytes(&resolved.path, MOST_BYTES).ok()?;
         let place = self.place(resolved);
         let allowed = self.policy.judge(&[]).read(&place).verdict == Verdict::Allow && !place.is_secret();
-        allowed.then(|| Guidance { file: file.into(), text: decode(&bytes, None).replace("\r\n", "\n") })
+        allowed.then(|| Guidance { file: file.into(), text: plain(&bytes) })
     }
+}
+
+fn plain(bytes: &[u8]) -> String {
+    decode(bytes, None).trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
 }

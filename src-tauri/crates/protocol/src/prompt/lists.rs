@@ -1,0 +1,64 @@
+//! Tools and skills in a first message, each list within a size of its own.
+
+use std::collections::BTreeMap;
+
+use super::fill;
+use crate::{Declaration, one_line};
+
+/// The tools that nearly every request needs. The others get their first sentence.
+const CORE: [&str; 8] = [
+    "tree",
+    "read_file",
+    "read_multiple_files",
+    "search_files",
+    "write_file",
+    "edit_file",
+    "apply_diff",
+    "run_command",
+];
+const MOST_MCP_BYTES: usize = 1500;
+const MOST_SKILL_BYTES: usize = 1800;
+
+pub(super) fn tool_list(tools: &[&Declaration]) -> String {
+    let line = |tool: &&Declaration| {
+        let about = tool.about.split_inclusive(". ").next().filter(|_| !CORE.contains(&tool.name.as_str()));
+        format!("- {}({}): {}", tool.name, tool.signature(), about.unwrap_or(&tool.about).trim_end())
+    };
+    tools.iter().map(line).collect::<Vec<_>>().join("\n")
+}
+
+/// The names alone, a line for each server. The servers share the room equally.
+pub(super) fn mcp_list(tools: &[Declaration]) -> String {
+    let mut servers: BTreeMap<&str, Vec<String>> = BTreeMap::new();
+    for (server, name) in tools.iter().filter_map(|tool| tool.name.strip_prefix("mcp__")?.split_once("__")) {
+        servers.entry(server).or_default().push(one_line(name, 64));
+    }
+    let Some(share) = MOST_MCP_BYTES.checked_div(servers.len()) else { return String::new() };
+    let line = |(server, names): (&&str, &Vec<String>)| {
+        format!("- {}: {}", one_line(server, 64), within(names, ", ", share.saturating_sub(server.len() + 20)))
+    };
+    let lines = within(&servers.iter().map(line).collect::<Vec<_>>(), "\n", MOST_MCP_BYTES);
+    format!("\n\n{}", fill(include_str!("../../prompts/mcp.md"), &[("servers", &lines)]))
+}
+
+/// Descriptions get shorter before any skill is left out.
+pub(super) fn skill_list(skills: &[(String, String)]) -> String {
+    if skills.is_empty() {
+        return String::new();
+    }
+    let lines = |chars: usize| -> Vec<_> {
+        skills.iter().map(|(name, about)| format!("- {name}: {}", one_line(about, chars))).collect()
+    };
+    let fitting = [400, 200, 100, 60].into_iter().map(lines).find(|lines| lines.join("\n").len() <= MOST_SKILL_BYTES);
+    let listed = within(&fitting.unwrap_or_else(|| lines(30)), "\n", MOST_SKILL_BYTES);
+    fill(include_str!("../../prompts/skills.md"), &[("skills", &listed)]) + "\n\n"
+}
+
+/// As many of `items` as fit in `most` bytes, then the number of the others.
+fn within(items: &[String], separator: &str, most: usize) -> String {
+    let mut room = most + separator.len();
+    let fits = |item: &&String| room.checked_sub(item.len() + separator.len()).map(|left| room = left).is_some();
+    let mut kept: Vec<String> = items.iter().take_while(fits).cloned().collect();
+    kept.extend((kept.len() < items.len()).then(|| format!("… {} more", items.len() - kept.len())));
+    kept.join(separator)
+}
