@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use crate::wire::ErrorBody;
 
 /// JSON's escapes can make a reply longer than it is.
-const MOST_BODY_BYTES: usize = 3 * MOST_REPLY_BYTES;
+pub(crate) const MOST_BODY_BYTES: usize = 3 * MOST_REPLY_BYTES;
 
 pub(crate) struct Failure(Error);
 

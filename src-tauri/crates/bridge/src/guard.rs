@@ -27,8 +27,11 @@ pub(crate) async fn local_only(
     };
     let local = values(header::HOST).next().is_some()
         && values(header::HOST).chain(request.uri().authority().map(|host| host.as_str())).all(is_ours);
-    let no_page =
-        values(header::ORIGIN).all(|origin| EXTENSION_SCHEMES.iter().any(|scheme| origin.starts_with(scheme)));
+    // An MCP client may give the server's own address as its origin. No page is served from there.
+    let for_mcp = request.uri().path().starts_with("/mcp/");
+    let is_own = |origin: &str| for_mcp && origin.strip_prefix("http://").is_some_and(is_ours);
+    let no_page = values(header::ORIGIN)
+        .all(|origin| is_own(origin) || EXTENSION_SCHEMES.iter().any(|scheme| origin.starts_with(scheme)));
     if !local || !no_page || *shared.closed.borrow() {
         return Err(Failure::new(
             ErrorCode::Forbidden,
@@ -54,6 +57,6 @@ pub(crate) async fn paired_only(
     }
     Err(Failure::new(
         ErrorCode::Unauthorized,
-        "The token is missing, wrong or revoked. Connect again from the extension's popup.",
+        "The token is missing, wrong or revoked. Connect again from the extension's popup, or copy the MCP snippet again.",
     ))
 }

@@ -18,6 +18,7 @@
 
 mod failure;
 mod guard;
+pub mod mcp;
 mod pairing;
 mod routes;
 pub mod wire;
@@ -52,6 +53,7 @@ struct Shared {
     port: u16,
     token: Option<String>,
     pairings: pairing::Pairings,
+    mcp: mcp::http::Services,
     closed: watch::Sender<bool>,
 }
 
@@ -60,15 +62,22 @@ impl Shared {
         let _ = self.closed.subscribe().wait_for(|closed| *closed).await;
     }
 
-    /// Runs the engine's blocking work off the runtime's threads.
     async fn with<T: Send + 'static>(
         &self,
         work: impl FnOnce(&Engine) -> Result<T, Error> + Send + 'static,
     ) -> Result<T, Error> {
-        let engine = self.engine.clone();
-        let done = tokio::task::spawn_blocking(move || work(&engine)).await;
-        done.unwrap_or_else(|_| Err(Error::new(ErrorCode::Io, "CodeDrop met a fault of its own. Try again.")))
+        blocking(&self.engine, work).await
     }
+}
+
+/// Runs the engine's blocking work off the runtime's threads.
+async fn blocking<T: Send + 'static>(
+    engine: &Engine,
+    work: impl FnOnce(&Engine) -> Result<T, Error> + Send + 'static,
+) -> Result<T, Error> {
+    let engine = engine.clone();
+    let done = tokio::task::spawn_blocking(move || work(&engine)).await;
+    done.unwrap_or_else(|_| Err(Error::new(ErrorCode::Io, "CodeDrop met a fault of its own. Try again.")))
 }
 
 /// An open port.
@@ -95,10 +104,17 @@ impl Bridge {
         let listener = tokio::net::TcpListener::bind((Ipv4Addr::LOCALHOST, options.port)).await.map_err(refused)?;
         let port = listener.local_addr().map_err(refused)?.port();
         let token = options.token.filter(|token| !token.is_empty());
-        let shared =
-            Arc::new(Shared { engine, port, token, pairings: Default::default(), closed: watch::channel(false).0 });
+        let advertised = engine.is_attended().then(|| mcp::relay::advertise(&engine, port)).and_then(|notice| {
+            notice.inspect_err(|error| tracing::warn!("`codedrop mcp` cannot find this bridge: {error}")).ok()
+        });
+        let (pairings, mcp) = Default::default();
+        let shared = Arc::new(Shared { engine, port, token, pairings, mcp, closed: watch::channel(false).0 });
         let (router, closing) = (routes::router(shared.clone()), shared.clone());
-        let serving = axum::serve(listener, router).with_graceful_shutdown(async move { closing.until_closed().await });
+        let serving = axum::serve(listener, router).with_graceful_shutdown(async move {
+            closing.until_closed().await;
+            drop(advertised);
+            closing.mcp.close();
+        });
         let server = tokio::spawn(async move {
             serving.await.unwrap_or_else(|error| tracing::error!("the bridge stopped: {error}"))
         });

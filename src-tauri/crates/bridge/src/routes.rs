@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use axum::extract::rejection::QueryRejection;
 use axum::extract::{Path, Query, State};
-use axum::routing::{get, post};
+use axum::routing::{any, get, post};
 use axum::{Json, Router, middleware};
 use codedrop_engine::view::{
     Claim, ConversationInfo, Door, Error, ErrorCode, Event, NewConversation, Opening, Reply, Turn, TurnState,
@@ -15,7 +15,7 @@ use serde::Deserialize;
 
 use crate::failure::{Answered, Body, Failure};
 use crate::wire::{ChatMessage, Courier, FollowUp, Health, ProjectList, TurnList};
-use crate::{Shared, guard, pairing};
+use crate::{Shared, guard, mcp, pairing};
 
 /// An extension's worker can lose a response that takes 30 seconds.
 pub(crate) const LONGEST_WAIT: Duration = Duration::from_secs(20);
@@ -41,6 +41,8 @@ pub(crate) fn router(shared: Arc<Shared>) -> Router {
         .route("/v1/turns/{id}/delivered", on_turn(Engine::delivered))
         .route("/v1/turns/{id}/claim", post(claim))
         .route("/v1/turns/{id}/release", post(release))
+        .route("/mcp/{project}", any(mcp::http::serve))
+        .route("/mcp/{project}/relay", post(mcp::relay::take))
         .route_layer(middleware::from_fn_with_state(shared.clone(), guard::paired_only))
         .route("/v1/health", get(async || Json(Health { name: "codedrop", version: env!("CARGO_PKG_VERSION") })))
         .route("/v1/pair", post(pairing::pair))
@@ -54,11 +56,11 @@ async fn no_route() -> Failure {
     Failure::new(ErrorCode::NotFound, "There is no such route. If the extension asked for it, update the app.")
 }
 
-fn offered(engine: &Engine, project: &str) -> Result<(), Error> {
+pub(crate) fn offered(engine: &Engine, project: &str) -> Result<(), Error> {
     let refusal = || {
         Error::new(
             ErrorCode::NotFound,
-            "That project is not offered to browsers. Add it in the app, and choose it in the popup.",
+            "That project is not offered. Add it in the app, and choose it in the popup or copy its MCP snippet.",
         )
     };
     engine.offers(project).then_some(()).ok_or_else(refusal)

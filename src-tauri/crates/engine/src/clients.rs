@@ -1,4 +1,4 @@
-//! The browsers that the user has paired. A token is `ID.SECRET`; the database holds only the id.
+//! The browsers that the user has paired, and local MCP clients. A token is `ID.SECRET`; the database holds only the id.
 
 use std::collections::HashMap;
 use std::sync::Mutex;
@@ -8,6 +8,9 @@ use subtle::ConstantTimeEq;
 
 use crate::view::{Client, Event};
 use crate::{Engine, Result, locked};
+
+/// Starts the id of the one client that stands for all MCP clients on this computer.
+const LOCAL: &str = "local-";
 
 #[derive(Default)]
 pub(crate) struct Tokens {
@@ -40,7 +43,26 @@ impl Engine {
 
     /// Makes the token for a client that the user has let in.
     pub fn admit_client(&self, name: &str) -> Result<String> {
-        let id = random_id(8)?;
+        self.admit_as(random_id(8)?, name)
+    }
+
+    /// The token that is kept for MCP clients on this computer. It is made when first needed, or after it was revoked.
+    pub fn local_token(&self) -> Result<String> {
+        let local = self.clients()?.into_iter().rfind(|client| client.id.starts_with(LOCAL));
+        match local.map(|client| self.token_of(&client.id)).transpose()?.flatten() {
+            Some(token) => Ok(token),
+            None => self.admit_as(format!("{LOCAL}{}", random_id(8)?), "MCP clients"),
+        }
+    }
+
+    fn token_of(&self, client: &str) -> Result<Option<String>> {
+        let cached = locked(&self.0.tokens.known).get(client).cloned();
+        let token = cached.map_or_else(|| self.secret(&secret_name(client)), |known| Ok(Some(known)))?;
+        locked(&self.0.tokens.known).extend(token.clone().map(|token| (client.to_owned(), token)));
+        Ok(token)
+    }
+
+    fn admit_as(&self, id: String, name: &str) -> Result<String> {
         let token = format!("{id}.{}", random_id(32)?);
         let (in_file, name) = (self.keep_secret(&secret_name(&id), &token)?, codedrop_protocol::one_line(name, 60));
         self.store().write(Durability::Synced, |db| {
@@ -65,12 +87,8 @@ impl Engine {
         if !self.store().read(|db| db.prepare_cached("SELECT 1 FROM clients WHERE id = ?")?.exists([id]))? {
             return Ok(false);
         }
-        let cached = locked(&self.0.tokens.known).get(id).cloned();
-        let Some(known) = cached.map_or_else(|| self.secret(&secret_name(id)), |known| Ok(Some(known)))? else {
-            return Ok(false);
-        };
+        let Some(known) = self.token_of(id)? else { return Ok(false) };
         let accepted = bool::from(known.as_bytes().ct_eq(token.as_bytes()));
-        locked(&self.0.tokens.known).insert(id.into(), known);
         if accepted && locked(&self.0.tokens.seen_at).insert(id.into(), now()).is_none() {
             self.emit(Event::Connections);
         }

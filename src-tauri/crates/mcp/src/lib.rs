@@ -1,1 +1,36 @@
-//! The client for the user's MCP servers.
+//! The client for the user's MCP servers, over standard input and output or streamable HTTP.
+//!
+//! A [`Definition`] is one entry of `mcp.json`. A [`Server`] starts from it in the background, and all its methods
+//! block for a bounded time, so that a server that hangs or crashes costs one [`Fault`] and nothing else.
+//!
+//! ```
+//! use codedrop_mcp::{Definition, Server};
+//!
+//! let entry = serde_json::json!({ "command": "no-such-program" });
+//! let definition = Definition::read(&entry, |name| std::env::var(name).ok()).unwrap();
+//! let server = Server::new(definition, std::env::temp_dir(), || {});
+//! assert!(server.ready(|| false).unwrap_err().cause.contains("not installed"));
+//! ```
+
+mod answer;
+mod arguments;
+mod connection;
+mod definition;
+mod fault;
+mod http;
+mod schema;
+mod server;
+mod stdio;
+
+pub use answer::Answer;
+pub use arguments::fit_arguments;
+pub use definition::{Definition, Mistake};
+pub use fault::Fault;
+pub use http::http_client;
+pub use schema::strict_schema;
+pub use server::{Phase, Server, Status, Tool};
+
+/// Nothing that we lock is left half changed by a panic.
+fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

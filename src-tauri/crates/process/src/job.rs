@@ -246,7 +246,7 @@ fn spawn_all(
     Ok(())
 }
 
-fn code_of(status: &ExitStatus) -> i32 {
+pub(crate) fn code_of(status: &ExitStatus) -> i32 {
     #[cfg(unix)]
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(status) {
         return 128 + signal;

@@ -15,11 +15,13 @@
 
 mod environment;
 mod job;
+mod piped;
 mod shell;
 mod spool;
 mod tree;
 
 pub use environment::{command, find_program, prefer_login_path};
 pub use job::{Ending, Job, Launch, Program, capture};
+pub use piped::Piped;
 pub use shell::Shell;
 pub use spool::Page;

@@ -25,7 +25,7 @@ impl Call {
     /// Checks `given` against the declaration, whether it came from a reply, an API or an MCP client.
     pub fn new(tool: &Declaration, given: Vec<(String, Value)>, sections: Vec<Section>) -> Result<Self, String> {
         if tool.is_any_mcp_tool() {
-            return Ok(Self { args: given.into_iter().collect(), sections });
+            return Ok(Self { args: gathered(given), sections });
         }
         // An option that a read ignores costs nothing; one that a change ignores, such as `append`, could cost a file.
         let call = Self { args: typed(&tool.args, given, tool.class != Class::Read)?, sections };
@@ -89,6 +89,19 @@ impl Call {
     fn list(&self, name: &str) -> impl Iterator<Item = &Value> {
         self.args.get(name).and_then(Value::as_array).into_iter().flatten()
     }
+}
+
+/// Arguments whose types are not known here. A key that repeats makes a list.
+fn gathered(given: Vec<(String, Value)>) -> Map<String, Value> {
+    let mut args = Map::new();
+    for (key, value) in given {
+        match args.get_mut(&key) {
+            Some(Value::Array(items)) => items.push(value),
+            Some(first) => *first = Value::Array(vec![first.take(), value]),
+            None => drop(args.insert(key, value)),
+        }
+    }
+    args
 }
 
 fn typed(declared: &[Arg], given: Vec<(String, Value)>, strict: bool) -> Result<Map<String, Value>, String> {

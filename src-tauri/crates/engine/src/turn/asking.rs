@@ -115,7 +115,7 @@ fn nobody_to_ask(workspace: &Workspace, question: &Question) -> Refusal {
     let by_mode = step.reasons.iter().all(|reason| matches!(reason.reason, Reason::Mode { .. }));
     let flag = match &step.reasons[..] {
         reasons if reasons.iter().all(|reason| reason.reason == Reason::NeedsTrust) => "--trust-project",
-        _ if by_mode && step.commands.is_empty() => "--permission-mode acceptEdits",
+        _ if by_mode && step.commands.is_empty() && step.actions.is_empty() => "--permission-mode acceptEdits",
         _ => "--permission-mode bypass",
     };
     let rules = step.rules.iter().take(MOST_NAMED).map(|rule| one_line(rule, 200)).collect::<Vec<_>>().join(", ");

@@ -170,8 +170,10 @@ impl Engine {
         self.turn(id)
     }
 
+    /// Stops the turns of a project that is removed, and the MCP servers that they used.
     pub(crate) fn cancel_turns_of(&self, project: &str) {
         self.halt_turns(Halt::Cancelled, |_, active| active.project == project);
+        self.0.mcp.close_where(|owner, _, _| owner == project);
     }
 
     /// Asks the desktop to raise the turn's dialog.

@@ -85,6 +85,7 @@ pub(super) fn from_lines(text: &str, tool: &Declaration) -> Result<Given, String
         }
         let below = &lines[at..];
         let (value, taken) = match kind_of(key) {
+            _ if tool.is_any_mcp_tool() => untyped(value, below, margin),
             Some(ArgKind::Text) if matches!(value.trim(), "|" | "|-" | "|+") => {
                 let block = leading(below, |line| line.trim().is_empty() || indent_of(line) > margin);
                 let whole_lines = tool.body == Body::Content(declared_name(tool, key)) && value.trim() != "|-";
@@ -104,6 +105,23 @@ pub(super) fn from_lines(text: &str, tool: &Declaration) -> Result<Given, String
         given.pairs.push((key.to_owned(), value));
     }
     Ok(given)
+}
+
+/// A value whose type is not known here, and how many of the lines below belong to it.
+fn untyped(value: &str, below: &[&str], margin: usize) -> (Value, usize) {
+    let deeper = |line: &str| line.trim().is_empty() || indent_of(line) > margin;
+    let items = leading(below, |line| line.trim_start().starts_with("- "));
+    match value.trim() {
+        "" if !items.is_empty() => (items.iter().map(|item| unquoted(&item.trim_start()[2..])).collect(), items.len()),
+        "|" | "|-" | "|+" => {
+            let block = leading(below, deeper);
+            (indented(block, false).into(), block.len())
+        }
+        _ => {
+            let more = leading(below, |line| deeper(line) || key_of(line).is_none());
+            (running(value, more, false).into(), more.len())
+        }
+    }
 }
 
 fn declared_name(tool: &Declaration, key: &str) -> &'static str {

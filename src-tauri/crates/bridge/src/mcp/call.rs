@@ -1,0 +1,76 @@
+//! One call of a client, as a turn of its conversation.
+
+use codedrop_engine::view::{Error, Event, Reply, Turn, TurnState};
+use codedrop_engine::{Engine, random_id};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use crate::blocking;
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Call {
+    pub conversation: String,
+    pub tool: String,
+    pub arguments: Map<String, Value>,
+}
+
+/// A turn that is cancelled when nobody waits for it any more.
+struct Awaited {
+    engine: Engine,
+    turn: Option<String>,
+}
+
+impl Drop for Awaited {
+    fn drop(&mut self) {
+        if let Some(turn) = self.turn.take() {
+            let engine = self.engine.clone();
+            std::thread::spawn(move || engine.cancel_turn(&turn).is_ok());
+        }
+    }
+}
+
+impl Call {
+    /// Gives the turn once it is done. Dropping the future withdraws its question and ends its command.
+    pub async fn run(&self, engine: &Engine, on_state: impl Fn(TurnState)) -> Result<Turn, Error> {
+        let text = format!("```codedrop\n{}\n```", json!({ "tool": self.tool, "arguments": self.arguments }));
+        let (conversation, mut events) = (self.conversation.clone(), engine.subscribe());
+        let (mut turn, mut awaited) = blocking(engine, move |engine| {
+            let turn = engine.submit(&conversation, Reply { reply_id: random_id(8)?, text, ..Reply::default() })?;
+            let awaited = Awaited { engine: engine.clone(), turn: Some(turn.id.clone()) };
+            Ok((turn, awaited))
+        })
+        .await?;
+        while turn.state != TurnState::Done {
+            on_state(turn.state);
+            // Having missed events is as good as hearing of this turn.
+            while events.recv().await.is_ok_and(|event| !matches!(event, Event::Turn { turn: id, .. } if id == turn.id))
+            {
+            }
+            turn = blocking(engine, move |engine| engine.turn(&turn.id)).await?;
+        }
+        awaited.turn = None;
+        Ok(turn)
+    }
+}
+
+/// How a call ended, for the client.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub(crate) struct Answer {
+    pub text: String,
+    pub is_error: bool,
+}
+
+impl Answer {
+    pub fn error(text: impl Into<String>) -> Self {
+        Self { text: text.into(), is_error: true }
+    }
+}
+
+impl From<Turn> for Answer {
+    fn from(mut turn: Turn) -> Self {
+        match turn.results.pop() {
+            Some(result) => Self { text: result.output, is_error: result.status != codedrop_engine::view::Status::Ok },
+            None => Self::error("The call could not be read."),
+        }
+    }
+}

@@ -1,0 +1,32 @@
+//! The tools as an MCP server: on `/mcp/{project}`, and on standard input and output for `codedrop mcp`.
+
+mod call;
+mod handler;
+pub(crate) mod http;
+pub(crate) mod relay;
+
+use std::sync::Arc;
+
+use codedrop_engine::Engine;
+use codedrop_engine::view::{Error, ErrorCode};
+use handler::{Conversations, Handler};
+use relay::Relay;
+pub use relay::Rules;
+use rmcp::service::ServerInitializeError;
+
+/// Serves one client until it closes the input. What must be asked goes to a bridge that offers the project.
+pub async fn serve_stdio(engine: Engine, project: String, rules: Rules) -> Result<(), Error> {
+    let relay = Some(Relay::new(engine.clone(), project.clone(), rules));
+    let handler = Handler::new(engine, project, Arc::<Conversations>::default(), relay);
+    let failed = |cause: String| {
+        Error::new(
+            ErrorCode::Invalid,
+            format!("The MCP connection failed: {cause}. This command is for an MCP client to start."),
+        )
+    };
+    match rmcp::serve_server(handler, rmcp::transport::stdio()).await {
+        Ok(service) => service.waiting().await.map(drop).map_err(|error| failed(error.to_string())),
+        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+        Err(error) => Err(failed(error.to_string())),
+    }
+}

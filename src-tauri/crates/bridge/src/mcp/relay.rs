@@ -1,0 +1,136 @@
+//! How `codedrop mcp`, which cannot ask, hands a call to a bridge that can.
+//!
+//! The two share the data folder, and so the conversation. The bridge judges the call by its own rules.
+
+use std::fs::File;
+use std::io;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::{Path, State};
+use codedrop_engine::Engine;
+use codedrop_engine::view::{CallResult, Door, Error, ErrorCode, Mode, Status, Verdict};
+use serde::{Deserialize, Serialize};
+
+use super::call::{Answer, Call};
+use crate::failure::{Answered, Body, Failure};
+use crate::routes::offered;
+use crate::{Shared, blocking};
+
+/// What these name may have been started by the bridge, after an approval.
+const ABOUT_JOBS: [&str; 2] = ["job_output", "job_stop"];
+const REMEDY: &str = "To be asked instead, the user starts the CodeDrop app and adds this project.";
+const LOST: &str = "The CodeDrop app stopped before it answered. Check how far the call got before you repeat it.";
+
+/// Whose rules decide first.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Rules {
+    /// The same as the app's, so the app takes every call while it runs.
+    Shared,
+    /// Flags have changed them, so the app gets only what they leave to be asked.
+    Own,
+}
+
+fn notices(engine: &Engine) -> PathBuf {
+    engine.data_dir().join("bridges")
+}
+
+/// Says that a bridge which can ask is on `port`, for as long as the file is open. A crash releases its lock, so
+/// the token never goes to whatever takes the port next.
+pub(crate) fn advertise(engine: &Engine, port: u16) -> io::Result<File> {
+    std::fs::create_dir_all(notices(engine))?;
+    let file = File::options().append(true).create(true).read(true).open(notices(engine).join(port.to_string()))?;
+    file.lock()?;
+    Ok(file)
+}
+
+fn advertised_ports(engine: &Engine) -> Vec<u16> {
+    let live = |entry: std::fs::DirEntry| {
+        let is_held =
+            matches!(File::open(entry.path()).ok()?.try_lock_shared(), Err(std::fs::TryLockError::WouldBlock));
+        entry.file_name().to_str()?.parse().ok().filter(|_| is_held)
+    };
+    std::fs::read_dir(notices(engine)).into_iter().flatten().flatten().filter_map(live).collect()
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Relayed {
+    call: Call,
+    /// The sender's mode. A bridge with a looser one would run what the sender wants asked.
+    mode: Option<Mode>,
+}
+
+pub(crate) struct Relay {
+    engine: Engine,
+    project: String,
+    rules: Rules,
+}
+
+impl Relay {
+    pub fn new(engine: Engine, project: String, rules: Rules) -> Self {
+        Self { engine, project, rules }
+    }
+
+    pub async fn run(&self, call: Call) -> Result<Answer, Error> {
+        if self.rules == Rules::Shared
+            && let Some(answer) = self.hand_over(&call, None).await?
+        {
+            return Ok(answer);
+        }
+        let turn = call.run(&self.engine, |_| {}).await?;
+        let is_unasked = |result: &CallResult| {
+            result.status == Status::Denied
+                && result.reason.as_ref().is_some_and(|reason| reason.verdict == Verdict::Ask)
+        };
+        let (unasked, mode) = (turn.results.iter().any(is_unasked), turn.mode);
+        let answer = Answer::from(turn);
+        let is_for_app = unasked || answer.is_error && ABOUT_JOBS.contains(&call.tool.as_str());
+        if self.rules == Rules::Own
+            && is_for_app
+            && let Some(answer) = self.hand_over(&call, Some(mode)).await?
+        {
+            return Ok(answer);
+        }
+        Ok(if unasked { Answer::error(format!("{} {REMEDY}", answer.text)) } else { answer })
+    }
+
+    /// `None` if no bridge took the call, which then has not run.
+    async fn hand_over(&self, call: &Call, mode: Option<Mode>) -> Result<Option<Answer>, Error> {
+        let ports = advertised_ports(&self.engine);
+        // A locked keychain must not stop the calls that need no approval.
+        let token = if ports.is_empty() { None } else { blocking(&self.engine, Engine::local_token).await.ok() };
+        let Some(token) = token else { return Ok(None) };
+        let (relayed, lost) = (Relayed { call: call.clone(), mode }, |_| Error::new(ErrorCode::Io, LOST));
+        for port in ports {
+            let Ok(url) = format!("http://127.0.0.1:{port}/mcp/{}/relay", self.project).parse() else { continue };
+            let Ok(client) = codedrop_mcp::http_client(&url) else { continue };
+            match client.post(url).bearer_auth(&token).json(&relayed).send().await {
+                Ok(response) if response.status().is_success() => return response.json().await.map(Some).map_err(lost),
+                Err(error) if !error.is_connect() => return Err(lost(error)),
+                _ => {}
+            }
+        }
+        Ok(None)
+    }
+}
+
+/// Answers when the call is done. Any status but 200 means that it has not run.
+pub(crate) async fn take(
+    State(shared): State<Arc<Shared>>,
+    Path(project): Path<String>,
+    Body(Relayed { call, mode }): Body<Relayed>,
+) -> Answered<Answer> {
+    let id = call.conversation.clone();
+    let conversation = shared.with(move |engine| engine.conversation(&id)).await?;
+    if conversation.project.id != project || conversation.asker.door != Door::Mcp {
+        return Err(Failure::new(ErrorCode::NotFound, "This project has no such MCP conversation."));
+    } else if mode.is_some_and(|mode| conversation.project.mode > mode.max(Mode::Default)) {
+        return Err(Failure::new(ErrorCode::Conflict, "The project's mode here is looser than the client's."));
+    }
+    shared.with(move |engine| offered(engine, &project)).await?;
+    Ok(Json(tokio::select! {
+        turn = call.run(&shared.engine, |_| {}) => turn.map_or_else(|error| Answer::error(error.message), Answer::from),
+        () = shared.until_closed() => Answer::error(LOST),
+    }))
+}

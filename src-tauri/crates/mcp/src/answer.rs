@@ -1,0 +1,65 @@
+//! A tool's result as text.
+
+use rmcp::model::CallToolResult;
+use serde_json::Value;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Answer {
+    /// Its content, then its structured content unless that says the same.
+    pub text: String,
+    pub is_error: bool,
+}
+
+impl From<CallToolResult> for Answer {
+    fn from(result: CallToolResult) -> Self {
+        let blocks = result.content.iter().filter_map(|block| serde_json::to_value(block).ok());
+        let mut parts: Vec<_> = blocks.map(|block| text_of(&block)).collect();
+        let structured = result.structured_content.filter(|value| !parts.iter().any(|part| says(part, value)));
+        parts.extend(structured.map(|value| value.to_string()));
+        Self { text: parts.join("\n"), is_error: result.is_error == Some(true) }
+    }
+}
+
+/// Server libraries also wrap a plain value in an object with one field.
+fn says(text: &str, value: &Value) -> bool {
+    let sole = value.as_object().filter(|fields| fields.len() == 1).and_then(|fields| fields.values().next());
+    let parsed = serde_json::from_str::<Value>(text).ok();
+    sole.into_iter().chain([value]).any(|value| parsed.as_ref() == Some(value) || value == text)
+}
+
+fn text_of(block: &Value) -> String {
+    let field = |value: &Value, name: &str| value[name].as_str().unwrap_or_default().to_owned();
+    let unseen = |what: String, holder: &Value, data: &str| {
+        let bytes = holder[data].as_str().unwrap_or_default().trim_end_matches('=').len() * 3 / 4;
+        format!("[{what}: {}, {bytes} bytes, not shown]", holder["mimeType"].as_str().unwrap_or("binary"))
+    };
+    let resource = &block["resource"];
+    match block["type"].as_str().unwrap_or_default() {
+        "text" => field(block, "text"),
+        "resource" if resource["text"].is_string() => {
+            format!("[{}]\n{}", field(resource, "uri"), field(resource, "text"))
+        }
+        "resource" => unseen(field(resource, "uri"), resource, "blob"),
+        "resource_link" => format!("[{}]({})", field(block, "name"), field(block, "uri")),
+        kind => unseen(kind.to_owned(), block, "data"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn structured_content_is_given_unless_the_text_says_the_same() {
+        for (text, structured, expected) in [
+            ("{\"b\": 2, \"a\": 1}", json!({ "a": 1, "b": 2 }), "{\"b\": 2, \"a\": 1}"),
+            ("sunny", json!({ "result": "sunny" }), "sunny"),
+            ("Found one.", json!({ "id": 7 }), "Found one.\n{\"id\":7}"),
+        ] {
+            let result = json!({ "content": [{ "type": "text", "text": text }], "structuredContent": structured });
+            assert_eq!(Answer::from(serde_json::from_value::<CallToolResult>(result).unwrap()).text, expected);
+        }
+    }
+}
