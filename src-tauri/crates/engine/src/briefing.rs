@@ -10,7 +10,10 @@ use crate::{Engine, Result};
 
 /// The built-in tools that a chat is told of. `mcp_help` is named beside the MCP tools, if there are any.
 pub(crate) fn chat_tools(mode: Mode) -> Vec<&'static Declaration> {
-    codedrop_tools::listed(mode).into_iter().filter(|tool| !["task", "mcp_help"].contains(&tool.name.as_str())).collect()
+    codedrop_tools::listed(mode)
+        .into_iter()
+        .filter(|tool| !["task", "mcp_help"].contains(&tool.name.as_str()))
+        .collect()
 }
 
 impl Engine {

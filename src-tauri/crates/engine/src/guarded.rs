@@ -1,13 +1,16 @@
 //! The project as one call may see it.
 
 use std::cell::RefCell;
+use std::path::PathBuf;
 
-use codedrop_files::{Excerpt, Glob, Hash, Hits, Listing, Query};
+use codedrop_files::{Excerpt, Glob, Hash, Hits, Kind, Listing, Query, Walker, decode, path};
 use codedrop_policy::{Judge, Place};
-use codedrop_tools::{Planned, Refusal, View};
+use codedrop_tools::{Files, Planned, Refusal, View};
 
 use crate::view::{Decision, Reason, Verdict};
 use crate::workspace::Workspace;
+
+const MOST_TEXT_BYTES: u64 = 4 << 20;
 
 pub(crate) struct Guarded<'a> {
     workspace: &'a Workspace,
@@ -18,6 +21,8 @@ pub(crate) struct Guarded<'a> {
     pub refusal: Option<Refusal>,
     /// The files that were read, each with its hash if it is small enough to have one.
     pub read: RefCell<Vec<(String, Option<Hash>)>>,
+    /// Where the call's command may build a program.
+    pub scratch_file: Option<PathBuf>,
 }
 
 impl<'a> Guarded<'a> {
@@ -28,6 +33,7 @@ impl<'a> Guarded<'a> {
             granted: Vec::new(),
             refusal: None,
             read: RefCell::default(),
+            scratch_file: None,
         }
     }
 
@@ -38,6 +44,25 @@ impl<'a> Guarded<'a> {
         let place = self.workspace.place(resolved);
         let decision = self.judge.read(&place);
         Ok((place, decision))
+    }
+
+    /// What the rules for files hold against a command that reads `path`, or changes it. The mode judges the command.
+    pub fn objection(&self, path: &str, changes: bool) -> Option<Decision> {
+        let place = self.decide(path).map_or_else(|_| self.workspace.place_at(path), |(place, _)| place);
+        let decision = self.apart_from_tool(|judge| if changes { judge.change(&place) } else { judge.read(&place) });
+        let by_mode = matches!(decision.reason, Reason::Mode { .. });
+        Some(decision).filter(|decision| decision.verdict != Verdict::Allow && !by_mode)
+    }
+
+    /// A rule that names the tool may deny a path. If it asks, it asks about the call, and not again about each file.
+    fn apart_from_tool(&self, decide: impl Fn(Judge<'_>) -> Decision) -> Decision {
+        Some(decide(self.judge))
+            .filter(|decision| decision.verdict == Verdict::Deny)
+            .unwrap_or_else(|| decide(self.workspace.policy.judge(&[])))
+    }
+
+    fn shows_place(&self, place: &Place) -> bool {
+        !place.is_secret() && self.apart_from_tool(|judge| judge.read(place)).verdict == Verdict::Allow
     }
 
     fn enter(&self, typed: &str) -> Planned<String> {
@@ -85,5 +110,74 @@ impl View for Guarded<'_> {
             path == start || !place.is_secret() && (decision.verdict == Verdict::Allow || agreed)
         };
         Ok(workspace.root.search(&start, &Query { pattern, glob, visible: &visible })?)
+    }
+
+    fn resolve(&self, typed: &str) -> Planned<String> {
+        let (place, decision) = self.decide(typed)?;
+        if decision.verdict == Verdict::Deny { Err(denial(&decision)) } else { Ok(place.path) }
+    }
+
+    fn exists(&self, path: &str) -> bool {
+        self.workspace.root.absolute(path).exists()
+    }
+
+    fn is_folder(&self, path: &str) -> bool {
+        self.workspace.root.absolute(path).is_dir()
+    }
+
+    fn files(&self, folder: &str) -> Files {
+        let mut files = Files::default();
+        for found in Walker::new(&self.workspace.root).walk(folder).into_iter().filter(|found| !found.ignored) {
+            if files.withheld.last().is_some_and(|above| path::beneath(&found.path, above).is_some()) {
+                continue;
+            }
+            let place = self.workspace.place_at(&found.path);
+            let decision = self.apart_from_tool(|judge| judge.read(&place));
+            // Only a file holds secrets: a folder named `credentials` or `.env` is judged by what is in it.
+            let secret = place.is_secret() && found.kind != Kind::Folder;
+            let ruled = decision.verdict != Verdict::Allow && decision.reason != Reason::SecretFile;
+            if secret || ruled {
+                files.secrets.extend((!ruled).then(|| found.path.clone()));
+                files.withheld.push(found.path);
+            } else if found.kind == Kind::File {
+                files.shown.push(found.path);
+            }
+        }
+        files
+    }
+
+    fn shows(&self, path: &str) -> bool {
+        self.shows_place(&self.workspace.place_at(path))
+    }
+
+    fn text(&self, path: &str) -> Option<String> {
+        let (place, _) = self.decide(path).ok().filter(|(place, _)| self.shows_place(place))?;
+        let text = decode(&self.workspace.root.bytes(&place.path, MOST_TEXT_BYTES).ok()?, None);
+        (!text.contains('\0')).then(|| text.trim_start_matches('\u{feff}').to_owned())
+    }
+
+    fn check_change(&self, path: &str) -> Planned<()> {
+        let denied = self.objection(path, true).filter(|decision| decision.verdict == Verdict::Deny);
+        denied.map_or(Ok(()), |decision| Err(denial(&decision)))
+    }
+
+    fn is_ordinary(&self, path: &str) -> bool {
+        self.objection(path, false).or_else(|| self.objection(path, true)).is_none()
+    }
+
+    fn in_repository(&self) -> bool {
+        self.workspace.root.path().ancestors().any(|folder| folder.join(".git").exists())
+    }
+
+    fn program(&self, name: &str) -> Option<PathBuf> {
+        codedrop_process::find_program(name, self.workspace.root.path()).ok()
+    }
+
+    fn scratch_file(&self) -> Option<String> {
+        Some(self.scratch_file.as_ref()?.to_str()?.into())
+    }
+
+    fn configuration_problems(&self) -> Vec<String> {
+        self.workspace.library_problems()
     }
 }

@@ -1,6 +1,6 @@
 //! Shows the policy the disk around a command.
 
-use codedrop_policy::{CommandRuling, Judge, Place, Surroundings};
+use codedrop_policy::{CommandRuling, Judge, Place, Surroundings, line_of};
 
 use crate::Result;
 use crate::view::Verdict;
@@ -14,12 +14,29 @@ struct Folder<'a> {
 impl Workspace {
     /// Judges `line` as run in the resolved `folder`.
     pub fn judge_command(&self, judge: Judge<'_>, line: &str, folder: &str) -> Result<CommandRuling> {
-        let mut ruling = judge.command(line, self.shell()?.dialect(), &Folder { workspace: self, path: folder });
+        let ruling = judge.command(line, self.shell()?.dialect(), &Folder { workspace: self, path: folder });
+        Ok(self.unless_folder_denied(ruling, folder))
+    }
+
+    /// The same for commands that run from their words. It also gives them as a line to show.
+    pub fn judge_programs(
+        &self,
+        judge: Judge<'_>,
+        commands: &[Vec<String>],
+        folder: &str,
+        vetted: bool,
+    ) -> Result<(String, CommandRuling)> {
+        let dialect = self.shell()?.dialect();
+        let ruling = judge.programs(commands, dialect, vetted, &Folder { workspace: self, path: folder });
+        Ok((line_of(commands, dialect), self.unless_folder_denied(ruling, folder)))
+    }
+
+    fn unless_folder_denied(&self, mut ruling: CommandRuling, folder: &str) -> CommandRuling {
         let entry = self.policy.judge(&[]).read(&self.place_at(folder));
         if entry.verdict == Verdict::Deny && ruling.decision.verdict != Verdict::Deny && !folder.is_empty() {
             ruling.decision = entry;
         }
-        Ok(ruling)
+        ruling
     }
 }
 

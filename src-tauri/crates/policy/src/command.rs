@@ -1,5 +1,6 @@
 //! Judges a command line, part by part.
 
+use crate::programs::{line_of, script_of};
 use crate::read_only::{Reading, reading};
 use crate::shell::{Script, Simple, program, spellings};
 use crate::{Decision, Dialect, Judge, Kind, Mode, Pipeline, Place, Reason, Rule, Verdict, blocks};
@@ -33,7 +34,29 @@ pub struct CommandRuling {
 impl Judge<'_> {
     pub fn command(&self, line: &str, dialect: Dialect, around: &dyn Surroundings) -> CommandRuling {
         let line = line.trim_matches([' ', '\t', '\n']);
-        let script = Script::parse(line, dialect);
+        self.script(line, Script::parse(line, dialect), dialect, false, around)
+    }
+
+    /// Judges commands that run from their words. `vetted` is a tool's word that they are git commands which only
+    /// read, and that it leaves out of their output what the rules hide.
+    pub fn programs(
+        &self,
+        commands: &[Vec<String>],
+        dialect: Dialect,
+        vetted: bool,
+        around: &dyn Surroundings,
+    ) -> CommandRuling {
+        self.script(&line_of(commands, dialect), script_of(commands, dialect), dialect, vetted, around)
+    }
+
+    fn script(
+        &self,
+        line: &str,
+        script: Script,
+        dialect: Dialect,
+        vetted: bool,
+        around: &dyn Surroundings,
+    ) -> CommandRuling {
         let hidden = spellings(&script);
         let moves_head = hidden
             .commands
@@ -85,7 +108,11 @@ impl Judge<'_> {
         // After a `cd`, nobody knows where a path leads.
         let roams =
             script.commands.iter().any(|simple| matches!(program(&simple.words[0]).as_str(), "cd" | "pushd" | "popd"));
-        let parts: Vec<Part> = script.commands.iter().map(|simple| self.part(simple, dialect, roams, around)).collect();
+        let reads = |simple: &Simple| match reading(&simple.words, dialect) {
+            _ if vetted => Some(Reading { needs_trust: true, ..Reading::default() }),
+            listed => listed.filter(|reading| !simple.assigns && (!roams || *reading == Reading::default())),
+        };
+        let parts: Vec<Part> = script.commands.iter().map(|simple| self.part(simple, reads(simple), around)).collect();
         let read_only = parts.iter().all(|part| part.read_only).then_some(pipelines);
         let asked = parts.iter().zip(&script.commands).filter(|(part, _)| part.decision.verdict == Verdict::Ask);
         let mut rules: Vec<String> = asked.map(|(_, simple)| Rule::exact(Kind::Command, &simple.text)).collect();
@@ -121,10 +148,8 @@ impl Judge<'_> {
         read.or_else(|| overwritten.into_iter().find_map(|word| denied(Kind::Change, word)))
     }
 
-    fn part(&self, simple: &Simple, dialect: Dialect, roams: bool, around: &dyn Surroundings) -> Part {
+    fn part(&self, simple: &Simple, reading: Option<Reading>, around: &dyn Surroundings) -> Part {
         let (text, spaced) = (simple.text.as_str(), simple.words.join(" "));
-        let reading = reading(&simple.words, dialect).filter(|_| !simple.assigns);
-        let reading = reading.filter(|reading| !roams || *reading == Reading::default());
         let objection = reading.as_ref().and_then(|reading| self.objection(simple, reading, around));
         let read_only = reading.is_some() && objection.is_none();
         let guarded =

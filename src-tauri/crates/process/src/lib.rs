@@ -13,6 +13,7 @@
 //! # Ok::<(), std::io::Error>(())
 //! ```
 
+mod answer;
 mod environment;
 mod job;
 mod piped;
@@ -20,6 +21,7 @@ mod shell;
 mod spool;
 mod tree;
 
+pub use answer::{Answer, ask_git};
 pub use environment::{command, find_program, prefer_login_path};
 pub use job::{Ending, Job, Launch, Program, capture};
 pub use piped::Piped;

@@ -11,6 +11,7 @@
 pub mod agent;
 mod change;
 pub mod code;
+mod command;
 mod effect;
 mod git;
 mod history;
@@ -26,7 +27,8 @@ use std::sync::LazyLock;
 use codedrop_files::Draft;
 use codedrop_policy::Mode;
 use codedrop_protocol::{Arg, ArgKind, Call, Class, Declaration, Output};
-pub use effect::{Effect, Look, Refusal, Run, View};
+pub use command::{Check, Program, Run, Words};
+pub use effect::{Effect, Files, GitCommands, GitLook, Look, Printed, Refusal, Then, View};
 pub use read::{project_tree, show_excerpt, show_folder};
 
 pub type Planned<T> = Result<T, Refusal>;
@@ -41,7 +43,8 @@ pub struct Tool {
 pub enum Plan {
     /// Adds to the step's draft, and gives what to say once that is written.
     Change(fn(&Call, &mut Draft<'_>) -> Planned<Output>),
-    Command(fn(&Call) -> Planned<Run>),
+    /// May look at the project to work the command out. It is planned again just before it runs.
+    Command(fn(&Call, &dyn View) -> Planned<Run>),
     Effect(fn(&Call) -> Planned<Effect>),
 }
 

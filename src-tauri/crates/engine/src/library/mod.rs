@@ -13,6 +13,7 @@ use crate::view::{Error, ErrorCode};
 use crate::workspace::Workspace;
 use crate::{Engine, Result};
 
+const NO_SKILL: &str = "There are no skills yet. Each is a file .codedrop/skills/NAME/SKILL.md.";
 const MOST_OF_A_KIND: usize = 500;
 const MOST_NAME_CHARS: usize = 80;
 const MOST_DESCRIPTION_CHARS: usize = 1024;
@@ -119,11 +120,25 @@ impl Workspace {
         self.shelf(Shelf::Skills).into_iter().filter_map(|item| item.skill().ok()).collect()
     }
 
+    /// The skills' names and descriptions, and what is wrong with those that cannot be used.
+    pub fn list_skills(&self) -> Output {
+        let line = |item: Item| match item.skill() {
+            Ok(Skill { name, description, .. }) => format!("{name}: {description}\n"),
+            Err(problem) => format!("(unusable) {problem}\n"),
+        };
+        match self.shelf(Shelf::Skills).into_iter().map(line).collect::<String>() {
+            text if text.is_empty() => NO_SKILL.into(),
+            text => {
+                Output::from("Load one with use_skill.").quote(text, Rest::Start { advice: "there are more".into() })
+            }
+        }
+    }
+
     /// The skill with this name or folder. The error says what is wrong with it, or which skills there are.
     pub fn skill(&self, name: &str) -> Result<Skill> {
         let items = self.shelf(Shelf::Skills);
         let known = match items.iter().map(|item| item.name(Shelf::Skills)).collect::<Vec<_>>().join(", ") {
-            names if names.is_empty() => "A skill is a file .codedrop/skills/NAME/SKILL.md, and there is none.".into(),
+            names if names.is_empty() => NO_SKILL.into(),
             names => format!("The skills are: {}.", one_line(&names, 800)),
         };
         let named =

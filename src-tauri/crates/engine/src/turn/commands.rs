@@ -1,38 +1,34 @@
 //! A step's commands: judged when they are shown, and again just before each runs.
 
 use std::ops::Range;
-use std::sync::Arc;
-use std::time::Duration;
+use std::path::PathBuf;
 
-use codedrop_files::path;
-use codedrop_history::{Durability, History, Recording};
+use codedrop_files::{hash_of, path};
 use codedrop_policy::CommandRuling;
-use codedrop_process::{Ending, Launch, Program};
-use codedrop_protocol::{CUT_MARK, Output, Rest, one_line};
-use codedrop_tools::{Plan, Refusal, Run};
+use codedrop_tools::{Plan, Program, Refusal, Run};
 
 use super::Halt;
-use super::runner::{Ended, Runner};
-use crate::jobs::{JobEntry, JobLabel};
-use crate::locked;
-use crate::view::{Choice, Coverage, Decision, Event, Question, Reason, Status, Step, StepCommand, Verdict, Warning};
+use super::runner::{Bound, Ended, Runner};
+use crate::guarded::Guarded;
+use crate::view::{Choice, Coverage, Decision, Mode, Question, Reason, Status, Step, StepCommand, Verdict, Warning};
 use crate::workspace::Workspace;
 
 const USUAL_SECONDS: u64 = 30;
-const MOST_SECONDS: u64 = 600;
+pub(super) const MOST_SECONDS: u64 = 600;
 /// Leaves room within 10 KB for what is said around the output.
 pub(super) const RESULT_BYTES: usize = 9600;
-/// How long a background job is watched for its first words, or an early end.
-const STARTUP: Duration = Duration::from_millis(1500);
 
 /// A command as it is shown and run.
 #[derive(Debug, Clone)]
 pub(super) struct Offered {
-    index: usize,
-    run: Run,
-    folder: String,
-    seconds: u64,
-    ruling: CommandRuling,
+    pub index: usize,
+    pub run: Run,
+    pub line: String,
+    pub folder: String,
+    pub seconds: u64,
+    pub ruling: CommandRuling,
+    /// The program that it builds, in a folder that lasts as long as it runs.
+    pub scratch_file: Option<PathBuf>,
 }
 
 /// What the user said of each command that they were shown.
@@ -74,9 +70,10 @@ impl Runner {
             let workspace = self.workspace()?;
             let command = self.plan_command(&workspace, commands.start)?;
             let decision = &command.ruling.decision;
-            // A change before it may have put a link where its folder was, or a secret where it reads.
+            // A change before it may have put a link where its folder was, or a secret where it reads, or a manifest
+            // that makes it another command.
             let as_shown = |shown: &Offered| {
-                shown.folder == command.folder
+                (&shown.folder, &shown.line) == (&command.folder, &command.line)
                     && (shown.ruling.decision.verdict == Verdict::Ask || decision.verdict == Verdict::Allow)
             };
             match consent.about(command.index) {
@@ -95,7 +92,7 @@ impl Runner {
                     };
                     let mut step = self.blank_step(&workspace, command.index);
                     self.add_commands(&workspace, &offered, &mut step);
-                    let choice = self.confirm(&workspace, &command.run.line, Question::Step { step });
+                    let choice = self.confirm(&workspace, &command.line, Question::Step { step });
                     *consent = Consent::given(
                         offered,
                         &choice.map_err(|refusal| Ended::from(refusal).because(decision))?,
@@ -113,16 +110,31 @@ impl Runner {
         let Plan::Command(plan) = bound.tool.plan else {
             return Err(Refusal::error("This tool runs no command.").into());
         };
-        let run = plan(bound.call)?;
+        let (judge, mut view) = (workspace.policy.judge(&bound.names), Guarded::new(workspace, &bound.names));
+        // The same call gets the same path, so that a rule saved for it matches again.
+        let call = hash_of(format!("{} {:?}", workspace.project.id, bound.call).as_bytes());
+        let built = format!("main{}", std::env::consts::EXE_SUFFIX);
+        view.scratch_file = Some(self.engine.data_dir().join("scratch").join(&call[..12]).join(built));
+        let run = plan(bound.call, &view).map_err(|refusal| unplanned(workspace, &bound, refusal))?;
         let folder = workspace.root.resolve(&run.folder).map_err(Refusal::from)?.path;
-        let mut ruling = workspace.judge_command(workspace.policy.judge(&bound.names), &run.line, &folder)?;
+        let (line, mut ruling) = match &run.program {
+            Program::Line(line) => (line.clone(), workspace.judge_command(judge, line, &folder)?),
+            Program::Words(commands) if commands.iter().flatten().any(|word| word.contains('\0')) => {
+                return Err(Refusal::error("An argument holds a NUL character. Send plain text.").into());
+            }
+            Program::Words(commands) => workspace.judge_programs(judge, commands, &folder, false)?,
+        };
+        let touched = run.reads.iter().map(|path| (path, false)).chain(run.changes.iter().map(|path| (path, true)));
+        let objection = Decision::strictest(touched.filter_map(|(path, changes)| view.objection(path, changes)));
+        if let Some(objection) = objection.filter(|_| ruling.decision.verdict != Verdict::Deny) {
+            (ruling.decision, ruling.rules) = (objection, Vec::new());
+        }
         if ruling.decision.verdict == Verdict::Deny {
             return Err(Ended::denied_by(&ruling.decision));
         } else if ruling.read_only.is_none() {
             self.check_whole()?;
             if self.is_from_page() {
-                (ruling.decision, ruling.rules) =
-                    (Decision::new(Verdict::Ask, Reason::UserDecides, &run.line), Vec::new());
+                (ruling.decision, ruling.rules) = (Decision::new(Verdict::Ask, Reason::UserDecides, &line), Vec::new());
             }
         }
         let seconds = run
@@ -131,7 +143,9 @@ impl Runner {
             .or(workspace.config.run.command_timeout)
             .unwrap_or(USUAL_SECONDS)
             .clamp(1, MOST_SECONDS);
-        Ok(Offered { index, run, folder, seconds, ruling })
+        let is_named = |file: &PathBuf| matches!(&run.program, Program::Words(commands) if commands.iter().flatten().any(|word| file.as_os_str() == word.as_str()));
+        let scratch_file = view.scratch_file.filter(is_named);
+        Ok(Offered { index, run, line, folder, seconds, ruling, scratch_file })
     }
 
     /// The commands up to the first that cannot run whatever the user says.
@@ -145,7 +159,7 @@ impl Runner {
             !self.engine.is_attended() || self.engine.store().history(&workspace.root).fits_snapshot(limit)
         });
         let mut savable = step.reasons.is_empty() || !step.rules.is_empty();
-        for Offered { run, folder, seconds, ruling, .. } in offered {
+        for Offered { run, line, folder, seconds, ruling, .. } in offered {
             let coverage = match () {
                 () if ruling.read_only.is_some() => Coverage::ReadOnly,
                 () if run.background => Coverage::Background,
@@ -155,7 +169,7 @@ impl Runner {
             };
             let folder = path::shown(folder).into();
             step.commands.push(StepCommand {
-                line: run.line.clone(),
+                line: line.clone(),
                 folder,
                 timeout_seconds: *seconds,
                 background: run.background,
@@ -173,133 +187,16 @@ impl Runner {
             step.warnings.push(Warning::FromPage);
         }
     }
-
-    fn run_command(&mut self, workspace: &Workspace, command: &Offered) -> Result<Ended, Ended> {
-        let Offered { run, folder, seconds, ruling, .. } = command;
-        let absolute = workspace.root.absolute(folder);
-        if !absolute.is_dir() {
-            return Err(Refusal::error(format!(
-                "`{folder}` is not a folder. `path` names the folder that the command runs in."
-            ))
-            .into());
-        }
-        let program = match &ruling.read_only {
-            Some(pipelines) => Program::Words(pipelines.clone()),
-            None => Program::Shell(workspace.shell()?, run.line.clone()),
-        };
-        let engine = self.engine.clone();
-        let history = engine.store().history(&workspace.root);
-        let recording = if ruling.read_only.is_none() && !run.background {
-            Some(self.record_files(&history, command)?)
-        } else {
-            None
-        };
-        let launch = Launch {
-            timeout: (!run.background).then(|| Duration::from_secs(*seconds)),
-            ..Launch::new(program, absolute)
-        };
-        let label = JobLabel {
-            project: self.record.project.clone(),
-            turn: self.record.id.clone(),
-            command: run.line.clone(),
-            background: run.background,
-        };
-        let durability = if ruling.read_only.is_some() { Durability::Lazy } else { Durability::Synced };
-        let started = self.begin_acting(1, durability).and_then(|()| engine.start_job(label, launch));
-        let ended = started.map(|job| if run.background { launched(&job) } else { self.await_job(&job, *seconds) });
-        let note = match recording {
-            Some(Some(recording)) => self.record_outcome(&history, recording),
-            Some(None) => Some("The project is too large to snapshot, so this cannot be undone.".into()),
-            None => None,
-        };
-        let ended = ended?;
-        Ok(Ended { output: note.into_iter().fold(ended.output, Output::say), ..ended })
-    }
-
-    /// `None` if the project is over the limit.
-    fn record_files(&self, history: &History<'_>, command: &Offered) -> Result<Option<Recording>, Ended> {
-        let (engine, project) = (&self.engine, &self.record.project);
-        let progress = |done: usize, total: usize| {
-            if total >= 500 && (done.is_multiple_of(100) || done == total) {
-                engine.emit(Event::Snapshot { project: project.clone(), done, total });
-            }
-        };
-        let limit = engine.preferences()?.quotas.project_bytes;
-        Ok(history.lock()?.before_command(
-            &command.run.line,
-            &self.label(command.index),
-            self.record.progress.change,
-            limit,
-            &progress,
-        )?)
-    }
-
-    fn record_outcome(&mut self, history: &History<'_>, recording: Recording) -> Option<String> {
-        match history.lock().and_then(|locked| locked.after_command(recording)) {
-            Ok((_, paths)) if paths.is_empty() => None,
-            Ok((change, paths)) => {
-                self.record.progress.change = change;
-                self.engine.emit(Event::History { project: self.record.project.clone() });
-                Some(format!(
-                    "Changed while it ran ({}): {}",
-                    paths.len(),
-                    one_line(&paths[..paths.len().min(30)].join(", "), 200)
-                ))
-            }
-            Err(error) => Some(format!("What it changed could not be recorded yet: {error}")),
-        }
-    }
-
-    fn await_job(&self, job: &Arc<JobEntry>, seconds: u64) -> Ended {
-        // A halt that came before the job was listed could not stop it.
-        if self.halt() == Some(Halt::Cancelled) {
-            job.process.stop();
-        }
-        let ending = job.process.wait();
-        let said = match ending {
-            Ending::Exited(code) => format!("Exit status {code}."),
-            Ending::TimedOut => format!(
-                "Timed out after {seconds} s, and was ended. Set `timeout` (up to {MOST_SECONDS}), or `background: true` for a server."
-            ),
-            Ending::Stopped if self.halt() == Some(Halt::Closing) => {
-                "Interrupted, because CodeDrop was closed. It is not run again.".into()
-            }
-            Ending::Stopped => "The user stopped it.".into(),
-        };
-        Ended {
-            status: if ending == Ending::Exited(0) { Status::Ok } else { Status::Error },
-            ..Ended::ok(with_output(said, job))
-        }
-    }
 }
 
-fn launched(job: &JobEntry) -> Ended {
-    job.process.wait_for_output(u64::MAX, STARTUP);
-    let (id, ending) = (&job.id, job.process.ending());
-    let said = match ending {
-        Some(Ending::Exited(code)) => format!("Job {id} has already ended, with exit status {code}."),
-        _ => format!("Running in the background as job {id}. Use job_output and job_stop with `job: {id}`."),
-    };
-    Ended {
-        status: if matches!(ending, Some(Ending::Exited(1..))) { Status::Error } else { Status::Ok },
-        ..Ended::ok(with_output(said, job))
-    }
-}
-
-/// `said`, then the start and the end of what the job has printed.
-fn with_output(said: String, job: &JobEntry) -> Output {
-    let advice = |offset: u64| format!("read the middle with job_output, `job: {}`, `offset: {offset}`", job.id);
-    let (text, read) = match job.process.summary(RESULT_BYTES) {
-        (whole, None) => (whole.text, whole.range.end),
-        (start, Some(end)) => (
-            format!("{}\n{CUT_MARK} {}]\n{}", start.text.trim_end_matches('\n'), advice(start.range.end), end.text),
-            start.range.end,
-        ),
-    };
-    *locked(&job.cursor) = read;
-    if text.trim().is_empty() {
-        format!("{said} No output.").into()
-    } else {
-        Output::from(said).quote(text, Rest::Ends { advice: advice(0) })
+/// A call that would be denied anyway is told so, rather than what else it lacks.
+fn unplanned(workspace: &Workspace, bound: &Bound<'_>, refusal: Refusal) -> Ended {
+    match workspace.policy.judge(&bound.names).harmless_call() {
+        _ if refusal.status == Status::Denied => refusal.into(),
+        decision if decision.verdict == Verdict::Deny => Ended::denied_by(&decision),
+        decision if workspace.policy.mode == Mode::Plan && bound.tool.declaration.name != "run_command" => {
+            Ended::denied_by(&Decision::new(Verdict::Deny, Reason::Mode { mode: Mode::Plan }, decision.subject))
+        }
+        _ => refusal.into(),
     }
 }

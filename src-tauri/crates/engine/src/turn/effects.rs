@@ -10,6 +10,7 @@ use codedrop_tools::{Effect, Look, Plan, Refusal};
 use super::asking::is_savable;
 use super::commands::RESULT_BYTES;
 use super::runner::{Ended, Runner};
+use crate::briefing::chat_tools;
 use crate::guarded::Guarded;
 use crate::locked;
 use crate::view::{Decision, Mode, Question, Reason, Step, Verdict};
@@ -28,6 +29,7 @@ impl Runner {
         let (effect, names, class) = (plan(bound.call)?, bound.names, bound.tool.declaration.class);
         let effect = match effect {
             Effect::Read { paths, look } => return self.read(&workspace, index, &names, &paths, look),
+            Effect::Git { commands, look } => return self.take_git(&workspace, index, &names, commands, look),
             Effect::Code(query) => return self.take_code(&workspace, index, &names, query),
             Effect::Web(request) => return self.take_web(&workspace, index, &names, request),
             Effect::Mcp(request) => return self.take_mcp(&workspace, index, &names, request),
@@ -46,9 +48,16 @@ impl Runner {
         };
         self.clear(&workspace, index, &decision)?;
         let ended = match effect {
-            Effect::Read { .. } | Effect::Code(_) | Effect::Web(_) | Effect::Mcp(_) | Effect::Model(_) => {
+            Effect::Read { .. }
+            | Effect::Git { .. }
+            | Effect::Code(_)
+            | Effect::Web(_)
+            | Effect::Mcp(_)
+            | Effect::Model(_) => {
                 return Err(Refusal::error("This tool cannot stand alone.").into());
             }
+            Effect::Skills { name: None } => Ok(Ended::ok(workspace.list_skills())),
+            Effect::Skills { name: Some(name) } => Ok(Ended::ok(workspace.skill(&name)?.instructions())),
             Effect::ReadJob { job, offset } => self.read_job(&job, offset, false),
             Effect::StopJob { job } => self.read_job(&job, None, true),
             Effect::ReadHistory => self.read_history(&workspace),
@@ -199,9 +208,8 @@ impl Runner {
         self.record.mode = mode;
         let mut output = Output::from("The user approved the plan. Carry it out.");
         if before == Mode::Plan {
-            let hidden = codedrop_tools::listed(Mode::Plan);
-            let unlocked: Vec<_> =
-                codedrop_tools::listed(mode).into_iter().filter(|tool| !hidden.contains(tool)).collect();
+            let hidden = chat_tools(Mode::Plan);
+            let unlocked: Vec<_> = chat_tools(mode).into_iter().filter(|tool| !hidden.contains(tool)).collect();
             output = output.say(prompt::unlocked(&unlocked));
         }
         Ok(Ended::ok(output).because(&decision))

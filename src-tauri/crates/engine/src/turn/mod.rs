@@ -6,11 +6,13 @@ mod code;
 mod commands;
 mod delivery;
 mod effects;
+mod git;
 mod mcp;
 mod model;
 mod record;
 mod resume;
 mod runner;
+mod running;
 mod undoing;
 mod web;
 

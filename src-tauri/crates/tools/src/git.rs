@@ -1,7 +1,0 @@
-//! The user's own git.
-
-use crate::Tool;
-
-pub(crate) fn tools() -> Vec<Tool> {
-    Vec::new()
-}
