@@ -1,6 +1,8 @@
 // An MCP server that misbehaves on demand. Its argument says how it starts; its tools say what it does next.
 import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { appendFileSync } from "node:fs";
+import { connect } from "node:net";
 import { createInterface } from "node:readline";
 
 const note = (line) => appendFileSync("server.log", `${line}\n`);
@@ -65,7 +67,9 @@ const starts = {
     console.error(`the key ${process.env.KEY} is not valid`);
     process.exit(7);
   },
-  flood() {
+  async flood() {
+    if (process.env.HELD_PORT) await once(connect(process.env.HELD_PORT, "127.0.0.1"), "connect");
+    process.stdout.on("error", () => {});
     process.stdout.write("rubbish\n".repeat(200_000));
     forEver();
   },

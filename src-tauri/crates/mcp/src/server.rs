@@ -61,6 +61,8 @@ struct Shared {
     folder: PathBuf,
     state: Mutex<State>,
     changed: Condvar,
+    /// A caller and the background task may notice the same end.
+    failing: Mutex<()>,
     on_change: Box<dyn Fn() + Send + Sync>,
 }
 
@@ -78,8 +80,8 @@ struct State {
 impl Server {
     /// Starts nothing yet. `on_change` is called whenever the status has changed.
     pub fn new(definition: Definition, folder: PathBuf, on_change: impl Fn() + Send + Sync + 'static) -> Self {
-        let (state, changed) = Default::default();
-        Self(Arc::new(Shared { definition, folder, state, changed, on_change: Box::new(on_change) }))
+        let (state, changed, failing) = Default::default();
+        Self(Arc::new(Shared { definition, folder, state, changed, failing, on_change: Box::new(on_change) }))
     }
 
     pub fn definition(&self) -> &Definition {
@@ -149,7 +151,7 @@ impl Server {
             Err(Failed::Refused(fault)) => Err(self.0.masked(fault)),
             Err(Failed::Lost(fault)) => Err(self.0.fail(life, fault)),
             Err(Failed::Silent(fault)) => {
-                let fault = self.0.explained(fault);
+                let fault = self.0.explained(life, fault);
                 self.0.update(life, |state| state.status.last_fault = Some(fault.clone()));
                 Err(fault)
             }
@@ -249,20 +251,26 @@ impl Shared {
 
     /// Ends this life of the server, and gives the first fault that was found in it.
     fn fail(&self, life: u64, fault: Fault) -> Fault {
-        let (fault, mut program) = (self.explained(fault), None);
+        let _first = locked(&self.failing);
+        let fault = self.explained(life, fault);
+        // Before anybody hears of the failure, because CodeDrop may then exit.
+        self.program(life).iter().for_each(|program| program.end());
         self.update(life, |state| {
             (state.status.phase, state.status.last_fault) = (Phase::Failed, Some(fault.clone()));
             // It is not closed: an answer that came just before the end may still be on its way to its caller.
             state.connection = None;
-            program = state.disconnect();
+            state.disconnect();
         });
-        program.iter().for_each(|program| program.end());
         locked(&self.state).status.last_fault.clone().unwrap_or(fault)
     }
 
-    fn explained(&self, fault: Fault) -> Fault {
-        let program = locked(&self.state).program.clone();
-        self.masked(match program {
+    fn program(&self, life: u64) -> Option<Arc<Program>> {
+        let state = locked(&self.state);
+        state.program.clone().filter(|_| state.life == life)
+    }
+
+    fn explained(&self, life: u64, fault: Fault) -> Fault {
+        self.masked(match self.program(life) {
             Some(program) => program.explain(fault),
             None => fault,
         })

@@ -9,8 +9,9 @@ use codedrop_engine::Engine;
 use codedrop_engine::mcp::ServedTool;
 use codedrop_engine::view::{Door, Error, Mode, NewConversation, TurnState};
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool, ToolAnnotations,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, DiscoverResult, Implementation,
+    ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool,
+    ToolAnnotations,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
@@ -41,6 +42,8 @@ pub(crate) struct Handler {
     sessionless: Arc<Conversations>,
     relay: Option<Relay>,
     instructions: OnceLock<String>,
+    /// The mode in which the client last listed the tools.
+    listed_in: Mutex<Option<Mode>>,
 }
 
 type Context = RequestContext<RoleServer>;
@@ -51,7 +54,8 @@ fn has_session(context: &Context) -> bool {
 
 impl Handler {
     pub fn new(engine: Engine, project: String, sessionless: Arc<Conversations>, relay: Option<Relay>) -> Self {
-        Self { engine, project, own: Conversations::default(), sessionless, relay, instructions: OnceLock::new() }
+        let (own, instructions, listed_in) = Default::default();
+        Self { engine, project, own, sessionless, relay, instructions, listed_in }
     }
 
     async fn conversation(&self, context: &Context) -> Result<String, Error> {
@@ -71,6 +75,18 @@ impl Handler {
         blocking(&self.engine, move |engine| Ok(engine.conversation(&id)?.project.mode)).await
     }
 
+    /// Tells a client with a session when the mode has changed the tools since it listed them.
+    async fn announce_tools(&self, context: &Context) {
+        let mut listed = self.listed_in.lock().await;
+        if let Some(before) = listed.filter(|_| has_session(context))
+            && self.mode(context).await.is_ok_and(|now| (now == Mode::Plan) != (before == Mode::Plan))
+        {
+            *listed = None;
+            // A client that misses this is refused what its list should no longer hold.
+            let _ = context.peer.notify_tool_list_changed().await;
+        }
+    }
+
     async fn answer(
         &self,
         request: CallToolRequestParams,
@@ -82,7 +98,6 @@ impl Handler {
             let names = listed.iter().map(|tool| tool.declaration.name.as_str()).collect::<Vec<_>>().join(", ");
             return Ok(Answer::error(format!("There is no tool `{:.64}`. The tools are {names}.", request.name)));
         };
-        let switches_mode = tool.ends_with("_plan_mode");
         let call = Call {
             conversation: self.conversation(context).await?,
             tool,
@@ -102,10 +117,7 @@ impl Handler {
                 call.run(&self.engine, on_state).await?.into()
             }
         };
-        if switches_mode && !answer.is_error && has_session(context) {
-            // A client that is not listening will be refused what its list no longer holds.
-            let _ = context.peer.notify_tool_list_changed().await;
-        }
+        self.announce_tools(context).await;
         Ok(answer)
     }
 }
@@ -139,12 +151,20 @@ impl ServerHandler for Handler {
             .with_instructions(self.instructions.get_or_init(instructions))
     }
 
+    /// A client with no session is promised no news of the tools. Their list is never to be cached instead.
+    async fn discover(&self, _: Context) -> Result<DiscoverResult, ErrorData> {
+        let mut info = self.get_info();
+        info.capabilities = ServerCapabilities::builder().enable_tools().build();
+        Ok(DiscoverResult::from_server_info(self.supported_protocol_versions().into_owned(), info))
+    }
+
     async fn list_tools(
         &self,
         _: Option<PaginatedRequestParams>,
         context: Context,
     ) -> Result<ListToolsResult, ErrorData> {
         let mode = self.mode(&context).await.map_err(|error| ErrorData::internal_error(error.message, None))?;
+        *self.listed_in.lock().await = Some(mode);
         Ok(ListToolsResult::with_all_items(ServedTool::listed(mode).into_iter().map(described).collect()))
     }
 

@@ -57,7 +57,7 @@ fn advertised_ports(engine: &Engine) -> Vec<u16> {
 #[derive(Serialize, Deserialize)]
 pub(crate) struct Relayed {
     call: Call,
-    /// The sender's mode. A bridge with a looser one would run what the sender wants asked.
+    /// The loosest mode in which the bridge would still ask what the sender wants asked.
     mode: Option<Mode>,
 }
 
@@ -83,7 +83,9 @@ impl Relay {
             result.status == Status::Denied
                 && result.reason.as_ref().is_some_and(|reason| reason.verdict == Verdict::Ask)
         };
-        let (unasked, mode) = (turn.results.iter().any(is_unasked), turn.mode);
+        let unasked = turn.results.iter().any(is_unasked);
+        // The default mode asks all that plan mode asks, except about leaving it.
+        let mode = if call.tool == "exit_plan_mode" { turn.mode } else { turn.mode.max(Mode::Default) };
         let answer = Answer::from(turn);
         let is_for_app = unasked || answer.is_error && ABOUT_JOBS.contains(&call.tool.as_str());
         if self.rules == Rules::Own
@@ -125,7 +127,7 @@ pub(crate) async fn take(
     let conversation = shared.with(move |engine| engine.conversation(&id)).await?;
     if conversation.project.id != project || conversation.asker.door != Door::Mcp {
         return Err(Failure::new(ErrorCode::NotFound, "This project has no such MCP conversation."));
-    } else if mode.is_some_and(|mode| conversation.project.mode > mode.max(Mode::Default)) {
+    } else if mode.is_some_and(|mode| conversation.project.mode > mode) {
         return Err(Failure::new(ErrorCode::Conflict, "The project's mode here is looser than the client's."));
     }
     shared.with(move |engine| offered(engine, &project)).await?;

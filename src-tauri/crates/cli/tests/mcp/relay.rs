@@ -53,6 +53,9 @@ fn flags_decide_first_and_a_looser_app_does_not_overrule_them() {
     client.begin_writing(".env");
     bench.approve();
     client.expect(false, "");
+    let mut planner = Client::connect(&bench, "2025", &stdio(&["--permission-mode", "plan"]));
+    planner.begin("exit_plan_mode", json!({ "plan": "Write b.txt." }));
+    planner.expect(true, "nobody to ask");
     bench.engine.set_mode(&bench.project, Some(Mode::Bypass)).unwrap();
     client.begin("run_command", json!({ "command": "node -p 6*7" }));
     client.expect(true, "nobody to ask");

@@ -92,6 +92,25 @@ fn a_changed_list_of_tools_is_followed() {
     expect(&bench.call("tool: s__新.tool"), Status::Ok, &["grown"]);
 }
 
+/// A process holds the other end for as long as it lives.
+fn assert_gone(mut process: TcpStream) {
+    process.set_nonblocking(false).and_then(|()| process.set_read_timeout(Some(PATIENCE))).unwrap();
+    let read = process.read(&mut [0]).map_err(|error| error.kind());
+    assert!(matches!(read, Ok(0) | Err(std::io::ErrorKind::ConnectionReset)), "{read:?}");
+}
+
+#[test]
+fn a_server_that_failed_does_not_outlive_the_command() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    listener.set_nonblocking(true).unwrap();
+    let server = with(unruly("flood"), "env", json!({ "HELD_PORT": listener.local_addr().unwrap().port() }));
+    let bench = Bench::with_servers(Mode::Bypass, json!({ "s": server }));
+    bench.write("reply.md", "```codedrop\ntool: s__echo\n```");
+    let message = Talker::start(bench.command(CODEDROP).args(["apply", "reply.md"])).finish();
+    assert!(message.contains("not MCP"), "{message}");
+    assert_gone(eventually(|| listener.accept().ok()).0);
+}
+
 #[test]
 fn the_whole_process_tree_ends_on_restart_removal_and_quit() {
     let bench = Bench::with_servers(Mode::Bypass, json!({ "s": unruly("serve") }));
@@ -105,11 +124,9 @@ fn the_whole_process_tree_ends_on_restart_removal_and_quit() {
     for end in endings {
         let call = format!("tool: s__spawn\nport: {}", listener.local_addr().unwrap().port());
         expect(&bench.call(&call), Status::Ok, &["spawned"]);
-        let (mut grandchild, _): (TcpStream, _) = eventually(|| listener.accept().ok());
-        grandchild.set_nonblocking(false).and_then(|()| grandchild.set_read_timeout(Some(PATIENCE))).unwrap();
+        let (grandchild, _) = eventually(|| listener.accept().ok());
         end();
-        let read = grandchild.read(&mut [0]).map_err(|error| error.kind());
-        assert!(matches!(read, Ok(0) | Err(std::io::ErrorKind::ConnectionReset)), "{read:?}");
+        assert_gone(grandchild);
     }
 }
 

@@ -78,12 +78,12 @@ impl Engine {
     /// JSON for a client's configuration. It starts `codedrop mcp` where that is installed, and so holds no secret.
     pub fn mcp_snippet(&self, project: &str) -> Result<String> {
         let root = self.project_row(project)?.root;
-        match command_line_program() {
-            Some(program) => {
-                Ok(snippet(json!({ "command": program.to_string_lossy(), "args": ["mcp", "--cwd", root] })))
-            }
-            None => self.mcp_http_snippet(project),
+        let Some(program) = command_line_program() else { return self.mcp_http_snippet(project) };
+        let mut server = json!({ "command": program.to_string_lossy(), "args": ["mcp", "--cwd", root] });
+        if std::env::var_os("CODEDROP_HOME").is_some_and(|home| !home.is_empty()) {
+            server["env"] = json!({ "CODEDROP_HOME": self.data_dir().to_string_lossy() });
         }
+        Ok(snippet(server))
     }
 
     /// The same for the bridge's address, with the token for local clients.
