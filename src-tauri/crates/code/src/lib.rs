@@ -1,1 +1,34 @@
-//! The symbol index and language servers.
+//! What a project's code defines, and where that is used.
+//!
+//! An [`Index`] holds the symbols that tree-sitter finds in each source file. It uses no file watch: every
+//! [`Index::refresh`] compares the files' sizes and times, and parses those that differ. [`lsp`] asks real language
+//! servers. Neither knows the rules, so the caller says which files may be shown.
+//!
+//! ```
+//! let folder = tempfile::tempdir()?;
+//! std::fs::write(folder.path().join("cart.py"), "class Cart:\n    def total(self): ...\n")?;
+//! let mut index = codedrop_code::Index::default();
+//! index.refresh(&codedrop_files::Root::open(folder.path())?, &|_, _| {}, &|| false);
+//! let found = index.search("tot");
+//! assert_eq!((found[0].path, found[0].symbol.qualified().as_str()), ("cart.py", "Cart.total"));
+//! # Ok::<(), std::io::Error>(())
+//! ```
+
+mod index;
+mod language;
+pub mod lsp;
+mod outline;
+mod source;
+mod symbol;
+
+pub use index::{Definition, Index, Indexed};
+pub use language::Language;
+pub use source::{MOST_SOURCE_BYTES, Position, Source};
+pub use symbol::{Kind, Symbol};
+
+/// Whether the caller has stopped waiting.
+pub type Stopped<'a> = &'a (dyn Fn() -> bool + Sync);
+
+fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
+}

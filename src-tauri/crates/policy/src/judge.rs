@@ -1,5 +1,6 @@
 //! The order in which blocks, rules and the mode are applied.
 
+use crate::rule::with_port;
 use crate::{Block, Decision, Kind, Mode, Origin, Place, Reason, Rule, Verdict};
 
 #[derive(Debug, Clone)]
@@ -69,8 +70,32 @@ impl Judge<'_> {
         })
     }
 
+    /// `url` is in its normal form. Rules also see it with its default port written out.
     pub fn fetch(&self, url: &str) -> Decision {
-        self.decide(Case::of(Kind::Fetch, url))
+        let full = with_port(url);
+        let decision = self.decide(Case { spellings: vec![url, &full], ..Case::of(Kind::Fetch, url) });
+        let by_mode = decision.verdict == Verdict::Ask && matches!(decision.reason, Reason::Mode { .. });
+        let allowed = || self.ruled(Verdict::Allow, Kind::Fetch, url, |rule| rule.matches_whole(&full));
+        by_mode.then(allowed).flatten().unwrap_or(decision)
+    }
+
+    /// The same for a loopback, private or link-local address, which no mode and no wildcard allows.
+    pub fn fetch_private(&self, url: &str) -> Decision {
+        let (decision, full) = (self.fetch(url), with_port(url));
+        if decision.verdict != Verdict::Allow && matches!(decision.reason, Reason::Rule { .. }) {
+            return decision;
+        }
+        let authority = full.split('/').nth(2).unwrap_or_default();
+        self.ruled(Verdict::Allow, Kind::Fetch, url, |rule| {
+            rule.names_authority(authority) && rule.matches_whole(&full)
+        })
+        .unwrap_or_else(|| Decision::new(Verdict::Ask, Reason::UserDecides, url))
+    }
+
+    /// Serving a folder or a page on loopback. Rules that name the tool see its path, and `.` for the root.
+    pub fn preview(&self, place: &Place) -> Decision {
+        let path = if place.path.is_empty() { "." } else { &place.path };
+        self.decide(Case { in_plan_mode: Some(Verdict::Deny), ..Case::of(Kind::Call, path) })
     }
 
     /// A call that touches no path, and changes nothing. Only a rule that names its tool holds it back.
@@ -148,5 +173,51 @@ impl Judge<'_> {
 impl<'a> Case<'a> {
     fn of(kind: Kind, subject: &'a str) -> Self {
         Self { kind, subject, spellings: vec![subject], guard: None, in_plan_mode: None, free: None }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn policy(mode: Mode, verdict: Verdict, rule: &str) -> Policy {
+        let rules = rule.parse().map(|rule| ListedRule { verdict, rule, origin: Origin::Saved });
+        Policy { mode, rules: Vec::from_iter(rules), trusted: true }
+    }
+
+    #[test]
+    fn a_private_address_needs_a_rule_that_names_its_host_and_port() {
+        for (rule, url, verdict) in [
+            ("WebFetch", "http://10.0.0.1:81/", Verdict::Ask),
+            ("WebFetch(http://.*)", "http://10.0.0.1:81/", Verdict::Ask),
+            (r"WebFetch(http://10\.0\.0\.1:\d+/.*)", "http://10.0.0.1:81/", Verdict::Ask),
+            ("WebFetch(http://10.0.0.1:81.*)", "http://10.0.0.1:8100/", Verdict::Ask),
+            ("WebFetch(.*|http://110.0.0.1:81/)", "http://10.0.0.1:81/", Verdict::Ask),
+            (r"WebFetch(https://wiki\.test/.*)", "https://wiki.test/a", Verdict::Ask),
+            (r"WebFetch(https://wiki\.test:443/.*)", "https://wiki.test/a", Verdict::Allow),
+            ("fetch_url(http://10.0.0.1:81/.*)", "http://10.0.0.1:81/a?b", Verdict::Allow),
+        ] {
+            for mode in Mode::ALL {
+                let found = policy(mode, Verdict::Allow, rule).judge(&["fetch_url"]).fetch_private(url).verdict;
+                assert_eq!(found, verdict, "{rule} for {url} in {mode:?}");
+            }
+        }
+        let denying = policy(Mode::Bypass, Verdict::Deny, "WebFetch(:443/)");
+        assert_eq!(denying.judge(&[]).fetch_private("https://wiki.test/").verdict, Verdict::Deny);
+    }
+
+    #[test]
+    fn a_saved_rule_allows_its_site_and_no_other() {
+        for (url, private) in
+            [("https://docs.test/a?b=(c)", false), ("http://[::1]/", true), ("http://a.test:81/", true)]
+        {
+            let policy = policy(Mode::Default, Verdict::Allow, &Rule::site("WebFetch", url, private));
+            let judge = policy.judge(&[]);
+            assert_eq!(judge.fetch(url).verdict, Verdict::Allow, "{url}");
+            assert_eq!(judge.fetch_private(url).verdict == Verdict::Allow, private, "{url}");
+            for other in ["https://docs.test.other.test/", "https://docsxtest/", "http://[::1]:81/", "http://a.test/"] {
+                assert_eq!(judge.fetch(other).verdict, Verdict::Ask, "{other}");
+            }
+        }
     }
 }

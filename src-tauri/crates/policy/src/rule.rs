@@ -60,6 +60,27 @@ impl Rule {
         }
     }
 
+    /// The rule for one tool and just this `subject`.
+    pub fn of_tool(tool: &str, subject: &str) -> String {
+        format!("{tool}({})", escape(subject))
+    }
+
+    /// The rule under `name` for every page of the site of `url`. That for a `private` site names its port.
+    pub fn site(name: &str, url: &str, private: bool) -> String {
+        let url = if private { with_port(url) } else { url.to_owned() };
+        format!("{name}({}/.*)", escape(&url.split('/').take(3).collect::<Vec<_>>().join("/")))
+    }
+
+    /// Whether the rule writes out this `host:port`.
+    pub(crate) fn names_authority(&self, authority: &str) -> bool {
+        let Some(pattern) = &self.pattern else { return false };
+        let plain = pattern.source.replace('\\', "");
+        plain.match_indices(authority).any(|(at, _)| {
+            !plain[..at].ends_with(|c: char| c.is_alphanumeric() || ".-".contains(c))
+                && !plain[at + authority.len()..].starts_with(|c: char| c.is_ascii_digit())
+        })
+    }
+
     pub(crate) fn covers(&self, kind: Kind, tool: &[&str]) -> bool {
         kind.names().iter().chain(tool).any(|name| wildcard(&self.name, &name.to_ascii_lowercase()))
     }
@@ -82,6 +103,16 @@ impl Rule {
         let spelt = |source: &str| source == subject || source == escape(subject) || source == regex::escape(subject);
         self.pattern.as_ref().is_some_and(|pattern| spelt(&pattern.source))
     }
+}
+
+/// `url` with its port, even if that is the default.
+pub(crate) fn with_port(url: &str) -> String {
+    let Some((scheme, rest)) = url.split_once("://") else { return url.to_owned() };
+    let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+    if authority.rsplit(']').next().is_some_and(|end| end.contains(':')) {
+        return url.to_owned();
+    }
+    format!("{scheme}://{authority}:{}{path}", if scheme == "https" { 443 } else { 80 })
 }
 
 fn escape(text: &str) -> String {
