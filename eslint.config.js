@@ -10,6 +10,7 @@ export default defineConfig(
     "**/dist/",
     "**/.output/",
     "**/.wxt/",
+    "**/.venv/",
     "gen/",
     "target/",
     "test-results/",

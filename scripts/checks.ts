@@ -1,4 +1,5 @@
 import { build, buildWindows } from "./build.ts";
+import { installPeers } from "./peers.ts";
 import { provide, toBuild, toTest } from "./prerequisites.ts";
 import { Failure, refuseArguments, run, succeeds } from "./programs.ts";
 
@@ -19,6 +20,7 @@ async function runAll(commands: Command[]): Promise<void> {
 export async function test(args: string[]): Promise<void> {
   refuseArguments(args);
   await provide(toTest);
+  await installPeers();
   const { app, cli } = await build([]);
   process.env.CODEDROP_BIN = cli;
   process.env.CODEDROP_DESKTOP_BIN = app;

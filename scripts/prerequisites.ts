@@ -37,6 +37,7 @@ export const toTest: Need[] = [
   ...toBuild,
   ...toBrowse,
   program("git"),
+  { name: "Python with venv", debian: "python3-venv", present: () => succeeds("python3", "-c", "import ensurepip") },
   program("WebKitWebDriver", "webkit2gtk-driver"),
   program("Xvfb", "xvfb"),
   program("setpriv", "util-linux"),
