@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use codedrop_files::{Entry, Node};
+use codedrop_files::{Entry, Node, path};
 use rusqlite::{Connection, OptionalExtension};
 use serde::{Deserialize, Serialize};
 
@@ -50,9 +50,11 @@ impl Record {
     }
 
     pub fn summary(&self) -> ChangeSummary {
-        let filled: BTreeSet<_> = self.entries().map(|entry| codedrop_files::path::parent(&entry.path)).collect();
+        // A folder is named by what is in it, and a moved file by its new path.
+        let implied = self.entries().flat_map(|entry| [Some(path::parent(&entry.path)), entry.from.as_deref()]);
+        let implied: BTreeSet<_> = implied.flatten().collect();
         let paths: BTreeSet<_> =
-            self.entries().map(|entry| entry.path.as_str()).filter(|path| !filled.contains(path)).collect();
+            self.entries().map(|entry| entry.path.as_str()).filter(|path| !implied.contains(path)).collect();
         ChangeSummary {
             id: self.id.unwrap_or_default(),
             conversation: self.label.conversation.clone(),

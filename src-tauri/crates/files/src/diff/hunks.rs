@@ -70,11 +70,12 @@ fn mark_pairs(removed: &mut [DiffLine], added: &mut [DiffLine]) {
     let (few, mut many) = if removed.len() <= added.len() { (removed, added) } else { (added, removed) };
     let mut spare = many.len() - few.len();
     for line in few {
-        let own = words(line.text.get(..MOST_BYTES_FOR_WORDS).unwrap_or(&line.text));
+        let own = words(&line.text[..line.text.floor_char_boundary(MOST_BYTES_FOR_WORDS)]);
         let likeness = |at: &usize| {
-            let other = words(many[*at].text.get(..MOST_BYTES_FOR_WORDS).unwrap_or(&many[*at].text));
-            let shared: usize = own.iter().filter(|word| other.contains(word)).map(|word| word.trim().len()).sum();
-            shared * 1000 / line.text.len().max(many[*at].text.len()).max(1)
+            let other = words(&many[*at].text[..many[*at].text.floor_char_boundary(MOST_BYTES_FOR_WORDS)]);
+            let equal = compare(&own, &other).into_iter().filter(|op| op.tag() == DiffTag::Equal);
+            let shared: usize = equal.flat_map(|op| &own[op.old_range()]).map(|word| word.trim().len()).sum();
+            shared * 1000 / (line.text.len() + many[*at].text.len()).max(1)
         };
         let skipped = if spare == 0 { 0 } else { (0..=spare.min(LOOKAHEAD)).rev().max_by_key(likeness).unwrap_or(0) };
         mark_words(line, &mut many[skipped]);

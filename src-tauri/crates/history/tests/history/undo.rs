@@ -106,6 +106,13 @@ fn undoing_a_delete_takes_it_out_of_the_trash_and_redo_puts_it_back() {
     assert_eq!(scratch.read("new/b"), "a\n");
 }
 
+#[test]
+fn a_renamed_file_counts_once_in_the_timeline() {
+    let scratch = Scratch::with(&[("a", "a\n")]);
+    scratch.commit(|draft| drop(draft.rename("a", "d/b")));
+    assert_eq!(scratch.history().changes(None, None, 1).unwrap()[0].paths, ["d/b"]);
+}
+
 fn apply(draft: &mut Draft<'_>, (verb, path, other): &(u8, String, String)) -> bool {
     match verb {
         0 | 1 => draft.write(path, other).is_ok(),
