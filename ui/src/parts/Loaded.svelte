@@ -2,6 +2,7 @@
 <script lang="ts" generics="T">
   import type { Snippet } from "svelte";
   import { t } from "../i18n/language.svelte";
+  import { refreshAll } from "../ipc/events";
   import type { Live } from "../state/live.svelte";
   import Empty from "./Empty.svelte";
   import { AlertIcon } from "./icons";
@@ -13,6 +14,7 @@
 {#if from.error}
   <Empty icon={AlertIcon} title={t("app.cannot_show")} text={t(`error.${from.error.code}`)}>
     <p class="muted small" role="alert"><Text text={from.error.message} lines /></p>
+    <button onclick={refreshAll}>{t("app.retry")}</button>
   </Empty>
 {:else if from.value !== undefined}
   {@render children(from.value)}

@@ -39,7 +39,8 @@ export function live<T>(load: () => Promise<T>, kinds: Event["kind"][] | "once" 
     }
     void reload();
     const stop = onNews((news) => {
-      if (kinds !== "once" && (news.kind === "refresh" || kinds.includes(news.kind))) void reload();
+      const refresh = news.kind === "refresh";
+      if (kinds === "once" ? refresh && error : refresh || kinds.includes(news.kind)) void reload();
     });
     return () => {
       gone = true;
