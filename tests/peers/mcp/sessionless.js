@@ -7,7 +7,9 @@ import { serveStdio } from "@modelcontextprotocol/server/stdio";
 function doubling() {
   const server = new McpServer({ name: "sessionless", version: "1" });
   const inputSchema = fromJsonSchema({ type: "object", properties: { n: { type: "number" } } });
-  server.registerTool("double", { inputSchema }, ({ n }) => ({ content: [{ type: "text", text: `twice is ${n * 2}` }] }));
+  server.registerTool("double", { inputSchema }, ({ n }) => ({
+    content: [{ type: "text", text: `twice is ${n * 2}` }],
+  }));
   return server;
 }
 

@@ -132,15 +132,15 @@ fn convert(arg: &Arg, value: Value) -> Result<Option<Value>, String> {
     }
     let converted = match (&arg.kind, value) {
         (ArgKind::Path, Value::String(text)) => unquoted(&text).into(),
-        (ArgKind::Line | ArgKind::Text, Value::String(text)) => text.into(),
-        (ArgKind::Path | ArgKind::Line, Value::Number(number)) => number.to_string().into(),
+        (ArgKind::Line | ArgKind::Text | ArgKind::Words, Value::String(text)) => text.into(),
+        (ArgKind::Path | ArgKind::Line | ArgKind::Words, Value::Number(number)) => number.to_string().into(),
         (ArgKind::Path | ArgKind::Line | ArgKind::Text, _) => return Err(wrong("a string")),
         (ArgKind::Paths, Value::String(text)) => {
             let listed = serde_json::from_str::<Vec<String>>(&text);
             listed.unwrap_or_else(|_| vec![unquoted(&text).to_owned()]).into()
         }
-        (ArgKind::Paths, Value::Array(items)) if items.iter().all(Value::is_string) => items.into(),
-        (ArgKind::Paths, _) => return Err(wrong("a list of strings")),
+        (ArgKind::Paths | ArgKind::Words, Value::Array(items)) if items.iter().all(Value::is_string) => items.into(),
+        (ArgKind::Paths | ArgKind::Words, _) => return Err(wrong("a list of strings")),
         (ArgKind::Integer, value) => {
             let number = value.as_u64().or_else(|| unquoted(value.as_str()?).parse().ok());
             number.ok_or_else(|| wrong("a whole number"))?.into()

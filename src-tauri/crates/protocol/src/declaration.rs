@@ -21,6 +21,8 @@ pub enum ArgKind {
     Path,
     /// The key may repeat.
     Paths,
+    /// A list of strings, or one line that the tool splits itself.
+    Words,
     /// The rest of the line, exactly.
     Line,
     /// Runs on until the next key.
@@ -168,7 +170,7 @@ fn signature(args: &[Arg]) -> String {
 fn object_schema(args: &[Arg], body: Body) -> Value {
     let schema = |arg: &Arg| match &arg.kind {
         ArgKind::Path | ArgKind::Line | ArgKind::Text => json!({ "type": "string" }),
-        ArgKind::Paths => json!({ "type": "array", "items": { "type": "string" } }),
+        ArgKind::Paths | ArgKind::Words => json!({ "type": "array", "items": { "type": "string" } }),
         ArgKind::Integer => json!({ "type": "integer" }),
         ArgKind::Flag => json!({ "type": "boolean" }),
         ArgKind::Objects(fields) => json!({ "type": "array", "items": object_schema(fields, Body::None) }),

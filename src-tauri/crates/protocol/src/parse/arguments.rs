@@ -95,7 +95,7 @@ pub(super) fn from_lines(text: &str, tool: &Declaration) -> Result<Given, String
                 let more = leading(below, |line| !starts_key(line));
                 (running(value, more, tool.body == Body::Content(declared_name(tool, key))).into(), more.len())
             }
-            Some(ArgKind::Paths) if value.trim().is_empty() => {
+            Some(ArgKind::Paths | ArgKind::Words) if value.trim().is_empty() => {
                 let items = leading(below, |line| line.trim_start().starts_with("- "));
                 (items.iter().map(|item| unquoted(&item.trim_start()[2..])).collect(), items.len())
             }
