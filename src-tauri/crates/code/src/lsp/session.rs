@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::time::Instant;
 
 use codedrop_files::{Root, Stat};
 use serde_json::{Value, json};
@@ -140,7 +141,7 @@ impl Session {
     }
 
     fn answer(&mut self, root: &Root, ask: &Ask<'_>, stopped: Stopped<'_>) -> Result<Answer, Error> {
-        let early = !self.connection.await_loading(stopped);
+        let early = !(self.connection.await_loading(stopped) && self.await_parsing(root, ask.related, stopped)?);
         let character: usize = ask.source.line(ask.at.line).chars().take(ask.at.column - 1).map(self.width).sum();
         let mut params = json!({
             "textDocument": { "uri": uri_of(&root.absolute(&ask.source.path)) },
@@ -164,6 +165,19 @@ impl Session {
             hover = listed(&reply["contents"]).iter().filter_map(markdown).collect::<Vec<_>>().join("\n\n");
         }
         Ok(Answer { targets, hover: hover.trim().into(), early })
+    }
+
+    /// clangd knows the references in an open file only once it has parsed it. Gives whether it has parsed them all.
+    fn await_parsing(&mut self, root: &Root, related: &[Source], stopped: Stopped<'_>) -> Result<bool, Error> {
+        let deadline = Instant::now() + self.server.timeout;
+        for (count, source) in related.iter().enumerate().filter(|_| self.server.name.starts_with("clangd")) {
+            if count == MOST_OPENED || Instant::now() > deadline {
+                return Ok(false);
+            }
+            let params = json!({ "textDocument": { "uri": uri_of(&root.absolute(&source.path)) } });
+            self.connection.request("textDocument/documentSymbol", &params, stopped)?;
+        }
+        Ok(true)
     }
 
     /// `location` is a `Location` or a `LocationLink`.

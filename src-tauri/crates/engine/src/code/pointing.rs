@@ -93,7 +93,7 @@ impl Inquiry<'_> {
         let notes = [
             (hidden > 0).then(|| format!("Places left out as secret, denied or too large: {hidden}.")),
             (outside > 0).then(|| format!("Places left out as outside the project: {outside}.")),
-            answer.early.then(|| "The server was still loading the project, so this may not be all.".into()),
+            answer.early.then(|| "The server has not read the whole project, so this may not be all.".into()),
         ];
         notes.into_iter().flatten().fold(said, Output::say)
     }
