@@ -1,5 +1,5 @@
 import { build, buildWindows } from "./build.ts";
-import { installPeers } from "./peers.ts";
+import { installPackage, installPeers } from "./peers.ts";
 import { provide, toBuild, toTest } from "./prerequisites.ts";
 import { Failure, refuseArguments, run, succeeds } from "./programs.ts";
 
@@ -21,12 +21,17 @@ export async function test(args: string[]): Promise<void> {
   refuseArguments(args);
   await provide(toTest);
   await installPeers();
+  await installPackage("editors/vscode");
   const { app, cli } = await build([]);
   process.env.CODEDROP_BIN = cli;
   process.env.CODEDROP_DESKTOP_BIN = app;
   const runner = succeeds("cargo", "nextest", "--version") ? ["nextest", "run"] : ["test"];
+  const crates = ["--workspace", "--exclude", "codedrop-desktop"];
   const commands: Command[] = [
-    ["cargo", ...runner, "--workspace", "--exclude", "codedrop-desktop"],
+    ["cargo", ...runner, ...crates],
+    ...(runner[0] === "nextest" ? [["cargo", "test", "--doc", ...crates] satisfies Command] : []),
+    ["npm", "run", "check", "--prefix", "editors/vscode"],
+    ["npm", "run", "package", "--prefix", "editors/vscode"],
     ["npm", "test", "--workspace", "ui"],
     ["npm", "test", "--workspace", "extension"],
     ["npm", "run", "test:browser", "--workspace", "tests"],

@@ -50,7 +50,7 @@ fn only_the_right_crates_touch_the_disk_start_programs_or_approve() {
         (&["std::fs", "std::net", "std::env"], |name| ["protocol", "policy", "tools"].contains(&name)),
         (&["fs::write", "fs::remove", "fs::rename", "File::create", ".write(true)"], |name| name == "files"),
         (&["Command::new("], |name| !["process", "cli"].contains(&name)),
-        (&[".answer(", ".add_project(", ".add_rule(", ".set_mode(", ".trust("], |name| name == "bridge"),
+        (&["Answer::Approve", ".add_project(", ".add_rule(", ".set_mode(", ".trust("], |name| name == "bridge"),
     ];
     for (name, folder) in crates() {
         for (path, code) in sources(&folder.join("src")) {
