@@ -41,7 +41,7 @@ pub struct ServedTool {
 impl ServedTool {
     fn of(declaration: &'static Declaration) -> Option<Self> {
         let (name, class) = (declaration.name.as_str(), declaration.class);
-        let read_only = class == Class::Read && !ADDITIVE.contains(&name) && name != "job_stop";
+        let read_only = class == Class::Read && !ADDITIVE.contains(&name);
         // The user's own servers are not passed on: a client can reach them itself, and one of them may be us.
         (!UNSERVED.contains(&name) && !declaration.is_any_mcp_tool()).then(|| Self {
             declaration,
