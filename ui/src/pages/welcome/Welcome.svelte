@@ -25,7 +25,8 @@
   const clients = live(ipc.clients, ["connections"]);
   const sample = new Task();
   const own = $derived(projects.find(isOwn));
-  const connected = $derived(Boolean(clients.value?.length));
+  // The token for local MCP clients is listed too, and is no browser.
+  const connected = $derived(Boolean(clients.value?.some(({ id }) => !id.startsWith("local-"))));
   // A request to pair, the only question without a project, is the first sign of the extension.
   const loaded = $derived(connected || waiting.some((head) => head.project === null));
 </script>
