@@ -33,5 +33,18 @@ pub(crate) fn tools() -> Vec<Tool> {
             .body(Body::Content("plan")),
             plan: Plan::Effect(|call| Ok(Effect::ExitPlanMode { plan: call.required("plan").into() })),
         },
+        Tool {
+            declaration: Declaration::new(
+                "task",
+                Class::Read,
+                "Has a read-only subagent with a fresh context look into something and report. Say all that it needs in `prompt`. Several in one reply run at once.",
+            )
+            .arg(Arg::required("prompt", ArgKind::Text))
+            .arg(Arg::optional("agent", ArgKind::Line)),
+            plan: Plan::Effect(|call| {
+                let agent = call.text("agent").map(str::trim).filter(|name| !name.is_empty()).map(Into::into);
+                Ok(Effect::Model(Errand { prompt: call.required("prompt").into(), agent, otherwise: None }))
+            }),
+        },
     ]
 }

@@ -1,0 +1,237 @@
+//! The agent of one project, with the session that it is in.
+
+use std::sync::Arc;
+
+use codedrop_engine::Engine;
+use codedrop_engine::model::Limits;
+use codedrop_engine::view::{Door, Mode, NewConversation};
+use codedrop_protocol::{fenced, one_line};
+use serde::Serialize;
+
+use crate::api::Client;
+use crate::crew::Crew;
+use crate::text::fill;
+use crate::worker::Worker;
+use crate::{Error, Ledger, Message, Observer, Result, Session, Sessions, Stop, attachments};
+
+/// What the user chose for this run, over the settings.
+#[derive(Debug, Clone, Default)]
+pub struct Choices {
+    pub model: Option<String>,
+    /// The only tools that the model is offered, for one whose context is small.
+    pub tools: Option<Vec<String>>,
+}
+
+/// A call that a rule, the user or their absence refused.
+#[derive(Debug, Clone, Serialize)]
+pub struct Denial {
+    pub tool: String,
+    pub summary: String,
+    pub reason: String,
+}
+
+/// How a request ended. Work may have been done even if it failed.
+#[derive(Debug)]
+pub struct Outcome {
+    /// The model's last words.
+    pub result: Result<String>,
+    /// From the history, not from the model's word.
+    pub files_modified: Vec<String>,
+    pub denied: Vec<Denial>,
+    pub usage: Ledger,
+}
+
+impl From<Result<String>> for Outcome {
+    fn from(result: Result<String>) -> Self {
+        Self { result, files_modified: Vec::new(), denied: Vec::new(), usage: Ledger::default() }
+    }
+}
+
+pub struct Agent {
+    pub(crate) engine: Engine,
+    pub(crate) project: String,
+    pub(crate) observer: Arc<dyn Observer>,
+    choices: Choices,
+    /// `None` until a model is set up.
+    crew: Option<Arc<Crew>>,
+    limits: Limits,
+    sessions: Sessions,
+    session: Session,
+}
+
+fn open_conversation(engine: &Engine, project: &str) -> Result<String> {
+    let new = NewConversation { project: project.into(), site: Some("Terminal agent".into()), ..Default::default() };
+    Ok(engine.open_conversation(Door::Terminal, &new)?)
+}
+
+impl Agent {
+    /// An agent in a new session. It needs no model until it is asked something.
+    pub fn new(engine: &Engine, project: &str, choices: Choices, observer: Arc<dyn Observer>) -> Result<Self> {
+        let mut agent = Self {
+            engine: engine.clone(),
+            project: project.into(),
+            observer,
+            choices,
+            crew: None,
+            limits: Limits::default(),
+            sessions: Sessions::of(engine, project),
+            session: Session::new(open_conversation(engine, project)?)?,
+        };
+        agent.configure()?;
+        Ok(agent)
+    }
+
+    /// Reads the model's settings again.
+    pub fn configure(&mut self) -> Result<()> {
+        let access = self.engine.model_access(&self.project)?;
+        self.limits = access.limits;
+        self.crew = access.endpoint.zip(self.choices.model.clone().or(access.model)).map(|(endpoint, model)| {
+            let (limits, observer) = (self.limits.clone(), self.observer.clone());
+            Arc::new(Crew { client: Client::new(endpoint), model, limits, observer, spent: Default::default() })
+        });
+        self.crew.iter().for_each(|crew| self.engine.supply_model(crew.clone()));
+        Ok(())
+    }
+
+    /// Uses another model for the rest of this run.
+    pub fn choose_model(&mut self, model: &str) -> Result<()> {
+        self.choices.model = Some(model.into());
+        self.configure()
+    }
+
+    /// The model's name and the client of its server, once it is set up.
+    pub fn model(&self) -> Option<(&str, &Client)> {
+        self.crew.as_ref().map(|crew| (crew.model.as_str(), &crew.client))
+    }
+
+    pub fn limits(&self) -> &Limits {
+        &self.limits
+    }
+
+    pub fn session(&self) -> &Session {
+        &self.session
+    }
+
+    pub fn sessions(&self) -> &Sessions {
+        &self.sessions
+    }
+
+    /// The tokens in the context, as the server last counted them.
+    pub fn context_used(&self) -> u64 {
+        self.session.counted.0
+    }
+
+    pub fn mode(&self) -> Result<Mode> {
+        Ok(self.engine.conversation(&self.session.conversation)?.project.mode)
+    }
+
+    pub fn start_anew(&mut self) -> Result<()> {
+        self.session = Session::new(open_conversation(&self.engine, &self.project)?)?;
+        Ok(())
+    }
+
+    /// Takes up the saved session with this name or id, or the newest.
+    pub fn resume(&mut self, name: Option<&str>) -> Result<()> {
+        let mut session = self.sessions.load(name)?;
+        session.mend();
+        if self.engine.reopen_conversation(&session.conversation).is_err() {
+            session.conversation = open_conversation(&self.engine, &self.project)?;
+        }
+        self.session = session;
+        Ok(())
+    }
+
+    /// Saves the session, and a copy of it as it is now under `name`.
+    pub fn save(&mut self, name: Option<&str>) -> Result<()> {
+        name.map(|name| self.sessions.save_as(&self.session, name)).transpose()?;
+        self.sessions.save(&mut self.session)
+    }
+
+    /// Tells the model, with the next request, of something that the user did.
+    pub fn note(&mut self, note: String) {
+        self.session.notes.push(note);
+    }
+
+    /// Works on `request`, in which `@file`, images, skills and the project's commands count. `context` is only text.
+    pub fn ask(&mut self, request: &str, context: &str, stop: Stop<'_>) -> Outcome {
+        self.working(stop, |worker| {
+            let mut message = worker.open(request)?;
+            if !context.is_empty() {
+                message.0 = format!("{}\n\n{}", message.0, fenced(context));
+            }
+            worker.say(message)?;
+            worker.work()
+        })
+    }
+
+    /// Puts a summary in place of the conversation so far.
+    pub fn compact(&mut self, stop: Stop<'_>) -> Outcome {
+        self.working(stop, |worker| Ok(if worker.compact(0)? { "" } else { "There is nothing to compact yet." }.into()))
+    }
+
+    /// Gives `work` a worker in this session, and finds out what came of it.
+    pub(crate) fn working(&mut self, stop: Stop<'_>, work: impl FnOnce(&mut Worker<'_>) -> Result<String>) -> Outcome {
+        let ready = self.crew.clone().ok_or(Error::NoModel).and_then(|crew| {
+            let latest = self.engine.changes(&self.project, None, 1)?.first().map_or(0, |change| change.id);
+            Ok((crew, latest, self.instructions()?))
+        });
+        let (crew, latest, instructions) = match ready {
+            Ok(ready) => ready,
+            Err(error) => return Err(error).into(),
+        };
+        let mut worker = Worker {
+            engine: &self.engine,
+            crew: &crew,
+            model: &crew.model,
+            instructions,
+            only: self.choices.tools.as_deref(),
+            session: &mut self.session,
+            store: Some(&self.sessions),
+            denied: Vec::new(),
+            spent: Ledger::default(),
+            tell: &|event| crew.observer.tell(event),
+            stop,
+        };
+        let result = work(&mut worker);
+        worker.save();
+        let (denied, usage) = (worker.denied, worker.spent);
+        match self.engine.changed_after(&self.session.conversation, latest) {
+            Ok(files_modified) => Outcome { result, files_modified, denied, usage },
+            Err(error) => Outcome { denied, usage, ..Err(error.into()).into() },
+        }
+    }
+
+    fn instructions(&self) -> Result<String> {
+        // A mistake in one subagent's file is for `task` and `/agents` to report.
+        let subagents = self.engine.subagents(&self.project).unwrap_or_default();
+        let each = subagents.iter().map(|agent| format!("\n  - `{}`: {}", agent.name, one_line(&agent.description, 200)));
+        let listed: String = each.collect();
+        let listed = if listed.is_empty() { listed } else { format!("- `task` can name these as its `agent`:{listed}") };
+        Ok(fill(include_str!("../prompts/agent.md"), &[("subagents", &listed)]))
+    }
+}
+
+impl Worker<'_> {
+    /// Records a request of the user's, and gives its text and images as the model is to get them.
+    pub fn open(&mut self, request: &str) -> Result<(String, Vec<String>)> {
+        let conversation = &self.session.conversation;
+        let opened = (self.engine.expand(conversation, request)?, attachments::images(self.engine, conversation, request)?);
+        self.engine.follow_up(conversation, request)?;
+        self.session.requests.push(request.into());
+        Ok(opened)
+    }
+
+    /// Adds a user's message. News goes here and not in the system prompt, so that the prefix stays as it is.
+    pub fn say(&mut self, (text, images): (String, Vec<String>)) -> Result<()> {
+        let planning = self.engine.conversation(&self.session.conversation)?.project.mode == Mode::Plan;
+        let mut parts = std::mem::take(&mut self.session.notes);
+        match (std::mem::replace(&mut self.session.planning, planning), planning) {
+            (_, true) => parts.push(include_str!("../prompts/plan-on.md").trim().into()),
+            (true, false) => parts.push(include_str!("../prompts/plan-off.md").trim().into()),
+            (false, false) => {}
+        }
+        parts.push(text);
+        self.session.messages.push(Message::User { text: parts.join("\n\n"), images });
+        Ok(())
+    }
+}

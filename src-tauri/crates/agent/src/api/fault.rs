@@ -1,0 +1,70 @@
+//! Sorts a server's failures by what can be done about them.
+
+use std::time::{Duration, SystemTime};
+
+use codedrop_protocol::one_line;
+use serde_json::Value;
+
+const OVERFLOWS: [&str; 5] = [
+    "context_length_exceeded",
+    "exceed_context_size_error",
+    "prompt is too long",
+    "maximum context length",
+    "exceeded model token limit",
+];
+const RETRIES: u32 = 4;
+
+#[derive(Debug)]
+pub enum Fault {
+    /// It may go well if it is sent again, up to `retries` times.
+    Passing { cause: String, retries: u32, after: Option<Duration> },
+    Overflow(String),
+    Final(String),
+}
+
+impl Fault {
+    pub(super) fn passing(cause: String) -> Self {
+        Self::Passing { cause, retries: RETRIES, after: None }
+    }
+
+    /// A failure that is seldom over soon, or slow to show.
+    pub(super) fn stubborn(cause: String) -> Self {
+        Self::Passing { cause, retries: 1, after: None }
+    }
+
+    /// An error inside a response whose status was 200.
+    pub(super) fn in_stream(error: &Value) -> Self {
+        let status = error["code"].as_u64().and_then(|code| u16::try_from(code).ok());
+        Self::of(status.filter(|status| (400..600).contains(status)), &error.to_string(), None)
+    }
+
+    pub(super) fn of(status: Option<u16>, body: &str, retry_after: Option<&str>) -> Self {
+        let parsed: Value = serde_json::from_str(body).unwrap_or_default();
+        let places = ["/error/message", "/0/error/message", "/message", "/error", "/detail", ""];
+        let said = one_line(places.iter().find_map(|place| parsed.pointer(place)?.as_str()).unwrap_or(body), 400);
+        let (said, lower) = (said.trim_end_matches('.'), body.to_lowercase());
+        let answer = status.map_or("The server reported an error".into(), |status| format!("The server answered {status}"));
+        let cause = if said.is_empty() { format!("{answer}.") } else { format!("{answer}: {said}.") };
+        let remedy = match status {
+            Some(401 | 403) => " Check the key: OPENAI_API_KEY, or the one saved with /setup.",
+            Some(402) => " Check the account's balance.",
+            _ if status == Some(413) || OVERFLOWS.iter().any(|sign| lower.contains(sign)) => return Self::Overflow(cause),
+            _ if lower.contains("insufficient_quota") => " Check the account's balance.",
+            None | Some(408 | 429 | 500..) => {
+                return Self::Passing { cause, retries: RETRIES, after: retry_after.and_then(delay) };
+            }
+            Some(300..=399) => " Set the address that it redirects to.",
+            Some(404) => " Check the model's name, and the address, which usually ends in /v1.",
+            _ => "",
+        };
+        Self::Final(cause + remedy)
+    }
+}
+
+/// `Retry-After`, in seconds or as a date.
+fn delay(header: &str) -> Option<Duration> {
+    match header.trim().parse() {
+        Ok(seconds) => Duration::try_from_secs_f64(seconds).ok(),
+        Err(_) => Some(httpdate::parse_http_date(header).ok()?.duration_since(SystemTime::now()).unwrap_or_default()),
+    }
+}

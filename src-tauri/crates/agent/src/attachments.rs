@@ -1,0 +1,53 @@
+//! The images that a request names with `![alt](path)`.
+
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
+use codedrop_engine::Engine;
+
+use crate::{Error, Result};
+
+const MOST_BYTES: u64 = 5 << 20;
+const MOST_IMAGES: usize = 10;
+const KINDS: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
+
+/// Each as a `data:` address. They are read under the conversation's rules.
+pub(crate) fn images(engine: &Engine, conversation: &str, request: &str) -> Result<Vec<String>> {
+    let paths = paths_in(request);
+    if paths.len() > MOST_IMAGES {
+        return Err(Error::Failed(format!("A request may hold {MOST_IMAGES} images, and this has {}.", paths.len())));
+    }
+    let each = paths.into_iter().map(|path| {
+        let refused = |cause: &str| {
+            Error::Failed(format!("The image {path} was not sent. {cause} To mention it as text, put it in backticks."))
+        };
+        let bytes = engine.read_bytes(conversation, path, MOST_BYTES).map_err(|error| refused(&error.message))?;
+        let kind = infer::get(&bytes).map(|kind| kind.mime_type()).filter(|kind| KINDS.contains(kind));
+        let kind = kind.ok_or_else(|| refused("It is not a PNG, JPEG, GIF or WebP file."))?;
+        Ok(format!("data:{kind};base64,{}", STANDARD.encode(bytes)))
+    });
+    each.collect()
+}
+
+/// Code and web addresses are left as text.
+fn paths_in(request: &str) -> Vec<&str> {
+    let marks = request.split('`').step_by(2).flat_map(|prose| prose.split("![").skip(1));
+    let paths = marks.filter_map(|mark| {
+        let target = mark.split_once(']')?.1.strip_prefix('(')?.lines().next()?;
+        let mut depth = 1;
+        let end = target.find(|c| {
+            depth += i32::from(c == '(') - i32::from(c == ')');
+            depth == 0
+        })?;
+        Some(target[..end].split(" \"").next()?.trim().trim_matches(['<', '>', '"', '\'']))
+    });
+    paths.filter(|path| !path.is_empty() && !path.contains("://") && !path.starts_with("data:")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_local_images_outside_code_count() {
+        let request = "![a](截图 (1).png) `![b](b.png)` vec![1] ![c](https://x.test/c.png) ![](<d e.png> \"t\")";
+        assert_eq!(super::paths_in(request), ["截图 (1).png", "d e.png"]);
+    }
+}

@@ -1,0 +1,106 @@
+//! What an agent and its subagents share: the server, the limits, the count of tokens and the observer.
+
+use std::sync::{Arc, Mutex};
+
+use codedrop_engine::Engine;
+use codedrop_engine::model::{Assignment, Limits, Model};
+use codedrop_protocol::one_line;
+
+use crate::api::{Client, Completion, Request};
+use crate::text::fill;
+use crate::worker::Worker;
+use crate::{Error, Event, Ledger, Message, Observer, Result, Session, Stop, locked};
+
+pub(crate) struct Crew {
+    pub client: Client,
+    pub model: String,
+    pub limits: Limits,
+    pub observer: Arc<dyn Observer>,
+    /// The tokens that no session has taken into its count yet.
+    pub spent: Mutex<Ledger>,
+}
+
+/// Who a read-only context is.
+pub(crate) struct Role<'a> {
+    pub name: &'a str,
+    pub prompt: &'a str,
+    pub model: Option<&'a str>,
+    pub tools: Option<&'a [String]>,
+}
+
+impl Crew {
+    pub fn complete(&self, request: &Request<'_>, tell: &dyn Fn(Event), stop: Stop<'_>) -> Result<Completion> {
+        let completion = self.client.complete(request, tell, stop)?;
+        locked(&self.spent).add(request.model, &completion.tokens);
+        Ok(completion)
+    }
+
+    /// The whole answer to one question, which needs no tool and is not shown as it comes.
+    pub fn consult(&self, model: &str, system: &str, question: String, stop: Stop<'_>) -> Result<String> {
+        let request = Request { model, system, messages: &[Message::user(question)], tools: &[] };
+        let tell = |event| {
+            if matches!(event, Event::Retrying { .. }) {
+                self.observer.tell(event);
+            }
+        };
+        match self.complete(&request, &tell, stop)? {
+            Completion { cut_off: true, .. } => Err(Error::Failed("The model's answer was cut off.".into())),
+            Completion { reply, .. } if reply.text.trim().is_empty() => Err(Error::Failed("The model wrote nothing.".into())),
+            Completion { reply, .. } => Ok(reply.text.trim().into()),
+        }
+    }
+
+    /// Has a fresh, read-only context work on `task`, and gives its last words.
+    pub fn delegate(&self, engine: &Engine, project: &str, role: &Role<'_>, task: &str, stop: Stop<'_>) -> Result<String> {
+        let confined = engine.confine(project, role.name, task, role.tools)?;
+        let mut session = Session::new(confined.conversation.clone())?;
+        session.requests.push(task.into());
+        session.messages.push(Message::user(task));
+        let report = |doing| {
+            self.observer.tell(Event::Subagent { id: confined.conversation.clone(), name: role.name.into(), doing });
+        };
+        let tell = |event| match event {
+            Event::CallStarted(call) => report(Some(format!("{} {}", call.tool, call.summary))),
+            Event::Retrying { .. } | Event::Warning(_) => self.observer.tell(event),
+            _ => {}
+        };
+        let mut worker = Worker {
+            engine,
+            crew: self,
+            model: role.model.unwrap_or(&self.model),
+            instructions: fill(include_str!("../prompts/subagent.md"), &[("role", role.prompt)]),
+            only: Some(&confined.tools),
+            session: &mut session,
+            store: None,
+            denied: Vec::new(),
+            spent: Ledger::default(),
+            tell: &tell,
+            stop,
+        };
+        report(Some(one_line(task, 160)));
+        let said = worker.work();
+        report(None);
+        said
+    }
+
+    fn assign(&self, engine: &Engine, assignment: &Assignment, stop: Stop<'_>) -> Result<String> {
+        let Assignment { project, prompt, agent } = assignment;
+        let Some(name) = agent else {
+            return self.delegate(engine, project, &Role { name: "subagent", prompt: "", model: None, tools: None }, prompt, stop);
+        };
+        let known = engine.subagents(project)?;
+        let found = known.iter().find(|agent| agent.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
+            let names: String = known.iter().map(|agent| format!(", or name `{}`", agent.name)).collect();
+            Error::Failed(format!("There is no subagent `{}`. Leave `agent` out{names}.", one_line(name, 64)))
+        })?;
+        let role =
+            Role { name: &found.name, prompt: &found.prompt, model: found.model.as_deref(), tools: found.tools.as_deref() };
+        self.delegate(engine, project, &role, prompt, stop)
+    }
+}
+
+impl Model for Crew {
+    fn perform(&self, engine: &Engine, assignment: &Assignment, stop: Stop<'_>) -> std::result::Result<String, String> {
+        self.assign(engine, assignment, stop).map_err(|error| error.to_string())
+    }
+}

@@ -1,0 +1,36 @@
+//! What an agent tells whoever shows its work.
+
+use std::time::Duration;
+
+use codedrop_engine::view::{CallLabel, CallResult, FileDiff};
+
+#[derive(Debug, Clone)]
+pub enum Event {
+    /// A wait begins, for what these words say.
+    Busy(String),
+    Thinking(String),
+    Text(String),
+    /// The reply is whole, or will get no further.
+    ReplyEnded,
+    /// The request is sent again after `wait`. What came of the reply so far is void.
+    Retrying { cause: String, wait: Duration },
+    CallStarted(CallLabel),
+    CallEnded(CallLabel, CallResult),
+    /// What a reply's calls changed.
+    Changed(Vec<FileDiff>),
+    /// What a subagent is doing, or `None` when it has ended.
+    Subagent { id: String, name: String, doing: Option<String> },
+    /// A stage of long work.
+    Progress(String),
+    Warning(String),
+}
+
+pub trait Observer: Send + Sync {
+    fn tell(&self, event: Event);
+}
+
+impl<F: Fn(Event) + Send + Sync> Observer for F {
+    fn tell(&self, event: Event) {
+        self(event);
+    }
+}

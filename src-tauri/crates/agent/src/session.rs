@@ -1,0 +1,175 @@
+//! Sessions, and the folder in which a project's are saved.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use codedrop_engine::{Engine, random_id};
+use codedrop_protocol::{fenced, one_line};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, Ledger, Message, Result};
+
+/// The format of a session's file. A release reads its own and all earlier ones.
+const VERSION: u32 = 1;
+const INTERRUPTED: &str =
+    "error: CodeDrop stopped before this call's result was saved. Check how far it got before you repeat it.";
+
+/// One conversation with a model.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Session {
+    #[serde(flatten)]
+    pub listing: Listing,
+    /// The engine's id for it.
+    pub conversation: String,
+    /// The user's own words, which outlast compaction.
+    pub requests: Vec<String>,
+    pub messages: Vec<Message>,
+    pub usage: Ledger,
+    /// Whether the model was last told that plan mode is on.
+    pub(crate) planning: bool,
+    /// What the model is to be told with the next request.
+    pub(crate) notes: Vec<String>,
+    /// It is made once a run and after compaction, so that providers' caches hit in between.
+    #[serde(skip)]
+    pub(crate) system: String,
+    /// The server's count of the context at the last reply, and how many messages that covered.
+    pub(crate) counted: (u64, usize),
+    /// The size of the context after the last try at compaction.
+    #[serde(skip)]
+    pub(crate) floor: u64,
+}
+
+/// A session without its messages.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Listing {
+    version: u32,
+    pub id: String,
+    pub name: Option<String>,
+    /// The start of the first request.
+    pub title: String,
+    /// In microseconds since 1970.
+    pub saved_at: i64,
+}
+
+fn new_id() -> Result<String> {
+    Ok(format!("s{}", random_id(8).map_err(|error| Error::Failed(error.to_string()))?))
+}
+
+impl Session {
+    pub(crate) fn new(conversation: String) -> Result<Self> {
+        Ok(Self { listing: Listing { id: new_id()?, ..Listing::default() }, conversation, ..Self::default() })
+    }
+
+    /// Gives a result to each call of the last reply that a kill left without one.
+    pub(crate) fn mend(&mut self) {
+        if let Some(Message::Assistant(reply)) = self.messages.last() {
+            let results = reply.calls.iter().map(|call| Message::Tool { id: call.id.clone(), text: INTERRUPTED.into() });
+            self.messages.extend(results.collect::<Vec<_>>());
+        }
+    }
+
+    /// The conversation as a document.
+    pub fn markdown(&self) -> String {
+        let each = self.messages.iter().map(|message| match message {
+            Message::User { text, .. } => format!("## You\n\n{text}\n\n"),
+            Message::Tool { text, .. } => format!("Result:\n\n{}\n\n", fenced(text)),
+            Message::Assistant(reply) => {
+                let calls = reply.calls.iter().map(|call| format!("Call `{}`:\n\n{}", call.name, fenced(&call.arguments)));
+                let text = Some(reply.text.trim().to_owned()).filter(|text| !text.is_empty());
+                text.into_iter().chain(calls).fold("## CodeDrop\n\n".to_owned(), |all, part| all + &part + "\n\n")
+            }
+        });
+        format!("# {}\n\n{}", self.listing.title, each.collect::<String>()).trim_end().to_owned() + "\n"
+    }
+}
+
+/// A project's saved sessions. They lie in the data folder, in files that only the user can read.
+pub struct Sessions {
+    folder: PathBuf,
+}
+
+impl Sessions {
+    pub fn of(engine: &Engine, project: &str) -> Self {
+        Self { folder: engine.data_dir().join("sessions").join(project) }
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.folder
+    }
+
+    fn path(&self, id: &str) -> PathBuf {
+        self.folder.join(format!("{id}.json"))
+    }
+
+    /// Replaces the session's file in one step, so that a kill leaves the old or the new.
+    pub(crate) fn save(&self, session: &mut Session) -> Result<()> {
+        let listing = &mut session.listing;
+        listing.version = VERSION;
+        listing.title = one_line(session.requests.first().map_or("", String::as_str), 60);
+        listing.saved_at = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros() as i64;
+        let write = || -> std::io::Result<()> {
+            std::fs::create_dir_all(&self.folder)?;
+            let mut file = tempfile::NamedTempFile::new_in(&self.folder)?;
+            file.write_all(&serde_json::to_vec(session)?)?;
+            file.as_file().sync_data()?;
+            Ok(file.persist(self.path(&session.listing.id)).map(drop)?)
+        };
+        write().map_err(|error| Error::Failed(format!("The session cannot be saved in {}: {error}.", self.folder.display())))
+    }
+
+    /// Saves a copy under `name`, in place of any that has that name.
+    pub(crate) fn save_as(&self, session: &Session, name: &str) -> Result<()> {
+        let name = Some(one_line(name, 80));
+        let id = self.list().into_iter().find(|listing| listing.name == name).map_or_else(new_id, |old| Ok(old.id))?;
+        self.save(&mut Session { listing: Listing { id, name, ..Listing::default() }, ..session.clone() })
+    }
+
+    /// Newest first. One that cannot be read is listed too, so that it is never passed over in silence.
+    pub fn list(&self) -> Vec<Listing> {
+        let files = std::fs::read_dir(&self.folder).into_iter().flatten().flatten();
+        let each = files.filter_map(|file| {
+            let id = file.file_name().to_str()?.strip_suffix(".json")?.to_owned();
+            let age = file.metadata().ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
+            let damaged = |_| Listing { title: "(damaged)".into(), saved_at: age.as_micros() as i64, ..Listing::default() };
+            Some(Listing { id, ..read(&file.path()).unwrap_or_else(damaged) })
+        });
+        let mut listings: Vec<_> = each.collect();
+        listings.sort_by_key(|listing| std::cmp::Reverse(listing.saved_at));
+        listings
+    }
+
+    /// By name or id, or the newest.
+    fn find(&self, name: Option<&str>) -> Result<Listing> {
+        let fits = |listing: &Listing| name.is_none_or(|name| listing.id == name || listing.name.as_deref() == Some(name));
+        self.list().into_iter().find(fits).ok_or_else(|| {
+            Error::Failed(match name {
+                Some(name) => format!("This project has no session `{name}`. `/session list` shows those that it has."),
+                None => "This project has no saved session to continue.".into(),
+            })
+        })
+    }
+
+    pub(crate) fn load(&self, name: Option<&str>) -> Result<Session> {
+        let listing = self.find(name)?;
+        if listing.version > VERSION {
+            return Err(Error::Failed(format!("Session {} was saved by a newer CodeDrop. Update to open it.", listing.id)));
+        }
+        let session = read(&self.path(&listing.id))?;
+        Ok(Session { listing, ..session })
+    }
+
+    /// Gives the id of the session that is gone.
+    pub fn delete(&self, name: &str) -> Result<String> {
+        let id = self.find(Some(name))?.id;
+        std::fs::remove_file(self.path(&id)).map_err(|error| Error::Failed(format!("`{name}` cannot be deleted: {error}.")))?;
+        Ok(id)
+    }
+}
+
+fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
+    std::fs::read(path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)).map_err(|error| {
+        Error::Failed(format!("The session in {} cannot be read: {error}. Resume another, or delete it.", path.display()))
+    })
+}

@@ -1,0 +1,131 @@
+//! The loop itself: ask the model, run its calls, and ask again.
+
+use codedrop_engine::Engine;
+use codedrop_protocol::Declaration;
+use serde_json::{Value, json};
+
+use crate::api::{Completion, Request};
+use crate::crew::Crew;
+use crate::message::wire_name;
+use crate::text::tokens_in;
+use crate::{Denial, Error, Event, Ledger, Message, Reply, Result, Session, Sessions, Stop, locked};
+
+/// Below this many tokens, an estimate is too rough to accuse a server of dropping some.
+const LEAST_TO_DOUBT: u64 = 6000;
+
+/// One context at work on one request.
+pub(crate) struct Worker<'a> {
+    pub engine: &'a Engine,
+    pub crew: &'a Crew,
+    pub model: &'a str,
+    /// The part of the system prompt that comes before the project's own.
+    pub instructions: String,
+    /// The only tools that it is offered and may call.
+    pub only: Option<&'a [String]>,
+    pub session: &'a mut Session,
+    /// Where the session is saved. A subagent's is not.
+    pub store: Option<&'a Sessions>,
+    pub denied: Vec<Denial>,
+    /// The tokens of this request, its subagents' included, as of the last save.
+    pub spent: Ledger,
+    pub tell: &'a dyn Fn(Event),
+    pub stop: Stop<'a>,
+}
+
+impl Worker<'_> {
+    /// Goes on until a reply has no call, and gives its text.
+    pub fn work(&mut self) -> Result<String> {
+        let mut warned = false;
+        for _ in 0..self.crew.limits.max_turns {
+            self.save();
+            let tools = self.tools()?;
+            let reply = self.next_reply(&tools.iter().map(schema).collect::<Vec<_>>(), &mut warned)?;
+            self.session.messages.push(Message::Assistant(reply.clone()));
+            self.save();
+            if reply.calls.is_empty() {
+                return Ok(reply.text.trim().to_owned());
+            }
+            let results = self.run_calls(&reply, &tools).inspect_err(|_| self.session.mend())?;
+            self.session.messages.extend(results);
+            if (self.stop)() {
+                return Err(Error::Stopped);
+            }
+        }
+        Err(Error::Failed(format!(
+            "The model was not done after {} replies. Tell it to go on, or raise run.maxTurns in settings.json.",
+            self.crew.limits.max_turns
+        )))
+    }
+
+    fn tools(&self) -> Result<Vec<Declaration>> {
+        let mut tools = self.engine.tools_for(&self.session.conversation)?;
+        tools.retain(|tool| self.only.is_none_or(|only| only.iter().any(|name| tool.answers_to(name))));
+        Ok(tools)
+    }
+
+    fn next_reply(&mut self, tools: &[Value], warned: &mut bool) -> Result<Reply> {
+        let in_tools = tools.iter().map(|tool| tokens_in(&tool.to_string())).sum();
+        self.brief()?;
+        self.compact_if_full(in_tools)?;
+        let completion = match self.ask(tools) {
+            Err(Error::Overflow(_)) if self.compact(0)? => self.ask(tools),
+            answer => answer,
+        };
+        let Completion { reply, tokens, cut_off } = completion?;
+        let estimate = in_tools + self.estimate();
+        if estimate > LEAST_TO_DOUBT && (1..estimate / 2).contains(&tokens.input) && !std::mem::replace(warned, true) {
+            (self.tell)(Event::Warning(format!(
+                "The server counted {} tokens of about {estimate}, so it may be dropping some. Raise its context size (OLLAMA_CONTEXT_LENGTH for Ollama), or lower run.contextTokens.",
+                tokens.input
+            )));
+        }
+        if cut_off {
+            (self.tell)(Event::Warning("The reply was cut off at the server's limit on output.".into()));
+        }
+        if reply.calls.is_empty() && reply.text.trim().is_empty() {
+            return Err(Error::Failed("The model's reply was empty. Ask again, or try another model.".into()));
+        }
+        self.session.counted = (tokens.input + tokens.output, self.session.messages.len() + 1);
+        Ok(reply)
+    }
+
+    fn brief(&mut self) -> Result<()> {
+        if self.session.system.is_empty() {
+            let context = self.engine.project_context(&self.session.conversation)?;
+            self.session.system = format!("{}\n\n{context}", self.instructions);
+        }
+        Ok(())
+    }
+
+    fn ask(&mut self, tools: &[Value]) -> Result<Completion> {
+        self.brief()?;
+        (self.tell)(Event::Busy("Thinking".into()));
+        let request = Request { model: self.model, system: &self.session.system, messages: &self.session.messages, tools };
+        let completion = self.crew.complete(&request, self.tell, self.stop);
+        (self.tell)(Event::ReplyEnded);
+        completion
+    }
+
+    /// The tokens in the system prompt and the messages.
+    pub fn estimate(&self) -> u64 {
+        tokens_in(&self.session.system) + self.session.messages.iter().map(Message::tokens).sum::<u64>()
+    }
+
+    /// A session that cannot be saved can still be worked in.
+    pub fn save(&mut self) {
+        let Some(store) = self.store else { return };
+        let spent = std::mem::take(&mut *locked(&self.crew.spent));
+        self.session.usage.merge(&spent);
+        self.spent.merge(&spent);
+        if !self.session.messages.is_empty()
+            && let Err(error) = store.save(self.session)
+        {
+            (self.tell)(Event::Warning(error.to_string()));
+        }
+    }
+}
+
+fn schema(tool: &Declaration) -> Value {
+    let function = json!({ "name": wire_name(&tool.name), "description": tool.about, "parameters": tool.json_schema() });
+    json!({ "type": "function", "function": function })
+}
