@@ -141,10 +141,11 @@ impl Agent {
         Ok(())
     }
 
-    /// Saves the session, and a copy of it as it is now under `name`.
-    pub fn save(&mut self, name: Option<&str>) -> Result<()> {
+    /// Saves the session, and a copy of it as it is now under `name`. Gives what to resume it by.
+    pub fn save(&mut self, name: Option<&str>) -> Result<String> {
         name.map(|name| self.sessions.save_as(&self.session, name)).transpose()?;
-        self.sessions.save(&mut self.session)
+        self.sessions.save(&mut self.session)?;
+        Ok(name.or(self.session.listing.name.as_deref()).unwrap_or(&self.session.listing.id).into())
     }
 
     /// Tells the model, with the next request, of something that the user did.
@@ -155,10 +156,7 @@ impl Agent {
     /// Works on `request`, in which `@file`, images, skills and the project's commands count. `context` is only text.
     pub fn ask(&mut self, request: &str, context: &str, stop: Stop<'_>) -> Outcome {
         self.working(stop, |worker| {
-            let mut message = worker.open(request)?;
-            if !context.is_empty() {
-                message.0 = format!("{}\n\n{}", message.0, fenced(context));
-            }
+            let message = worker.open(request, context)?;
             worker.say(message)?;
             worker.work()
         })
@@ -166,7 +164,10 @@ impl Agent {
 
     /// Puts a summary in place of the conversation so far.
     pub fn compact(&mut self, stop: Stop<'_>) -> Outcome {
-        self.working(stop, |worker| Ok(if worker.compact(0)? { "" } else { "There is nothing to compact yet." }.into()))
+        self.working(stop, |worker| {
+            let nothing = || Error::Failed("There is nothing to compact yet.".into());
+            worker.compact(0)?.then(String::new).ok_or_else(nothing)
+        })
     }
 
     /// Gives `work` a worker in this session, and finds out what came of it.
@@ -202,8 +203,7 @@ impl Agent {
     }
 
     fn instructions(&self) -> Result<String> {
-        // A mistake in one subagent's file is for `task` and `/agents` to report.
-        let subagents = self.engine.subagents(&self.project).unwrap_or_default();
+        let subagents = self.engine.subagents(&self.project)?;
         let each = subagents.iter().map(|agent| format!("\n  - `{}`: {}", agent.name, one_line(&agent.description, 200)));
         let listed: String = each.collect();
         let listed = if listed.is_empty() { listed } else { format!("- `task` can name these as its `agent`:{listed}") };
@@ -213,9 +213,10 @@ impl Agent {
 
 impl Worker<'_> {
     /// Records a request of the user's, and gives its text and images as the model is to get them.
-    pub fn open(&mut self, request: &str) -> Result<(String, Vec<String>)> {
+    pub fn open(&mut self, request: &str, context: &str) -> Result<(String, Vec<String>)> {
         let conversation = &self.session.conversation;
-        let opened = (self.engine.expand(conversation, request)?, attachments::images(self.engine, conversation, request)?);
+        let context = if context.trim().is_empty() { String::new() } else { format!("\n\n{}", fenced(context)) };
+        let opened = (self.engine.expand(conversation, request)? + &context, attachments::images(self.engine, conversation, request)?);
         self.engine.follow_up(conversation, request)?;
         self.session.requests.push(request.into());
         Ok(opened)

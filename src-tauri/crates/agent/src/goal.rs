@@ -24,7 +24,7 @@ struct Verdict {
 
 impl Agent {
     /// Works until the verifier finds `goal` met. Running out of rounds is a failure.
-    pub fn pursue(&mut self, goal: &str, stop: Stop<'_>) -> Outcome {
+    pub fn pursue(&mut self, goal: &str, context: &str, stop: Stop<'_>) -> Outcome {
         let git = match (self.mode(), self.git(stop)) {
             (Ok(Mode::Plan), _) => return Err(Error::Failed("A goal needs changes. Leave plan mode with /plan.".into())).into(),
             (Err(error), _) | (_, Err(error)) => return Err(error).into(),
@@ -32,7 +32,7 @@ impl Agent {
         };
         let project = self.project.clone();
         self.working(stop, |worker| {
-            let ((goal, mut images), rounds) = (worker.open(goal)?, worker.crew.limits.goal_rounds);
+            let ((goal, mut images), rounds) = (worker.open(goal, context)?, worker.crew.limits.goal_rounds);
             let mut feedback = String::new();
             for round in 1..=rounds {
                 (worker.tell)(Event::Progress(format!("Round {round} of {rounds}")));

@@ -102,7 +102,7 @@ fn discard_typed() {
 }
 
 /// `None` if the line is no answer.
-fn answer_in(line: Option<&str>, question: &Question) -> Option<Answer> {
+pub fn answer_in(line: Option<&str>, question: &Question) -> Option<Answer> {
     let line = line.unwrap_or("n").trim();
     let (word, note) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
     let yes = |always| Answer::Approve {

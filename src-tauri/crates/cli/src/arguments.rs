@@ -8,13 +8,34 @@ use clap::{Args, Parser, Subcommand, ValueEnum};
 use codedrop_engine::view::Mode;
 
 /// Lets an AI chat work on your files. You see each change before it happens, and can take any change back.
+///
+/// With no command it is a coding agent in this terminal, on any OpenAI-compatible API.
 #[derive(Debug, Parser)]
 #[command(name = "codedrop", version)]
 pub struct Arguments {
     #[command(flatten)]
     pub flags: Flags,
+    #[command(flatten)]
+    pub agent: AgentFlags,
     #[command(subcommand)]
-    pub command: Command,
+    pub command: Option<Command>,
+}
+
+#[derive(Debug, Default, PartialEq, Eq, Args)]
+#[command(next_help_heading = "The agent")]
+pub struct AgentFlags {
+    /// Work on TEXT without asking anything, and print the answer. Piped text goes with it
+    #[arg(short = 'p', long = "prompt", value_name = "TEXT", allow_hyphen_values = true)]
+    pub request: Option<String>,
+    /// Go on with the project's latest session
+    #[arg(short = 'c', long = "continue")]
+    pub latest: bool,
+    /// Go on with the session that has this name or id
+    #[arg(short, long, value_name = "NAME", conflicts_with = "latest")]
+    pub resume: Option<String>,
+    /// Offer only these tools, to a model whose context is small
+    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    pub tools: Option<Vec<String>>,
 }
 
 #[derive(Debug, Args)]
@@ -22,6 +43,9 @@ pub struct Flags {
     /// The project's folder, instead of the current one
     #[arg(long, global = true, value_name = "DIR")]
     pub cwd: Option<PathBuf>,
+    /// The agent's model, instead of the one that is set
+    #[arg(long, global = true, value_name = "NAME")]
+    pub model: Option<String>,
     /// How results are printed
     #[arg(long, global = true, value_enum, default_value = "text", value_name = "FORMAT")]
     pub output_format: Format,
@@ -81,6 +105,8 @@ pub enum Command {
         #[command(subcommand)]
         action: Option<ProjectAction>,
     },
+    /// Print the script that completes this command in a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Debug, Args)]

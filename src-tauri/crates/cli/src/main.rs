@@ -3,6 +3,7 @@
 //! Results go to standard output and all else to standard error. The exit status is 0 when done, 1 when failed,
 //! and 2 for wrong usage.
 
+mod agent;
 mod approver;
 mod arguments;
 mod commands;
@@ -11,14 +12,19 @@ mod session;
 
 use std::process::ExitCode;
 
-use arguments::{Arguments, Command, Format};
-use clap::Parser;
+use arguments::{AgentFlags, Arguments, Command, Format};
+use clap::{CommandFactory, Parser};
 use session::Session;
 
 fn main() -> ExitCode {
-    let Arguments { flags, command } = Arguments::parse();
+    let Arguments { flags, agent, command } = Arguments::parse();
+    let Some(command) = command else { return agent::run(flags, agent) };
+    if agent != AgentFlags::default() {
+        let fault = "-p, --continue, --resume and --tools are for the agent, and take no command. Quote a request of several words";
+        Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, fault).exit();
+    }
     let format = flags.output_format;
-    match Session::open(flags, &command).and_then(|session| run(&session, command)) {
+    match Session::for_command(flags, &command).and_then(|session| run(&session, command)) {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
@@ -43,6 +49,7 @@ fn run(session: &Session, command: Command) -> anyhow::Result<bool> {
         Command::Serve { port, .. } => serve::serve(session, port),
         Command::Mcp => mcp::serve(session),
         Command::Projects { action } => projects::projects(session, action),
+        Command::Completions { shell } => completions::print(shell),
     }
     .map(|()| true)
 }

@@ -23,6 +23,10 @@ pub fn visible(text: &str) -> String {
     text.chars().map(|c| if hidden(c) { format!("⟨U+{:04X}⟩", u32::from(c)) } else { c.to_string() }).collect()
 }
 
+pub fn colour_is_wanted() -> bool {
+    std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+}
+
 /// Lines for a person, coloured if they go to a terminal and `NO_COLOR` is unset.
 pub struct Page {
     pub text: String,
@@ -37,8 +41,7 @@ impl Page {
     pub fn for_questions() -> Self {
         Self {
             text: String::new(),
-            coloured: std::io::stderr().is_terminal()
-                && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
+            coloured: std::io::stderr().is_terminal() && colour_is_wanted(),
         }
     }
 
@@ -110,7 +113,7 @@ impl Page {
         }
     }
 
-    fn file(&mut self, file: &FileDiff) {
+    pub fn file(&mut self, file: &FileDiff) {
         let verb = match file.action {
             Action::Create => "Create",
             Action::Modify => "Change",
@@ -162,11 +165,13 @@ impl Page {
     }
 }
 
+pub fn local_time(milliseconds: i64) -> String {
+    let time = jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default();
+    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
+}
+
 /// One line of the history.
 pub fn change(change: &ChangeSummary) -> String {
-    let time = jiff::Timestamp::from_millisecond(change.created_at)
-        .unwrap_or_default()
-        .to_zoned_datetime(jiff::tz::TimeZone::system());
     let more = change
         .path_count
         .checked_sub(change.paths.len())
@@ -180,5 +185,5 @@ pub fn change(change: &ChangeSummary) -> String {
         codedrop_engine::view::Cause::Kept => "  (kept from a forced undo)",
         _ => "",
     };
-    format!("{:>4}  {}  {}{more}{commands}{state}", change.id, time.strftime("%Y-%m-%d %H:%M"), change.paths.join(", "))
+    format!("{:>4}  {}  {}{more}{commands}{state}", change.id, local_time(change.created_at), change.paths.join(", "))
 }

@@ -2,6 +2,8 @@
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use anyhow::Result;
 use codedrop_engine::view::{Mode, Notice, Project, TrustState};
@@ -17,12 +19,48 @@ const INTERRUPTED: i32 = 130;
 pub struct Session {
     pub engine: Engine,
     pub flags: Flags,
+    pub interrupts: Arc<Interrupts>,
+}
+
+/// What becomes of Ctrl+C and other signals to end. Unless they are caught, they end the process.
+#[derive(Default)]
+pub struct Interrupts {
+    /// How many more are caught.
+    spare: AtomicUsize,
+    raised: AtomicBool,
+}
+
+impl Interrupts {
+    /// Catches up to `most` of them while `work` runs.
+    pub fn catching<T>(&self, most: usize, work: impl FnOnce() -> T) -> T {
+        self.raised.store(false, Ordering::SeqCst);
+        self.spare.store(most, Ordering::SeqCst);
+        let done = work();
+        self.spare.store(0, Ordering::SeqCst);
+        done
+    }
+
+    pub fn raised(&self) -> bool {
+        self.raised.load(Ordering::SeqCst)
+    }
+
+    fn catch(&self) -> bool {
+        let caught = self.spare.fetch_update(Ordering::SeqCst, Ordering::SeqCst, |spare| spare.checked_sub(1)).is_ok();
+        self.raised.store(true, Ordering::SeqCst);
+        caught
+    }
 }
 
 impl Session {
-    pub fn open(flags: Flags, command: &Command) -> Result<Self> {
+    pub fn for_command(flags: Flags, command: &Command) -> Result<Self> {
+        let attended = std::io::stdin().is_terminal() && !matches!(command, Command::Mcp);
+        Self::open(flags, attended, matches!(command, Command::Serve { sample: true, .. }))
+    }
+
+    /// `sample` puts the sample project in place of the user's.
+    pub fn open(flags: Flags, attended: bool, sample: bool) -> Result<Self> {
         let mut options = Options {
-            attended: std::io::stdin().is_terminal(),
+            attended,
             mode: flags.dangerously_skip_permissions.then_some(Mode::Bypass).or(flags.permission_mode),
             trust: flags.trust_project,
             only: flags.cwd.clone(),
@@ -32,17 +70,21 @@ impl Session {
         for Notice::DatabaseRebuilt { path } in engine.notices() {
             eprintln!("CodeDrop's database was damaged. It now lies at {path}; the backups and the trash are whole.");
         }
-        if matches!(command, Command::Serve { sample: true, .. }) {
+        if sample {
             options.only = Some(engine.make_sample()?);
             engine = Engine::open(options)?;
         }
         // Commands run in sessions of their own, so Ctrl+C does not reach them by itself.
-        let closing = engine.clone();
+        let interrupts = Arc::new(Interrupts::default());
+        let (closing, heard) = (engine.clone(), interrupts.clone());
         ctrlc::set_handler(move || {
-            closing.shutdown();
-            std::process::exit(INTERRUPTED);
+            if !heard.catch() {
+                closing.shutdown();
+                crate::agent::restore_terminal();
+                std::process::exit(INTERRUPTED);
+            }
         })?;
-        Ok(Self { engine, flags })
+        Ok(Self { engine, flags, interrupts })
     }
 
     pub fn folder(&self) -> PathBuf {

@@ -8,7 +8,15 @@ use crate::{Engine, Result};
 
 impl Engine {
     pub fn permissions(&self, project: &str) -> Result<Permissions> {
-        let config = self.workspace(project)?.config;
+        self.workspace(project).map(|workspace| Self::permissions_in(workspace.config))
+    }
+
+    /// The same, with the rules that hold for one conversation alone.
+    pub fn conversation_permissions(&self, conversation: &str) -> Result<Permissions> {
+        self.conversation_workspace(conversation).map(|workspace| Self::permissions_in(workspace.config))
+    }
+
+    fn permissions_in(config: crate::config::Config) -> Permissions {
         let rules = config.rules.into_iter();
         let rules = rules.map(|rule| RuleEntry {
             id: rule.id,
@@ -17,13 +25,13 @@ impl Engine {
             origin: rule.origin,
             active: rule.active,
         });
-        Ok(Permissions {
+        Permissions {
             mode: config.mode.0,
             mode_origin: config.mode.1,
             rules: rules.collect(),
             trust: config.trust,
             problems: config.problems,
-        })
+        }
     }
 
     /// `None` leaves the mode to the settings files.

@@ -14,6 +14,7 @@
 //! ```
 
 mod answer;
+mod attached;
 mod environment;
 mod job;
 mod piped;
@@ -22,6 +23,7 @@ mod spool;
 mod tree;
 
 pub use answer::{Answer, ask_git};
+pub use attached::run_attached;
 pub use environment::{command, find_program, prefer_login_path};
 pub use job::{Ending, Job, Launch, Program, capture};
 pub use piped::Piped;

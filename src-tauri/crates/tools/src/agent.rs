@@ -37,7 +37,7 @@ pub(crate) fn tools() -> Vec<Tool> {
             declaration: Declaration::new(
                 "task",
                 Class::Read,
-                "Has a read-only subagent with a fresh context look into something and report. Say all that it needs in `prompt`. Several in one reply run at once.",
+                "Has a read-only subagent look into something. It sees only `prompt`, and reports back. Several in one reply run at once.",
             )
             .arg(Arg::required("prompt", ArgKind::Text))
             .arg(Arg::optional("agent", ArgKind::Line)),

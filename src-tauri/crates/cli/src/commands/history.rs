@@ -1,7 +1,7 @@
 //! `undo`, `redo` and `history`.
 
 use anyhow::{Result, bail};
-use codedrop_engine::view::{ErrorCode, Rewind, RewindChoice};
+use codedrop_engine::view::{ChangeSummary, ErrorCode, Rewind, RewindChoice};
 use serde_json::json;
 
 use crate::arguments::Steps;
@@ -48,13 +48,16 @@ fn rewind(session: &Session, steps: &Steps, rewind: &Rewind, verb: &str) -> Resu
         }
         changes => changes?,
     };
-    session.report(&json!({ "changes": changes }), || {
-        let (plural, all) = (
-            if changes.len() == 1 { "" } else { "s" },
-            if changes.len() < steps.count.get() { ", which is all there were" } else { "" },
-        );
-        changes.iter().fold(format!("{verb} {} change{plural}{all}:", changes.len()), |text, change| {
-            text + "\n" + &render::change(change)
-        })
+    session.report(&json!({ "changes": changes }), || rewound(verb, &changes, steps.count.get()))
+}
+
+/// Says what an undo or redo of `wanted` changes did.
+pub fn rewound(verb: &str, changes: &[ChangeSummary], wanted: usize) -> String {
+    let (plural, all) = (
+        if changes.len() == 1 { "" } else { "s" },
+        if changes.len() < wanted { ", which is all there were" } else { "" },
+    );
+    changes.iter().fold(format!("{verb} {} change{plural}{all}:", changes.len()), |text, change| {
+        text + "\n" + &render::change(change)
     })
 }

@@ -1,5 +1,6 @@
 //! One module for each family of subcommands.
 
+pub mod completions;
 pub mod history;
 pub mod mcp;
 pub mod projects;

@@ -2,6 +2,7 @@
 
 mod access;
 mod dotenv;
+mod export;
 mod settings;
 
 use std::collections::HashMap;

@@ -1,0 +1,133 @@
+//! One request with nobody to ask, for scripts.
+
+use std::io::{IsTerminal, Read};
+use std::sync::Arc;
+use std::sync::mpsc::channel;
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use codedrop_agent::{Denial, Event, Outcome};
+use codedrop_engine::view::{Mode, Status};
+use pulldown_cmark::{Parser, Tag, TagEnd};
+use serde::Serialize;
+
+use super::desk::{Desk, Done, User};
+use crate::arguments::{AgentFlags, Flags, Format};
+use crate::render::{self, visible};
+use crate::session::Session;
+
+const MOST_PIPED_BYTES: usize = 1 << 20;
+
+#[derive(Default, Serialize)]
+struct Report {
+    result: String,
+    is_error: bool,
+    files_modified: Vec<String>,
+    code_snippets: Vec<String>,
+    denied: Vec<Denial>,
+    usage: Usage,
+    session_id: Option<String>,
+}
+
+#[derive(Default, Serialize)]
+struct Usage {
+    input_tokens: u64,
+    output_tokens: u64,
+    cost_usd: Option<f64>,
+}
+
+pub fn run(flags: Flags, agent: AgentFlags) -> Result<()> {
+    let (format, mut report) = (flags.output_format, Report::default());
+    let ended = work(flags, &agent, &mut report);
+    if let Err(error) = &ended {
+        (report.result, report.is_error) = (format!("{error:#}"), true);
+    }
+    match format {
+        Format::Json => render::print(&serde_json::to_string(&report)?),
+        Format::Text if ended.is_ok() => render::print(&report.result),
+        Format::Text => {}
+    }
+    ended
+}
+
+/// Fills in `report` as far as it gets.
+fn work(flags: Flags, agent: &AgentFlags, report: &mut Report) -> Result<()> {
+    let piped = piped()?;
+    let (request, context) = match agent.request.as_deref().filter(|request| !request.trim().is_empty()) {
+        Some(request) => (request, piped.as_str()),
+        None => (piped.as_str(), ""),
+    };
+    ensure!(!request.trim().is_empty(), "There is no request. Give one with -p TEXT or on a pipe, or run in a terminal.");
+    let session = Session::open(flags, false, false)?;
+    let mut desk = Desk::open(&session, agent, Arc::new(log))?;
+    session.warn_of_distrust(&desk.project.id)?;
+    desk.problems()?.into_iter().for_each(|problem| log(Event::Warning(problem)));
+    let bypass = desk.agent.mode()? == Mode::Bypass;
+    let confirm = |_| {
+        ensure!(bypass, "This needs a yes, and there is nobody to ask. Run it in a terminal, or with --permission-mode bypass.");
+        Ok(true)
+    };
+    let user = User { stop: &|| session.interrupts.raised(), confirm: &confirm };
+    let done = session.interrupts.catching(1, || desk.take(request.trim(), context, &user));
+    report.session_id = Some(desk.agent.session().listing.id.clone());
+    report.result = match done? {
+        Done::Said(text) => text,
+        Done::Worked(Outcome { result, files_modified, denied, usage }) => {
+            if !files_modified.is_empty() {
+                log(Event::Progress(format!("Changed: {}", files_modified.join(", "))));
+            }
+            let (total, cost_usd) = (usage.total(), usage.cost(&desk.agent.limits().prices));
+            report.usage = Usage { input_tokens: total.input, output_tokens: total.output, cost_usd };
+            (report.files_modified, report.denied) = (files_modified, denied);
+            result?
+        }
+    };
+    report.code_snippets = snippets(&report.result);
+    Ok(())
+}
+
+/// Standard input, in any encoding, unless it is a terminal.
+fn piped() -> Result<String> {
+    if std::io::stdin().is_terminal() {
+        return Ok(String::new());
+    }
+    let (sender, receiver) = channel();
+    std::thread::spawn(move || {
+        let mut bytes = Vec::new();
+        sender.send(std::io::stdin().take(MOST_PIPED_BYTES as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)).is_ok()
+    });
+    let read = receiver.recv_timeout(Duration::from_secs(3)).or_else(|_| {
+        eprintln!("Waiting for standard input to end. If it brings nothing, close it or redirect it from the null device.");
+        receiver.recv()
+    });
+    let bytes = read?.context("standard input cannot be read")?;
+    ensure!(bytes.len() <= MOST_PIPED_BYTES, "The piped text has more than 1 MB. Save it in the project, and name the file.");
+    Ok(codedrop_engine::decode(&bytes, None).trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+}
+
+fn log(event: Event) {
+    let line = match event {
+        Event::CallEnded(call, result) if result.status == Status::Denied => {
+            format!("{} {}: denied. {}", call.tool, call.summary, result.output)
+        }
+        Event::CallEnded(call, result) => format!("{} {}: {}", call.tool, call.summary, result.status.as_str()),
+        Event::Retrying { cause, wait } => format!("{cause} Trying again in {:.1} s.", wait.as_secs_f32()),
+        Event::Progress(text) | Event::Warning(text) => text,
+        _ => return,
+    };
+    eprintln!("{}", visible(&line));
+}
+
+/// The contents of the code blocks in `markdown`.
+fn snippets(markdown: &str) -> Vec<String> {
+    let (mut found, mut open) = (Vec::new(), None::<String>);
+    for event in Parser::new(markdown) {
+        match event {
+            pulldown_cmark::Event::Start(Tag::CodeBlock(kind)) if kind.is_fenced() => open = Some(String::new()),
+            pulldown_cmark::Event::Text(text) => open.iter_mut().for_each(|code| *code += &text),
+            pulldown_cmark::Event::End(TagEnd::CodeBlock) => found.extend(open.take()),
+            _ => {}
+        }
+    }
+    found
+}

@@ -1,0 +1,86 @@
+//! Completes `/commands`, their arguments and `@files`.
+
+use codedrop_agent::Sessions;
+use codedrop_engine::Engine;
+use reedline::{CompletionResult, Span, Suggestion};
+
+use crate::agent::desk::{COMMANDS, Desk};
+use crate::render::visible;
+
+const MOST_SHOWN: usize = 100;
+
+pub struct Completer {
+    engine: Engine,
+    project: String,
+}
+
+/// What may be put in, and what is said of it.
+type Choice = (String, Option<String>);
+
+impl Completer {
+    pub fn new(desk: &Desk) -> Self {
+        Self { engine: desk.engine.clone(), project: desk.project.id.clone() }
+    }
+
+    /// What may follow the words `before`.
+    fn words(&self, before: &str) -> Vec<Choice> {
+        match before.split_whitespace().collect::<Vec<_>>()[..] {
+            [] => {
+                let own = self.engine.slash_commands(&self.project).unwrap_or_default();
+                let own = own.iter().map(|command| (command.name.as_str(), command.description.as_str()));
+                let all = COMMANDS.iter().map(|(name, _, about)| (*name, *about)).chain(own);
+                all.map(|(name, about)| (format!("/{name}"), Some(about.into()))).collect()
+            }
+            ["/skill"] => {
+                let skills = self.engine.skills(&self.project).unwrap_or_default();
+                skills.into_iter().map(|skill| (skill.name, Some(skill.description))).collect()
+            }
+            ["/session"] => ["list", "save", "load", "del"].map(|word| (word.into(), None)).into(),
+            ["/session", "load" | "del"] => {
+                let saved = Sessions::of(&self.engine, &self.project).list();
+                saved.into_iter().map(|saved| (saved.name.unwrap_or(saved.id), Some(saved.title))).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    /// The files whose path starts with `typed`; failing those, the files that have it anywhere in their path.
+    fn files(&self, typed: &str) -> Vec<Choice> {
+        let typed = typed.trim_start_matches('"').replace('\\', "/").to_lowercase();
+        let paths = self.engine.file_paths(&self.project).unwrap_or_default();
+        let depth = typed.matches('/').count() + 1;
+        let starting = paths.iter().filter(|path| path.to_lowercase().starts_with(&typed));
+        let mut found: Vec<String> = starting.map(|path| path.split_inclusive('/').take(depth).collect()).collect();
+        found.dedup();
+        if found.is_empty() {
+            found = paths.into_iter().filter(|path| path.to_lowercase().contains(&typed)).collect();
+            found.sort_by_key(String::len);
+        }
+        let mention = |path: String| if path.contains(' ') { format!("@\"{path}\"") } else { format!("@{path}") };
+        found.into_iter().map(|path| (mention(path), None)).collect()
+    }
+}
+
+impl reedline::Completer for Completer {
+    fn complete(&mut self, line: &str, cursor: usize) -> CompletionResult {
+        let line = line.get(..cursor).unwrap_or(line);
+        let word = line.split(char::is_whitespace).next_back().unwrap_or_default();
+        // Chinese has no blank before the `@`.
+        let (word, choices) = match word.rfind('@') {
+            Some(at) => (&word[at..], self.files(&word[at + 1..])),
+            None => {
+                let mut choices = self.words(&line[..line.len() - word.len()]);
+                choices.retain(|(value, _)| value.starts_with(word));
+                (word, choices)
+            }
+        };
+        let suggestions = choices.into_iter().take(MOST_SHOWN).map(|(value, about)| Suggestion {
+            append_whitespace: !value.ends_with('/'),
+            value: visible(&value),
+            description: about.as_deref().map(visible),
+            span: Span::new(line.len() - word.len(), line.len()),
+            ..Suggestion::default()
+        });
+        CompletionResult::fresh(suggestions.collect::<Vec<_>>())
+    }
+}

@@ -1,0 +1,171 @@
+//! The interactive agent. Finished lines go into the terminal's own scrollback; only the last few are redrawn.
+
+mod completion;
+mod editor;
+mod highlight;
+mod keys;
+mod markdown;
+mod screen;
+mod setup;
+mod shell;
+mod style;
+mod transcript;
+mod watch;
+
+use std::collections::VecDeque;
+use std::io::IsTerminal;
+use std::sync::Arc;
+use std::sync::mpsc::{Receiver, Sender, channel};
+
+use anyhow::{Result, ensure};
+use codedrop_agent::Message;
+use codedrop_engine::view::Mode;
+use editor::{Editor, Input, Prompt};
+pub use keys::restore;
+use shell::Shell;
+use style::{BOLD, DIM, RED, YELLOW, paint};
+use transcript::Transcript;
+use watch::News;
+
+use super::desk::{Desk, command_in};
+use crate::arguments::{AgentFlags, Flags};
+use crate::session::Session;
+
+struct Terminal<'a> {
+    session: &'a Session,
+    desk: Desk,
+    editor: Editor,
+    transcript: Transcript,
+    news: (Sender<News>, Receiver<News>),
+    /// The lines that were sent while the agent worked.
+    queued: VecDeque<String>,
+    shell: Shell,
+}
+
+pub fn run(flags: Flags, agent: AgentFlags) -> Result<()> {
+    ensure!(std::io::stdout().is_terminal(), "Standard output is not a terminal. Give the request with -p TEXT.");
+    #[cfg(windows)]
+    crossterm::ansi_support::supports_ansi();
+    let (session, news) = (Session::open(flags, true, false)?, channel());
+    let sender = news.0.clone();
+    let desk = Desk::open(&session, &agent, Arc::new(move |event| drop(sender.send(News::Event(event)))))?;
+    let (editor, shell) = (Editor::new(&desk), Shell::at(&desk.project.root));
+    let mut terminal =
+        Terminal { session: &session, desk, editor, transcript: Transcript::default(), news, queued: VecDeque::new(), shell };
+    terminal.greet()?;
+    terminal.converse()?;
+    let saved = terminal.desk.agent.session();
+    if !saved.messages.is_empty() {
+        let name = saved.listing.name.as_ref().filter(|name| !name.contains(' ')).unwrap_or(&saved.listing.id);
+        terminal.transcript.screen.say(DIM, &format!("To go on with this session: codedrop --resume {name}"));
+    }
+    terminal.transcript.screen.draw(&[]);
+    Ok(())
+}
+
+impl Terminal<'_> {
+    fn greet(&mut self) -> Result<()> {
+        let (screen, desk) = (&mut self.transcript.screen, &mut self.desk);
+        let version = format!("{}  {}", env!("CARGO_PKG_VERSION"), desk.project.root);
+        screen.line(&format!("{} {}", paint(BOLD, "CodeDrop"), paint(DIM, &version)));
+        screen.draw(&[]);
+        if desk.agent.model().is_none()
+            && let Err(error) = setup::first(self.session, desk, screen)
+        {
+            screen.say(RED, &format!("{error:#} Run /setup when you are ready."));
+            screen.draw(&[]);
+        }
+        self.session.warn_of_distrust(&desk.project.id)?;
+        desk.problems()?.iter().for_each(|problem| screen.say(YELLOW, problem));
+        desk.engine.start_mcp_servers(&desk.project.id)?;
+        if let Some(count @ 1..) = desk.agent.uncommitted() {
+            let files = if count == 1 { "1 path has".into() } else { format!("{count} paths have") };
+            screen.say(YELLOW, &format!("{files} uncommitted changes. /commit commits them."));
+        }
+        screen.say(DIM, "Say what you want done. /help lists the commands, and @ names a file.");
+        let messages = &desk.agent.session().messages;
+        if !messages.is_empty() {
+            screen.gap();
+            screen.say(DIM, &desk.recap());
+            if let Some(Message::Assistant(reply)) = messages.last() {
+                self.transcript.replay(&reply.text);
+            }
+        }
+        Ok(())
+    }
+
+    fn converse(&mut self) -> Result<()> {
+        let mut leaving = false;
+        loop {
+            let prompt = self.prompt();
+            let screen = &mut self.transcript.screen;
+            screen.gap();
+            let input = match self.queued.pop_front() {
+                Some(line) => {
+                    screen.say(BOLD, &format!("› {line}"));
+                    Input::Line(line)
+                }
+                None => {
+                    screen.draw(&[]);
+                    self.editor.read(&prompt)?
+                }
+            };
+            screen.was_written_to();
+            let was_leaving = std::mem::take(&mut leaving);
+            match input {
+                Input::End => return Ok(()),
+                Input::Interrupt { blank: true } if was_leaving => return Ok(()),
+                Input::Interrupt { blank: true } => {
+                    leaving = true;
+                    screen.say(DIM, "Press Ctrl+C again to leave.");
+                }
+                Input::Interrupt { blank: false } => {}
+                Input::SwitchShell => {
+                    self.shell.on = !self.shell.on;
+                    screen.stay();
+                }
+                Input::Line(line) if matches!(command_in(&line), Some(("exit" | "quit", ""))) => return Ok(()),
+                Input::Line(line) => {
+                    if let Err(error) = self.take(line.trim()) {
+                        self.transcript.fail(&error);
+                    }
+                }
+            }
+        }
+    }
+
+    fn take(&mut self, line: &str) -> Result<()> {
+        let screen = &mut self.transcript.screen;
+        match command_in(line) {
+            _ if line.is_empty() => screen.stay(),
+            Some(("term", "")) => self.shell.on = !self.shell.on,
+            Some(("clear", "")) => screen.clear(),
+            _ if self.shell.on => {
+                screen.draw(&[]);
+                self.session.interrupts.catching(usize::MAX, || self.shell.run(line))?;
+            }
+            Some(("setup", "")) => setup::again(&mut self.desk, screen)?,
+            Some(("goal", "")) => {
+                let goal = keys::ask(screen, "What is the goal? ", false)?;
+                self.watch(&format!("/goal {goal}"))?;
+            }
+            _ => self.watch(line)?,
+        }
+        Ok(())
+    }
+
+    fn prompt(&self) -> Prompt {
+        if self.shell.on {
+            return Prompt { left: format!("{} $ ", self.shell.place()), right: "Ctrl+X goes back".into(), shell: true };
+        }
+        let agent = &self.desk.agent;
+        let mode = agent.mode().ok().filter(|mode| *mode != Mode::Default);
+        let full = agent.context_used() * 100 / agent.limits().context_tokens;
+        let facts = [agent.model().map(|(model, _)| model.to_owned()), (full > 0).then(|| format!("{full}% of context"))];
+        Prompt {
+            left: format!("{}› ", mode.map(|mode| format!("{} ", mode.as_str())).unwrap_or_default()),
+            right: facts.into_iter().flatten().collect::<Vec<_>>().join(" · "),
+            shell: false,
+        }
+    }
+}

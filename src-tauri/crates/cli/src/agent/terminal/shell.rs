@@ -1,0 +1,45 @@
+//! `/term`: lines go to the user's own shell, and the model sees none of it.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::agent::desk::first_word;
+
+pub struct Shell {
+    pub on: bool,
+    folder: PathBuf,
+}
+
+impl Shell {
+    pub fn at(root: &str) -> Self {
+        Self { on: false, folder: root.into() }
+    }
+
+    pub fn place(&self) -> String {
+        self.folder.file_name().unwrap_or(self.folder.as_os_str()).to_string_lossy().into()
+    }
+
+    /// Each line has a shell of its own, so a plain `cd` is remembered here.
+    pub fn run(&mut self, line: &str) -> Result<()> {
+        match first_word(line) {
+            ("exit", "") => self.on = false,
+            ("cd", target) if !target.contains(['&', '|', ';', '$', '`']) => self.enter(target.trim_matches(['"', '\'']))?,
+            _ => {
+                let status = codedrop_process::run_attached(line, &self.folder).context("the shell cannot be started")?;
+                ensure!(status.success(), "{status}");
+            }
+        }
+        Ok(())
+    }
+
+    fn enter(&mut self, target: &str) -> Result<()> {
+        let from_home = target.strip_prefix('~').or(target.is_empty().then_some(""));
+        let folder = match from_home.zip(std::env::home_dir()) {
+            Some((rest, home)) => home.join(rest.trim_start_matches(['/', '\\'])),
+            None => self.folder.join(target),
+        };
+        self.folder = dunce::canonicalize(folder).ok().filter(|folder| folder.is_dir()).with_context(|| format!("{target} is not a folder."))?;
+        Ok(())
+    }
+}

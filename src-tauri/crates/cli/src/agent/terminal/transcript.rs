@@ -1,0 +1,235 @@
+//! Turns what the agent tells into lines.
+
+use std::collections::BTreeMap;
+use std::time::{Duration, Instant};
+
+use codedrop_agent::{Error, Event, Outcome};
+use codedrop_engine::model::Limits;
+use codedrop_engine::view::{CallLabel, CallResult, FileDiff, Status};
+
+use super::markdown::Markdown;
+use super::screen::Screen;
+use super::style::{BOLD, CYAN, DIM, FAINT, GREEN, PLAIN, RED, YELLOW, count, fit, paint, wrap};
+use crate::agent::listings::dollars;
+use crate::render::Page;
+
+const SPINNER: [&str; 10] = ["⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"];
+const OUTPUT_LINES: usize = 4;
+const DIFF_LINES: usize = 40;
+const FILES_LISTED: usize = 20;
+/// A command that answers at once shows no spinner.
+const QUIET_START: Duration = Duration::from_millis(120);
+
+#[derive(Default, Clone, Copy, PartialEq, Eq)]
+enum Block {
+    #[default]
+    None,
+    Thinking,
+    Text,
+    Calls,
+}
+
+#[derive(Default)]
+pub struct Transcript {
+    pub screen: Screen,
+    /// The user has seen this reply's diffs in a question.
+    pub diff_was_shown: bool,
+    block: Block,
+    markdown: Markdown,
+    /// The line of text or thinking whose end has not come.
+    partial: String,
+    started: Option<Instant>,
+    doing: String,
+    call: Option<CallLabel>,
+    progress: Option<String>,
+    subagents: BTreeMap<String, String>,
+}
+
+impl Transcript {
+    pub fn begin(&mut self) {
+        *self = Self { screen: std::mem::take(&mut self.screen), started: Some(Instant::now()), ..Self::default() };
+        self.doing = "Working".into();
+    }
+
+    pub fn take(&mut self, event: Event) {
+        match event {
+            Event::Busy(doing) => self.doing = doing,
+            Event::Thinking(text) => self.stream(Block::Thinking, &text),
+            Event::Text(text) => self.stream(Block::Text, &text),
+            Event::ReplyEnded => {
+                self.diff_was_shown = false;
+                if self.block != Block::Calls {
+                    self.enter(Block::None);
+                }
+            }
+            Event::Retrying { cause, wait } => {
+                self.remark(YELLOW, &format!("{cause} Trying again in {:.1} s.", wait.as_secs_f32()));
+            }
+            Event::CallStarted(call) => {
+                self.enter(Block::Calls);
+                self.call = Some(call);
+            }
+            Event::CallEnded(call, result) => self.end_call(&call, &result),
+            Event::Changed(files) if !self.diff_was_shown => files.iter().for_each(|file| self.diff(file)),
+            Event::Changed(_) => {}
+            Event::Subagent { id, name, doing: Some(doing) } => drop(self.subagents.insert(id, format!("{name}: {doing}"))),
+            Event::Subagent { id, .. } => drop(self.subagents.remove(&id)),
+            Event::Progress(text) => self.remark(CYAN, &text),
+            Event::Warning(text) => self.remark(YELLOW, &text),
+        }
+    }
+
+    pub fn progress(&mut self, what: &str, done: usize, total: usize) {
+        self.progress = (done < total).then(|| format!("{what}: {done} of {total}"));
+    }
+
+    /// Shows Markdown that is whole already.
+    pub fn replay(&mut self, text: &str) {
+        self.stream(Block::Text, text);
+        self.enter(Block::None);
+    }
+
+    /// Ends the block before, if it is of another kind.
+    fn enter(&mut self, block: Block) {
+        if self.block != block {
+            let last = std::mem::take(&mut self.partial);
+            if !last.trim().is_empty() {
+                self.finish_line(&last);
+            }
+            std::mem::take(&mut self.markdown).end().iter().for_each(|row| self.screen.line(row));
+            self.screen.gap();
+            self.block = block;
+        }
+    }
+
+    fn stream(&mut self, block: Block, text: &str) {
+        if self.block != block && text.trim().is_empty() {
+            return;
+        }
+        self.enter(block);
+        self.doing = if block == Block::Text { "Writing" } else { "Thinking" }.into();
+        for piece in text.split_inclusive('\n') {
+            self.partial += piece;
+            if piece.ends_with('\n') {
+                let line = std::mem::take(&mut self.partial);
+                self.finish_line(line.trim_end_matches(['\r', '\n']));
+            }
+        }
+    }
+
+    fn finish_line(&mut self, line: &str) {
+        for row in if self.block == Block::Text { self.markdown.line(line) } else { thought(line) } {
+            if row.is_empty() { self.screen.gap() } else { self.screen.line(&row) }
+        }
+    }
+
+    fn remark(&mut self, style: &str, text: &str) {
+        self.enter(Block::None);
+        self.screen.gap();
+        self.screen.say(style, text);
+    }
+
+    fn end_call(&mut self, call: &CallLabel, result: &CallResult) {
+        let (style, mark) = match result.status {
+            Status::Ok => (GREEN, "✓"),
+            Status::Error => (RED, "✗"),
+            Status::Denied => (YELLOW, "⊘"),
+            Status::Skipped => (DIM, "–"),
+        };
+        self.enter(Block::Calls);
+        self.screen.line(&fit(&format!("{} {}", paint(style, mark), named(call))));
+        (self.call, self.doing) = (None, "Working".into());
+        let is_fence = |line: &str| line.len() > 3 && line.bytes().all(|byte| byte == b'`');
+        let lines: Vec<_> = result.output.lines().filter(|line| !is_fence(line) && !line.trim().is_empty()).collect();
+        let ran = call.tool.starts_with("run_") || call.tool == "start_preview";
+        if result.status == Status::Ok && !ran || result.status == Status::Skipped {
+            return;
+        }
+        // The first line says how it ended, and a command's last lines say why.
+        let Some((first, rest)) = lines.split_first() else { return };
+        wrap(&paint(DIM, first), "    ", "    ").iter().take(6).for_each(|row| self.screen.line(row));
+        let left_out = rest.len().saturating_sub(OUTPUT_LINES);
+        let more = (left_out > 0).then(|| format!("… {left_out} more lines"));
+        for line in more.as_deref().into_iter().chain(rest[left_out..].iter().copied()) {
+            self.screen.line(&fit(&paint(DIM, &format!("    {line}"))));
+        }
+    }
+
+    /// A change that needed no approval.
+    fn diff(&mut self, file: &FileDiff) {
+        let mut page = Page::for_questions();
+        page.file(file);
+        self.screen.gap();
+        page.text.lines().take(DIFF_LINES).for_each(|line| self.screen.line(&fit(&line.replace('\t', "    "))));
+        if let Some(more @ 1..) = page.text.lines().count().checked_sub(DIFF_LINES) {
+            self.screen.say(DIM, &format!("     … {more} more lines"));
+        }
+        self.block = Block::None;
+    }
+
+    /// A command's answer.
+    pub fn answer(&mut self, text: &str) {
+        self.screen.gap();
+        text.lines().flat_map(|line| wrap(&paint(PLAIN, line), "  ", "    ")).for_each(|row| self.screen.line(&row));
+    }
+
+    pub fn fail(&mut self, error: &anyhow::Error) {
+        let stopped = matches!(error.downcast_ref(), Some(Error::Stopped));
+        self.remark(if stopped { YELLOW } else { RED }, &format!("{error:#}"));
+    }
+
+    /// Ends a request with the files that it really changed, and what it took.
+    pub fn conclude(&mut self, outcome: Outcome, limits: &Limits, took: Duration) {
+        self.enter(Block::None);
+        if let Err(error) = outcome.result {
+            self.fail(&error.into());
+        }
+        self.screen.gap();
+        let files = &outcome.files_modified;
+        if !files.is_empty() {
+            let plural = if files.len() == 1 { "" } else { "s" };
+            self.screen.line(&(paint(BOLD, &format!("Changed {} file{plural}", files.len())) + &paint(DIM, " · /undo takes back the last change")));
+            files.iter().take(FILES_LISTED).for_each(|path| self.screen.line(&paint(GREEN, &format!("  {path}"))));
+            if files.len() > FILES_LISTED {
+                self.screen.say(DIM, &format!("  and {} more", files.len() - FILES_LISTED));
+            }
+        }
+        let (total, cost) = (outcome.usage.total(), outcome.usage.cost(&limits.prices));
+        if total.input > 0 {
+            let cost = cost.map(|_| format!(" · {}", dollars(cost))).unwrap_or_default();
+            let (input, output) = (count(total.input), count(total.output));
+            self.screen.say(DIM, &format!("{} s · {input} tokens in, {output} out{cost}", took.as_secs()));
+        }
+    }
+
+    /// The rows that still change: the line being written, the spinner, and what runs beneath it.
+    pub fn live(&self, tail: &[String], stopping: bool) -> Vec<String> {
+        let mut rows = match self.block {
+            Block::Text => self.markdown.preview(&self.partial),
+            Block::Thinking => thought(&self.partial),
+            _ => Vec::new(),
+        };
+        rows.retain(|row| !row.is_empty());
+        let Some(elapsed) = self.started.map(|start| start.elapsed()).filter(|elapsed| *elapsed > QUIET_START) else {
+            return rows;
+        };
+        let spinner = paint(CYAN, SPINNER[(elapsed.as_millis() / 80) as usize % SPINNER.len()]);
+        let call = self.call.as_ref().filter(|_| !stopping);
+        if call.is_none() && !(rows.is_empty() && self.screen.is_spaced()) {
+            rows.push(String::new());
+        }
+        let doing = call.map_or_else(|| paint(PLAIN, if stopping { "Stopping" } else { &self.doing }), named);
+        rows.push(format!("{spinner} {doing} {}", paint(DIM, &format!("({} s · Esc stops)", elapsed.as_secs()))));
+        rows.extend(self.progress.iter().chain(self.subagents.values()).map(|line| paint(DIM, &format!("    {line}"))));
+        rows.extend_from_slice(tail);
+        rows
+    }
+}
+
+fn named(call: &CallLabel) -> String {
+    format!("{} {}", paint(BOLD, &call.tool), paint(PLAIN, &call.summary)).trim_end().into()
+}
+
+fn thought(line: &str) -> Vec<String> {
+    wrap(&paint(PLAIN, line), "", "").iter().map(|row| paint(FAINT, row)).collect()
+}
