@@ -3,6 +3,7 @@
 mod access;
 mod dotenv;
 mod export;
+mod paths;
 mod settings;
 
 use std::collections::HashMap;

@@ -72,7 +72,7 @@ impl Editor {
             .with_partial_completions(true)
             .with_highlighter(Box::new(Syntax))
             .with_validator(Box::new(Syntax));
-        Self(Some(editor))
+        Self(Some(if cfg!(windows) { editor.with_paste_burst(std::sync::Arc::new(super::paste::Burst::default())) } else { editor }))
     }
 
     /// Starts the next line with `text`.

@@ -5,6 +5,7 @@ mod editor;
 mod highlight;
 mod keys;
 mod markdown;
+mod paste;
 mod screen;
 mod setup;
 mod shell;

@@ -1,0 +1,50 @@
+//! Tells pasted text from typing by its speed, for Windows, whose console does not mark a paste.
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+/// Nobody types the next key this soon.
+const GAP: Duration = Duration::from_millis(12);
+/// An input method hands over a few characters at once, too.
+const LEAST_CHARACTERS: usize = 8;
+
+/// When the last character came, and how many came in a rush before it.
+#[derive(Default)]
+pub struct Burst(Mutex<Option<(Instant, usize)>>);
+
+impl Burst {
+    fn state(&self) -> MutexGuard<'_, Option<(Instant, usize)>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn length(&self) -> usize {
+        self.state().filter(|(last, _)| last.elapsed() < GAP).map_or(0, |(_, length)| length)
+    }
+}
+
+impl reedline::PasteBurstHook for Burst {
+    fn on_char(&self, _: char) {
+        let length = self.length() + 1;
+        *self.state() = Some((Instant::now(), length));
+    }
+
+    fn enter_is_newline(&self) -> bool {
+        self.length() > 1
+    }
+
+    fn is_burst_active(&self) -> bool {
+        self.length() >= LEAST_CHARACTERS
+    }
+
+    fn poll_timeout(&self) -> Duration {
+        GAP
+    }
+
+    fn settle(&self) {
+        *self.state() = None;
+    }
+
+    fn resolve_burst(&self, _: &str) -> Option<String> {
+        None
+    }
+}
