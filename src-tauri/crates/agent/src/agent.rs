@@ -204,9 +204,11 @@ impl Agent {
 
     fn instructions(&self) -> Result<String> {
         let subagents = self.engine.subagents(&self.project)?;
-        let each = subagents.iter().map(|agent| format!("\n  - `{}`: {}", agent.name, one_line(&agent.description, 200)));
+        let each =
+            subagents.iter().map(|agent| format!("\n  - `{}`: {}", agent.name, one_line(&agent.description, 200)));
         let listed: String = each.collect();
-        let listed = if listed.is_empty() { listed } else { format!("- `task` can name these as its `agent`:{listed}") };
+        let listed =
+            if listed.is_empty() { listed } else { format!("- `task` can name these as its `agent`:{listed}") };
         Ok(fill(include_str!("../prompts/agent.md"), &[("subagents", &listed)]))
     }
 }
@@ -216,7 +218,10 @@ impl Worker<'_> {
     pub fn open(&mut self, request: &str, context: &str) -> Result<(String, Vec<String>)> {
         let conversation = &self.session.conversation;
         let context = if context.trim().is_empty() { String::new() } else { format!("\n\n{}", fenced(context)) };
-        let opened = (self.engine.expand(conversation, request)? + &context, attachments::images(self.engine, conversation, request)?);
+        let opened = (
+            self.engine.expand(conversation, request)? + &context,
+            attachments::images(self.engine, conversation, request)?,
+        );
         self.engine.follow_up(conversation, request)?;
         self.session.requests.push(request.into());
         Ok(opened)

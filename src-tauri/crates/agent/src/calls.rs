@@ -22,10 +22,12 @@ impl Worker<'_> {
         let blocks = lines.iter().map(|line| format!("\n\n```codedrop\n{}\n```", line.as_deref().unwrap_or(FAULTY)));
         let text = sentence(&reply.text) + &blocks.collect::<String>();
         let reply_id = codedrop_engine::random_id(12).map_err(|error| Error::Failed(error.to_string()))?;
-        let turn = self.engine.submit(&self.session.conversation, view::Reply { reply_id, text, ..Default::default() })?;
+        let turn =
+            self.engine.submit(&self.session.conversation, view::Reply { reply_id, text, ..Default::default() })?;
         let (id, results) = (turn.id.clone(), self.follow(turn, reply, &lines));
         let results = results.inspect_err(|_| drop(self.engine.cancel_turn(&id)))?;
-        let share = fair_share(results.iter().map(|result| result.output.len()), self.crew.limits.context_tokens as usize);
+        let share =
+            fair_share(results.iter().map(|result| result.output.len()), self.crew.limits.context_tokens as usize);
         let each = reply.calls.iter().enumerate().map(|(index, call)| {
             // A reply with too many calls gets one refusal for them all.
             let result = results.get(index).or(results.first());
@@ -39,7 +41,11 @@ impl Worker<'_> {
         let tool = tools.iter().find(|tool| wire_name(&tool.name) == call.name || tool.answers_to(&call.name));
         if tool.is_none() && self.only.is_some() {
             let names: Vec<_> = tools.iter().map(|tool| tool.name.as_str()).collect();
-            return Err(format!("You cannot use `{}`. Your tools are: {}.", one_line(&call.name, 64), names.join(", ")));
+            return Err(format!(
+                "You cannot use `{}`. Your tools are: {}.",
+                one_line(&call.name, 64),
+                names.join(", ")
+            ));
         }
         let arguments = call.parsed().map_err(|error| {
             format!("The arguments are not one whole JSON object ({error}), so nothing was done. Send the call again, in smaller parts if it is long.")
@@ -48,14 +54,23 @@ impl Worker<'_> {
     }
 
     /// Tells of each call as it starts and ends, until the turn is done.
-    fn follow(&mut self, mut turn: Turn, reply: &Reply, lines: &[std::result::Result<String, String>]) -> Result<Vec<CallResult>> {
+    fn follow(
+        &mut self,
+        mut turn: Turn,
+        reply: &Reply,
+        lines: &[std::result::Result<String, String>],
+    ) -> Result<Vec<CallResult>> {
         let (mut news, mut results, mut started) = (self.engine.subscribe(), Vec::new(), 0);
         loop {
             turn = self.engine.turn(&turn.id)?;
             for (index, label) in turn.calls.iter().enumerate().skip(results.len()) {
                 let (mut label, fault) = (label.clone(), lines.get(index).and_then(|line| line.as_ref().err()));
                 if let Some(call) = reply.calls.get(index).filter(|_| label.summary.is_empty()) {
-                    label.summary = call.parsed().ok().and_then(|given| Some(one_line(given.get("prompt")?.as_str()?, 160))).unwrap_or_default();
+                    label.summary = call
+                        .parsed()
+                        .ok()
+                        .and_then(|given| Some(one_line(given.get("prompt")?.as_str()?, 160)))
+                        .unwrap_or_default();
                     label.tool = if fault.is_some() { one_line(&call.name, 64) } else { label.tool };
                 }
                 if std::mem::replace(&mut started, index + 1) <= index {
@@ -85,8 +100,11 @@ impl Worker<'_> {
             let own = changes.iter().rev().filter(|change| change.turn.as_ref() == Some(&turn.id));
             // What commands changed may be vast, and is only listed at the end of the request.
             let small = own.filter(|change| change.path_count == change.paths.len());
-            let parts = small.filter_map(|change| self.engine.change(&project, change.id).ok()).flat_map(|change| change.parts);
-            (self.tell)(Event::Changed(parts.filter(|part| part.command.is_none()).flat_map(|part| part.files).collect()));
+            let parts =
+                small.filter_map(|change| self.engine.change(&project, change.id).ok()).flat_map(|change| change.parts);
+            (self.tell)(Event::Changed(
+                parts.filter(|part| part.command.is_none()).flat_map(|part| part.files).collect(),
+            ));
         }
         Ok(())
     }

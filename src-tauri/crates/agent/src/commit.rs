@@ -50,7 +50,8 @@ impl Agent {
             decision.is_ok_and(|decision| decision.verdict == Verdict::Allow)
         };
         let paths: Vec<_> = names.lines().take(MOST_FILES_DIFFED).filter(readable).collect();
-        let command = ["--literal-pathspecs", "diff", "--cached", "--no-renames", "--no-ext-diff", "--no-textconv", "--"];
+        let command =
+            ["--literal-pathspecs", "diff", "--cached", "--no-renames", "--no-ext-diff", "--no-textconv", "--"];
         let diff = if paths.is_empty() { String::new() } else { git.run(&[&command[..], &paths].concat())? };
         let log = git.run(&["log", "-8", "--format=%s"]).unwrap_or_default();
         let system = fill(include_str!("../prompts/commit.md"), &[("log", &log)]);

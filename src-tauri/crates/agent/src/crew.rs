@@ -45,13 +45,22 @@ impl Crew {
         };
         match self.complete(&request, &tell, stop)? {
             Completion { cut_off: true, .. } => Err(Error::Failed("The model's answer was cut off.".into())),
-            Completion { reply, .. } if reply.text.trim().is_empty() => Err(Error::Failed("The model wrote nothing.".into())),
+            Completion { reply, .. } if reply.text.trim().is_empty() => {
+                Err(Error::Failed("The model wrote nothing.".into()))
+            }
             Completion { reply, .. } => Ok(reply.text.trim().into()),
         }
     }
 
     /// Has a fresh, read-only context work on `task`, and gives its last words.
-    pub fn delegate(&self, engine: &Engine, project: &str, role: &Role<'_>, task: &str, stop: Stop<'_>) -> Result<String> {
+    pub fn delegate(
+        &self,
+        engine: &Engine,
+        project: &str,
+        role: &Role<'_>,
+        task: &str,
+        stop: Stop<'_>,
+    ) -> Result<String> {
         let confined = engine.confine(project, role.name, task, role.tools)?;
         let mut session = Session::new(confined.conversation.clone())?;
         session.requests.push(task.into());
@@ -86,15 +95,25 @@ impl Crew {
     fn assign(&self, engine: &Engine, assignment: &Assignment, stop: Stop<'_>) -> Result<String> {
         let Assignment { project, prompt, agent } = assignment;
         let Some(name) = agent else {
-            return self.delegate(engine, project, &Role { name: "subagent", prompt: "", model: None, tools: None }, prompt, stop);
+            return self.delegate(
+                engine,
+                project,
+                &Role { name: "subagent", prompt: "", model: None, tools: None },
+                prompt,
+                stop,
+            );
         };
         let known = engine.subagents(project)?;
         let found = known.iter().find(|agent| agent.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
             let names: String = known.iter().map(|agent| format!(", or name `{}`", agent.name)).collect();
             Error::Failed(format!("There is no subagent `{}`. Leave `agent` out{names}.", one_line(name, 64)))
         })?;
-        let role =
-            Role { name: &found.name, prompt: &found.prompt, model: found.model.as_deref(), tools: found.tools.as_deref() };
+        let role = Role {
+            name: &found.name,
+            prompt: &found.prompt,
+            model: found.model.as_deref(),
+            tools: found.tools.as_deref(),
+        };
         self.delegate(engine, project, &role, prompt, stop)
     }
 }

@@ -13,13 +13,20 @@ pub enum Event {
     /// The reply is whole, or will get no further.
     ReplyEnded,
     /// The request is sent again after `wait`. What came of the reply so far is void.
-    Retrying { cause: String, wait: Duration },
+    Retrying {
+        cause: String,
+        wait: Duration,
+    },
     CallStarted(CallLabel),
     CallEnded(CallLabel, CallResult),
     /// What a reply's calls changed.
     Changed(Vec<FileDiff>),
     /// What a subagent is doing, or `None` when it has ended.
-    Subagent { id: String, name: String, doing: Option<String> },
+    Subagent {
+        id: String,
+        name: String,
+        doing: Option<String>,
+    },
     /// A stage of long work.
     Progress(String),
     Warning(String),

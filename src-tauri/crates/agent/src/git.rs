@@ -59,7 +59,8 @@ impl Agent {
         let late = move || start.elapsed() > Duration::from_secs(5);
         let git = self.git(&late).ok().filter(|git| git.root.ancestors().any(|folder| folder.join(".git").exists()))?;
         // Nobody asked for this look, so it must not run a filter that came with the folder.
-        let filters = git.run(&["config", "--show-scope", "--name-only", "--get-regexp", r"^filter\."]).unwrap_or_default();
+        let filters =
+            git.run(&["config", "--show-scope", "--name-only", "--get-regexp", r"^filter\."]).unwrap_or_default();
         if filters.lines().any(|line| !line.starts_with("global") && !line.starts_with("system")) {
             return None;
         }

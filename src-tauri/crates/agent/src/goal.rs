@@ -26,7 +26,9 @@ impl Agent {
     /// Works until the verifier finds `goal` met. Running out of rounds is a failure.
     pub fn pursue(&mut self, goal: &str, context: &str, stop: Stop<'_>) -> Outcome {
         let git = match (self.mode(), self.git(stop)) {
-            (Ok(Mode::Plan), _) => return Err(Error::Failed("A goal needs changes. Leave plan mode with /plan.".into())).into(),
+            (Ok(Mode::Plan), _) => {
+                return Err(Error::Failed("A goal needs changes. Leave plan mode with /plan.".into())).into();
+            }
             (Err(error), _) | (_, Err(error)) => return Err(error).into(),
             (_, Ok(git)) => Some(git).filter(Git::is_repository),
         };
@@ -53,7 +55,9 @@ impl Agent {
                 feedback = verdict.feedback;
                 (worker.tell)(Event::Warning(format!("Not met yet: {feedback}")));
             }
-            Err(Error::Failed(format!("The goal is not met, and round {rounds} was the last. What is left: {feedback}")))
+            Err(Error::Failed(format!(
+                "The goal is not met, and round {rounds} was the last. What is left: {feedback}"
+            )))
         })
     }
 }
@@ -74,9 +78,12 @@ impl Worker<'_> {
     /// Commits the progress files alone. What the user has staged stays staged, and no hook runs.
     fn checkpoint(&self, git: &Git<'_>, project: &str, round: u32) -> Result<()> {
         let present: Vec<_> = PROGRESS_FILES.into_iter().filter(|file| git.root.join(file).is_file()).collect();
-        let on = |command: &[&str], files: &[&str]| git.run(&[&["-c", "core.hooksPath=/dev/null"], command, &["--"], files].concat());
+        let on = |command: &[&str], files: &[&str]| {
+            git.run(&[&["-c", "core.hooksPath=/dev/null"], command, &["--"], files].concat())
+        };
         let status = on(&["status", "--porcelain", "--untracked-files=all"], &present)?;
-        let changed: Vec<_> = present.into_iter().filter(|file| status.lines().any(|line| line.ends_with(file))).collect();
+        let changed: Vec<_> =
+            present.into_iter().filter(|file| status.lines().any(|line| line.ends_with(file))).collect();
         if changed.is_empty() {
             return Ok(());
         }
@@ -85,7 +92,8 @@ impl Worker<'_> {
             return Err(Error::Failed(format!("Denied: {decision}.")));
         }
         on(&["add"], &changed)?;
-        on(&["commit", "--quiet", "--only", "--message", &format!("goal: progress of round {round}")], &changed).map(drop)
+        on(&["commit", "--quiet", "--only", "--message", &format!("goal: progress of round {round}")], &changed)
+            .map(drop)
     }
 }
 
@@ -105,7 +113,8 @@ mod tests {
     fn only_a_clear_verdict_passes() {
         let passed = |text| super::verdict_in(text).passed;
         assert!(passed("I looked at {x}.\n```json\n{\"passed\": true, \"feedback\": \"ok\"}\n```"));
-        for text in ["PASS", "", r#"{"passed": "true"}"#, r#"{"passed": true"#, r#"{"passed": false} {"passed": true}"#] {
+        for text in ["PASS", "", r#"{"passed": "true"}"#, r#"{"passed": true"#, r#"{"passed": false} {"passed": true}"#]
+        {
             assert!(!passed(text), "{text}");
         }
     }

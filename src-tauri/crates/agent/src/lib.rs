@@ -53,7 +53,9 @@ pub enum Error {
     )]
     NoModel,
     /// With the server's words.
-    #[error("The conversation is too long for the model: {0} Lower run.contextTokens in settings.json to the model's own size, or start a new session.")]
+    #[error(
+        "The conversation is too long for the model: {0} Lower run.contextTokens in settings.json to the model's own size, or start a new session."
+    )]
     Overflow(String),
     /// With the cause and the remedy.
     #[error("{0}")]

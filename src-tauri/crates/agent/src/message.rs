@@ -11,9 +11,15 @@ const TOKENS_IN_AN_IMAGE: u64 = 1200;
 #[serde(tag = "role", rename_all = "lowercase")]
 pub enum Message {
     /// `images` are `data:` addresses.
-    User { text: String, images: Vec<String> },
+    User {
+        text: String,
+        images: Vec<String>,
+    },
     Assistant(Reply),
-    Tool { id: String, text: String },
+    Tool {
+        id: String,
+        text: String,
+    },
 }
 
 /// What a model answered.
@@ -107,7 +113,8 @@ fn assistant(reply: &Reply, own: bool, reasons: bool) -> Value {
         let mut sent = kept(&call.extra);
         sent["id"] = call.id.as_str().into();
         sent["type"] = "function".into();
-        sent["function"] = json!({ "name": wire_name(&call.name), "arguments": if sound { &call.arguments } else { "{}" } });
+        sent["function"] =
+            json!({ "name": wire_name(&call.name), "arguments": if sound { &call.arguments } else { "{}" } });
         sent
     });
     if !reply.calls.is_empty() {

@@ -65,7 +65,8 @@ impl Session {
     /// Gives a result to each call of the last reply that a kill left without one.
     pub(crate) fn mend(&mut self) {
         if let Some(Message::Assistant(reply)) = self.messages.last() {
-            let results = reply.calls.iter().map(|call| Message::Tool { id: call.id.clone(), text: INTERRUPTED.into() });
+            let results =
+                reply.calls.iter().map(|call| Message::Tool { id: call.id.clone(), text: INTERRUPTED.into() });
             self.messages.extend(results.collect::<Vec<_>>());
         }
     }
@@ -76,7 +77,8 @@ impl Session {
             Message::User { text, .. } => format!("## You\n\n{text}\n\n"),
             Message::Tool { text, .. } => format!("Result:\n\n{}\n\n", fenced(text)),
             Message::Assistant(reply) => {
-                let calls = reply.calls.iter().map(|call| format!("Call `{}`:\n\n{}", call.name, fenced(&call.arguments)));
+                let calls =
+                    reply.calls.iter().map(|call| format!("Call `{}`:\n\n{}", call.name, fenced(&call.arguments)));
                 let text = Some(reply.text.trim().to_owned()).filter(|text| !text.is_empty());
                 text.into_iter().chain(calls).fold("## CodeDrop\n\n".to_owned(), |all, part| all + &part + "\n\n")
             }
@@ -116,7 +118,9 @@ impl Sessions {
             file.as_file().sync_data()?;
             Ok(file.persist(self.path(&session.listing.id)).map(drop)?)
         };
-        write().map_err(|error| Error::Failed(format!("The session cannot be saved in {}: {error}.", self.folder.display())))
+        write().map_err(|error| {
+            Error::Failed(format!("The session cannot be saved in {}: {error}.", self.folder.display()))
+        })
     }
 
     /// Saves a copy under `name`, in place of any that has that name.
@@ -132,7 +136,8 @@ impl Sessions {
         let each = files.filter_map(|file| {
             let id = file.file_name().to_str()?.strip_suffix(".json")?.to_owned();
             let age = file.metadata().ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
-            let damaged = |_| Listing { title: "(damaged)".into(), saved_at: age.as_micros() as i64, ..Listing::default() };
+            let damaged =
+                |_| Listing { title: "(damaged)".into(), saved_at: age.as_micros() as i64, ..Listing::default() };
             Some(Listing { id, ..read(&file.path()).unwrap_or_else(damaged) })
         });
         let mut listings: Vec<_> = each.collect();
@@ -142,7 +147,8 @@ impl Sessions {
 
     /// By name or id, or the newest.
     fn find(&self, name: Option<&str>) -> Result<Listing> {
-        let fits = |listing: &Listing| name.is_none_or(|name| listing.id == name || listing.name.as_deref() == Some(name));
+        let fits =
+            |listing: &Listing| name.is_none_or(|name| listing.id == name || listing.name.as_deref() == Some(name));
         self.list().into_iter().find(fits).ok_or_else(|| {
             Error::Failed(match name {
                 Some(name) => format!("This project has no session `{name}`. `/session list` shows those that it has."),
@@ -154,7 +160,10 @@ impl Sessions {
     pub(crate) fn load(&self, name: Option<&str>) -> Result<Session> {
         let listing = self.find(name)?;
         if listing.version > VERSION {
-            return Err(Error::Failed(format!("Session {} was saved by a newer CodeDrop. Update to open it.", listing.id)));
+            return Err(Error::Failed(format!(
+                "Session {} was saved by a newer CodeDrop. Update to open it.",
+                listing.id
+            )));
         }
         let session = read(&self.path(&listing.id))?;
         Ok(Session { listing, ..session })
@@ -163,13 +172,17 @@ impl Sessions {
     /// Gives the id of the session that is gone.
     pub fn delete(&self, name: &str) -> Result<String> {
         let id = self.find(Some(name))?.id;
-        std::fs::remove_file(self.path(&id)).map_err(|error| Error::Failed(format!("`{name}` cannot be deleted: {error}.")))?;
+        std::fs::remove_file(self.path(&id))
+            .map_err(|error| Error::Failed(format!("`{name}` cannot be deleted: {error}.")))?;
         Ok(id)
     }
 }
 
 fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
     std::fs::read(path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)).map_err(|error| {
-        Error::Failed(format!("The session in {} cannot be read: {error}. Resume another, or delete it.", path.display()))
+        Error::Failed(format!(
+            "The session in {} cannot be read: {error}. Resume another, or delete it.",
+            path.display()
+        ))
     })
 }

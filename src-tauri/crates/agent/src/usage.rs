@@ -23,7 +23,8 @@ impl Tokens {
     /// One request's, from its `usage` object.
     pub(crate) fn reported(usage: &Value) -> Self {
         let count = |pointer| usage.pointer(pointer).and_then(Value::as_u64).map(|count| count.min(u32::MAX.into()));
-        let (input, cached) = (count("/prompt_tokens"), ["/prompt_tokens_details/cached_tokens", "/prompt_cache_hit_tokens"]);
+        let (input, cached) =
+            (count("/prompt_tokens"), ["/prompt_tokens_details/cached_tokens", "/prompt_cache_hit_tokens"]);
         Self {
             input: input.unwrap_or(0),
             cached: cached.into_iter().find_map(count).min(input).unwrap_or(0),

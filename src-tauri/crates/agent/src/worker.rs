@@ -100,7 +100,8 @@ impl Worker<'_> {
     fn ask(&mut self, tools: &[Value]) -> Result<Completion> {
         self.brief()?;
         (self.tell)(Event::Busy("Thinking".into()));
-        let request = Request { model: self.model, system: &self.session.system, messages: &self.session.messages, tools };
+        let request =
+            Request { model: self.model, system: &self.session.system, messages: &self.session.messages, tools };
         let completion = self.crew.complete(&request, self.tell, self.stop);
         (self.tell)(Event::ReplyEnded);
         completion
@@ -126,6 +127,7 @@ impl Worker<'_> {
 }
 
 fn schema(tool: &Declaration) -> Value {
-    let function = json!({ "name": wire_name(&tool.name), "description": tool.about, "parameters": tool.json_schema() });
+    let function =
+        json!({ "name": wire_name(&tool.name), "description": tool.about, "parameters": tool.json_schema() });
     json!({ "type": "function", "function": function })
 }

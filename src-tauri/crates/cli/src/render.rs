@@ -39,10 +39,7 @@ impl Page {
     }
 
     pub fn for_questions() -> Self {
-        Self {
-            text: String::new(),
-            coloured: std::io::stderr().is_terminal() && colour_is_wanted(),
-        }
+        Self { text: String::new(), coloured: std::io::stderr().is_terminal() && colour_is_wanted() }
     }
 
     fn line(&mut self, style: &str, text: &str) {

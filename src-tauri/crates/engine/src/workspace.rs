@@ -48,7 +48,8 @@ impl Engine {
             Config::load(&project, &self.0.config_dir, options.trust || options.mode == Some(Mode::Bypass));
         config.rules.extend(self.saved_rules(&project.id, conversation.map_or("", |conversation| &conversation.id))?);
         config.mode = options.mode.map_or(config.mode, |mode| (mode, Origin::Flag));
-        let confined = conversation.and_then(|conversation| locked(&self.0.model.confined).get(&conversation.id).cloned());
+        let confined =
+            conversation.and_then(|conversation| locked(&self.0.model.confined).get(&conversation.id).cloned());
         let mode = match conversation.and_then(|conversation| conversation.planning) {
             _ if confined.is_some() => Mode::Plan,
             Some(true) => Mode::Plan,
@@ -56,8 +57,7 @@ impl Engine {
             None => config.mode.0,
         };
         let active = config.rules.iter().filter(|rule| rule.active).cloned();
-        let rules =
-            active.map(|ConfiguredRule { verdict, rule, origin, .. }| ListedRule { verdict, rule, origin });
+        let rules = active.map(|ConfiguredRule { verdict, rule, origin, .. }| ListedRule { verdict, rule, origin });
         let rules = rules.chain(confined.into_iter().flatten()).collect();
         let policy = Policy { mode, rules, trusted: config.trust.state == TrustState::Trusted };
         let root =

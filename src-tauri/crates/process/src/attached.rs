@@ -18,7 +18,11 @@ pub fn run_attached(line: &str, folder: &Path) -> io::Result<ExitStatus> {
             let unattended = Shell::choose(None)?.command(line, folder)?;
             let mut command = Command::new(unattended.get_program());
             command.args(unattended.get_args().filter(|argument| *argument != "-NonInteractive"));
-            command.envs(unattended.get_envs().filter_map(|(name, value)| Some(name).filter(|name| *name == "CODEDROP_COMMAND").zip(value)));
+            command.envs(
+                unattended
+                    .get_envs()
+                    .filter_map(|(name, value)| Some(name).filter(|name| *name == "CODEDROP_COMMAND").zip(value)),
+            );
             command
         }
     };

@@ -102,7 +102,9 @@ impl Decoder {
                     let text: String = parts.iter().filter_map(|part| part["text"].as_str()).collect();
                     self.reply.text += &self.splitter.take(&text, tell);
                 }
-                ("reasoning_content", Value::String(text)) => *self.reply.reasoning_content.get_or_insert_default() += text,
+                ("reasoning_content", Value::String(text)) => {
+                    *self.reply.reasoning_content.get_or_insert_default() += text
+                }
                 ("tool_calls", Value::Array(calls)) => calls.iter().try_for_each(|call| self.take_call(call, tell))?,
                 (_, Value::Array(_) | Value::Object(_)) => keep(&mut self.reply.extra, name, value),
                 _ => {}
@@ -191,7 +193,11 @@ fn keep(extra: &mut Map<String, Value>, name: &str, value: &Value) {
 /// Gives whether `item` goes on from `last`, which has then taken it in.
 fn join(last: &mut Value, item: &Value) -> bool {
     let textual = matches!(item["type"].as_str(), Some("reasoning.text" | "reasoning.summary"));
-    if !textual || last["type"] != item["type"] || last["index"] != item["index"] || filled(&last["signature"]).is_some() {
+    if !textual
+        || last["type"] != item["type"]
+        || last["index"] != item["index"]
+        || filled(&last["signature"]).is_some()
+    {
         return false;
     }
     for (name, value) in item.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {

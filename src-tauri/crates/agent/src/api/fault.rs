@@ -17,7 +17,11 @@ const RETRIES: u32 = 4;
 #[derive(Debug)]
 pub enum Fault {
     /// It may go well if it is sent again, up to `retries` times.
-    Passing { cause: String, retries: u32, after: Option<Duration> },
+    Passing {
+        cause: String,
+        retries: u32,
+        after: Option<Duration>,
+    },
     Overflow(String),
     Final(String),
 }
@@ -43,12 +47,15 @@ impl Fault {
         let places = ["/error/message", "/0/error/message", "/message", "/error", "/detail", ""];
         let said = one_line(places.iter().find_map(|place| parsed.pointer(place)?.as_str()).unwrap_or(body), 400);
         let (said, lower) = (said.trim_end_matches('.'), body.to_lowercase());
-        let answer = status.map_or("The server reported an error".into(), |status| format!("The server answered {status}"));
+        let answer =
+            status.map_or("The server reported an error".into(), |status| format!("The server answered {status}"));
         let cause = if said.is_empty() { format!("{answer}.") } else { format!("{answer}: {said}.") };
         let remedy = match status {
             Some(401 | 403) => " Check the key: OPENAI_API_KEY, or the one saved with /setup.",
             Some(402) => " Check the account's balance.",
-            _ if status == Some(413) || OVERFLOWS.iter().any(|sign| lower.contains(sign)) => return Self::Overflow(cause),
+            _ if status == Some(413) || OVERFLOWS.iter().any(|sign| lower.contains(sign)) => {
+                return Self::Overflow(cause);
+            }
             _ if lower.contains("insufficient_quota") => " Check the account's balance.",
             None | Some(408 | 429 | 500..) => {
                 return Self::Passing { cause, retries: RETRIES, after: retry_after.and_then(delay) };

@@ -45,7 +45,8 @@ pub struct Client {
 /// Runs `work` to its end, or until the user stops it.
 pub(crate) fn block_on<T>(stop: Stop<'_>, work: impl Future<Output = T>) -> Result<T> {
     static RUNTIME: OnceLock<std::io::Result<Runtime>> = OnceLock::new();
-    let runtime = RUNTIME.get_or_init(|| tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build());
+    let runtime =
+        RUNTIME.get_or_init(|| tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build());
     let runtime = runtime.as_ref().map_err(|error| Error::Failed(format!("A thread cannot be started: {error}.")))?;
     runtime.block_on(async {
         let mut work = std::pin::pin!(work);
@@ -80,7 +81,8 @@ impl Client {
                     failures += 1;
                 }
                 Ok(Err(Fault::Final(cause)))
-                    if cause.contains("stream_options") && !self.refuses_stream_options.swap(true, Ordering::Relaxed) => {}
+                    if cause.contains("stream_options")
+                        && !self.refuses_stream_options.swap(true, Ordering::Relaxed) => {}
                 Ok(Err(fault)) => return Err(self.error(fault)),
                 Err(_) => return Err(Error::Failed("The reply went on for an hour, and was dropped.".into())),
             }
@@ -136,7 +138,8 @@ impl Client {
                 match timeout_at(deadline, response.chunk()).await {
                     Ok(Ok(Some(bytes))) if decoder.feed(&bytes, tell)? => {
                         // Once the reply has finished, only the count of its tokens is still to come.
-                        deadline = Instant::now() + if decoder.has_finished() { SHORT_PATIENCE.min(idle) } else { idle };
+                        deadline =
+                            Instant::now() + if decoder.has_finished() { SHORT_PATIENCE.min(idle) } else { idle };
                     }
                     Ok(Ok(Some(_))) if Instant::now() < deadline => {}
                     Ok(Ok(Some(_))) | Err(_) if !decoder.has_finished() => return Err(self.silence(idle)),
@@ -169,7 +172,9 @@ impl Client {
 
     fn silence(&self, limit: Duration) -> Fault {
         let (address, seconds) = (self.address(), limit.as_secs());
-        Fault::stubborn(format!("{address} sent nothing for {seconds} s. For a slow model, raise CODEDROP_MODEL_TIMEOUT."))
+        Fault::stubborn(format!(
+            "{address} sent nothing for {seconds} s. For a slow model, raise CODEDROP_MODEL_TIMEOUT."
+        ))
     }
 
     fn error(&self, fault: Fault) -> Error {
@@ -181,13 +186,18 @@ impl Client {
 
     /// Servers quote a wrong key in their errors. A local server's made-up one may be a common word.
     fn without_key(&self, text: &str) -> String {
-        self.endpoint.key.iter().filter(|key| key.len() >= 8).fold(text.to_owned(), |text, key| text.replace(key, "•••"))
+        self.endpoint
+            .key
+            .iter()
+            .filter(|key| key.len() >= 8)
+            .fold(text.to_owned(), |text, key| text.replace(key, "•••"))
     }
 }
 
 fn connect(endpoint: &Endpoint) -> std::result::Result<reqwest::Client, String> {
     let _ = rustls::crypto::ring::default_provider().install_default();
-    let url = Url::parse(&endpoint.base_url).map_err(|error| format!("{} is no address: {error}.", endpoint.base_url))?;
+    let url =
+        Url::parse(&endpoint.base_url).map_err(|error| format!("{} is no address: {error}.", endpoint.base_url))?;
     let bearer = endpoint.key.iter().map(|key| ("authorization".to_owned(), format!("Bearer {key}")));
     let mut headers = HeaderMap::new();
     for (name, value) in bearer.chain(endpoint.headers.clone()) {

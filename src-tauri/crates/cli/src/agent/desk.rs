@@ -85,7 +85,8 @@ impl Desk {
     /// The mistakes in the project's skills, subagents, commands and MCP servers.
     pub fn problems(&self) -> Result<Vec<String>> {
         let servers = self.engine.mcp_servers(&self.project.id)?.into_iter();
-        let failed = servers.filter(|server| server.state == ServerState::Failed).filter_map(|server| server.last_error);
+        let failed =
+            servers.filter(|server| server.state == ServerState::Failed).filter_map(|server| server.last_error);
         Ok(self.engine.library_problems(&self.project.id)?.into_iter().chain(failed).collect())
     }
 
@@ -136,7 +137,8 @@ impl Desk {
     }
 
     fn ask(&mut self, request: &str, context: &str, user: &User<'_>) -> Done {
-        let request = self.skills.drain(..).fold(request.to_owned(), |request, name| format!("{request}\n/skill {name}"));
+        let request =
+            self.skills.drain(..).fold(request.to_owned(), |request, name| format!("{request}\n/skill {name}"));
         Done::Worked(self.agent.ask(&request, context, user.stop))
     }
 

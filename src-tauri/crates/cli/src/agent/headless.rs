@@ -57,14 +57,20 @@ fn work(flags: Flags, agent: &AgentFlags, report: &mut Report) -> Result<()> {
         Some(request) => (request, piped.as_str()),
         None => (piped.as_str(), ""),
     };
-    ensure!(!request.trim().is_empty(), "There is no request. Give one with -p TEXT or on a pipe, or run in a terminal.");
+    ensure!(
+        !request.trim().is_empty(),
+        "There is no request. Give one with -p TEXT or on a pipe, or run in a terminal."
+    );
     let session = Session::open(flags, false, false)?;
     let mut desk = Desk::open(&session, agent, Arc::new(log))?;
     session.warn_of_distrust(&desk.project.id)?;
     desk.problems()?.into_iter().for_each(|problem| log(Event::Warning(problem)));
     let bypass = desk.agent.mode()? == Mode::Bypass;
     let confirm = |_| {
-        ensure!(bypass, "This needs a yes, and there is nobody to ask. Run it in a terminal, or with --permission-mode bypass.");
+        ensure!(
+            bypass,
+            "This needs a yes, and there is nobody to ask. Run it in a terminal, or with --permission-mode bypass."
+        );
         Ok(true)
     };
     let user = User { stop: &|| session.interrupts.raised(), confirm: &confirm };
@@ -97,11 +103,16 @@ fn piped() -> Result<String> {
         sender.send(std::io::stdin().take(MOST_PIPED_BYTES as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)).is_ok()
     });
     let read = receiver.recv_timeout(Duration::from_secs(3)).or_else(|_| {
-        eprintln!("Waiting for standard input to end. If it brings nothing, close it or redirect it from the null device.");
+        eprintln!(
+            "Waiting for standard input to end. If it brings nothing, close it or redirect it from the null device."
+        );
         receiver.recv()
     });
     let bytes = read?.context("standard input cannot be read")?;
-    ensure!(bytes.len() <= MOST_PIPED_BYTES, "The piped text has more than 1 MB. Save it in the project, and name the file.");
+    ensure!(
+        bytes.len() <= MOST_PIPED_BYTES,
+        "The piped text has more than 1 MB. Save it in the project, and name the file."
+    );
     Ok(codedrop_engine::decode(&bytes, None).trim_start_matches('\u{feff}').replace("\r\n", "\n"))
 }
 

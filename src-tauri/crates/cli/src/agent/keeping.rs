@@ -14,7 +14,8 @@ use crate::render::local_time;
 
 impl Desk {
     pub fn commit(&mut self, message: &str, user: &User<'_>) -> Result<String> {
-        let Some(proposal) = self.agent.propose_commit(Some(message).filter(|text| !text.is_empty()), user.stop)? else {
+        let Some(proposal) = self.agent.propose_commit(Some(message).filter(|text| !text.is_empty()), user.stop)?
+        else {
             return Ok("There is nothing to commit.".into());
         };
         if !(user.confirm)(format!("{}\n\n{}", proposal.stat, proposal.message))? {
@@ -26,11 +27,14 @@ impl Desk {
     pub fn rewind(&mut self, count: &str, back: bool) -> Result<String> {
         let (command, verb) = if back { ("undo", "Undid") } else { ("redo", "Redid") };
         let count = if count.is_empty() { Ok(NonZeroUsize::MIN) } else { count.parse() };
-        let count = count.ok().with_context(|| format!("/{command} takes a number above zero, as in `/{command} 2`."))?.get();
+        let count =
+            count.ok().with_context(|| format!("/{command} takes a number above zero, as in `/{command} 2`."))?.get();
         let rewind = if back { Rewind::UndoLast { count, conversation: None } } else { Rewind::RedoLast { count } };
         let changes = match self.engine.rewind(&self.project.id, &rewind, &RewindChoice::default()) {
             Err(error) if error.code == ErrorCode::NothingToUndo => return Ok(error.message),
-            Err(error) if error.code == ErrorCode::Conflict => bail!("{error} For that, run `codedrop {command} {count} --force`."),
+            Err(error) if error.code == ErrorCode::Conflict => {
+                bail!("{error} For that, run `codedrop {command} {count} --force`.")
+            }
             changes => changes?,
         };
         let paths: Vec<_> = changes.iter().flat_map(|change| change.paths.clone()).collect();
@@ -44,7 +48,11 @@ impl Desk {
                 let current = &self.agent.session().listing.id;
                 let rows = self.agent.sessions().list().into_iter().map(|saved| {
                     let mark = if saved.id == *current { "*" } else { " " };
-                    [format!("{mark} {}", saved.name.unwrap_or(saved.id)), local_time(saved.saved_at / 1000), saved.title]
+                    [
+                        format!("{mark} {}", saved.name.unwrap_or(saved.id)),
+                        local_time(saved.saved_at / 1000),
+                        saved.title,
+                    ]
                 });
                 Ok(table(rows, "This project has no saved session."))
             }
@@ -75,7 +83,10 @@ impl Desk {
     pub fn export(&self, file: &str) -> Result<String> {
         let session = self.agent.session();
         ensure!(!session.messages.is_empty(), "There is nothing to export yet.");
-        let stamped = format!("codedrop-{}.md", jiff::Zoned::now().strftime("%Y%m%d-%H%M%S"));
+        let stamped = format!(
+            "codedrop-{}.md",
+            jiff::Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y%m%d-%H%M%S")
+        );
         let file = if file.is_empty() { &stamped } else { file.trim_matches(['"', '\'']) };
         let taken = format!("{file} exists already. Give another name.");
         if let Ok(path) = self.engine.locate(&self.project.id, file) {
@@ -85,7 +96,8 @@ impl Desk {
             let home = file.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
             let path = home.unwrap_or_else(|| Path::new(&self.project.root).join(file));
             ensure!(!path.exists(), taken);
-            let written = std::fs::File::create_new(path).and_then(|mut file| file.write_all(session.markdown().as_bytes()));
+            let written =
+                std::fs::File::create_new(path).and_then(|mut file| file.write_all(session.markdown().as_bytes()));
             written.with_context(|| format!("{file} cannot be written"))?;
         }
         Ok(format!("Exported to {file}."))

@@ -20,9 +20,13 @@ const KEYS: [(&str, &str); 6] = [
 /// Rows in columns, or `otherwise` if there are none.
 pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>, otherwise: &str) -> String {
     let rows: Vec<_> = rows.into_iter().collect();
-    let widths: [_; N] = std::array::from_fn(|column| rows.iter().map(|row| display_width(&row[column])).max().unwrap_or(0));
+    let widths: [_; N] =
+        std::array::from_fn(|column| rows.iter().map(|row| display_width(&row[column])).max().unwrap_or(0));
     let line = |row: &[String; N]| {
-        let cells = row.iter().zip(widths).map(|(cell, width)| format!("{cell}{}", " ".repeat(width + 2 - display_width(cell))));
+        let cells = row
+            .iter()
+            .zip(widths)
+            .map(|(cell, width)| format!("{cell}{}", " ".repeat(width + 2 - display_width(cell))));
         cells.collect::<String>().trim_end().to_owned()
     };
     if rows.is_empty() { otherwise.into() } else { rows.iter().map(line).collect::<Vec<_>>().join("\n") }
@@ -42,7 +46,10 @@ impl Desk {
 
     pub fn history(&self) -> Result<String> {
         let changes = self.engine.changes(&self.project.id, None, 30)?;
-        Ok(table(changes.iter().map(|change| [render::change(change)]), "CodeDrop has changed nothing in this project."))
+        Ok(table(
+            changes.iter().map(|change| [render::change(change)]),
+            "CodeDrop has changed nothing in this project.",
+        ))
     }
 
     pub fn usage(&self) -> String {

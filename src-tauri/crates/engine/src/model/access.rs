@@ -111,7 +111,8 @@ fn first<'a>(layers: impl IntoIterator<Item = &'a Layer>, name: &str) -> Option<
 }
 
 fn number<T: FromStr>(layers: &[Layer], name: &str) -> Result<Option<T>> {
-    let parsed = |(_, text): (_, &str)| text.parse().map_err(|_| bad(format!("{name} must be a number, not `{text}`.")));
+    let parsed =
+        |(_, text): (_, &str)| text.parse().map_err(|_| bad(format!("{name} must be a number, not `{text}`.")));
     first(layers, name).map(parsed).transpose()
 }
 
@@ -125,7 +126,8 @@ impl Engine {
             let text = if path.is_dir() { None } else { read_text(&path, &path.display().to_string()).map_err(bad)? };
             Result::Ok(Layer { source, values: dotenv::parse(&text.unwrap_or_default()) })
         };
-        let set = [ADDRESS, KEY, MODEL, HEADERS, TEMPERATURE, IDLE].map(|name| Some((name.into(), std::env::var(name).ok()?)));
+        let set = [ADDRESS, KEY, MODEL, HEADERS, TEMPERATURE, IDLE]
+            .map(|name| Some((name.into(), std::env::var(name).ok()?)));
         let mut layers = vec![Layer { source: Source::Environment, values: set.into_iter().flatten().collect() }];
         if workspace.policy.trusted {
             layers.push(file(Source::Project, workspace.root.path())?);
@@ -138,7 +140,8 @@ impl Engine {
             (MODEL, run.model.unwrap_or(saved.model)),
             (KEY, saved.secret.unwrap_or_default()),
         ];
-        layers.push(Layer { source: Source::Settings, values: values.map(|(name, value)| (name.into(), value)).into() });
+        layers
+            .push(Layer { source: Source::Settings, values: values.map(|(name, value)| (name.into(), value)).into() });
         Ok(Access {
             endpoint: self.endpoint(&layers)?,
             model: first(&layers, MODEL).map(|(_, model)| model.into()),
@@ -166,7 +169,8 @@ impl Engine {
         Ok(Some(Endpoint {
             headers: headers.unwrap_or_default(),
             temperature: number(layers, TEMPERATURE)?,
-            idle_limit: number::<u32>(layers, IDLE)?.map_or(usual.idle_limit, |seconds| Duration::from_secs(seconds.max(1).into())),
+            idle_limit: number::<u32>(layers, IDLE)?
+                .map_or(usual.idle_limit, |seconds| Duration::from_secs(seconds.max(1).into())),
             ..usual
         }))
     }

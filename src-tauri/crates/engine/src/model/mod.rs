@@ -82,7 +82,8 @@ impl Engine {
             .filter(|tool| only.is_none_or(|only| only.iter().any(|name| tool.answers_to(name))))
             .map(|tool| tool.name.clone())
             .collect();
-        let lacking = codedrop_tools::all().iter().map(|tool| &tool.declaration.name).filter(|name| !tools.contains(name));
+        let lacking =
+            codedrop_tools::all().iter().map(|tool| &tool.declaration.name).filter(|name| !tools.contains(name));
         let rules = lacking.map(String::as_str).chain(["mcp__*"]).filter_map(|name| name.parse().ok());
         let rules = rules.map(|rule| ListedRule { verdict: Verdict::Deny, rule, origin: Origin::Conversation });
         locked(&self.0.model.confined).insert(conversation.clone(), rules.collect());

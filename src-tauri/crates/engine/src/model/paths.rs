@@ -10,8 +10,10 @@ impl Engine {
     pub fn file_paths(&self, project: &str) -> Result<Vec<String>> {
         let workspace = self.workspace(project)?.sound()?;
         let (judge, found) = (workspace.policy.judge(&[]), Walker::new(&workspace.root).walk(""));
-        let files = found.into_iter().filter(|found| found.kind != Kind::Folder && !found.ignored).map(|found| found.path);
-        let mut paths: Vec<_> = files.filter(|path| judge.read(&workspace.place_at(path)).verdict == Verdict::Allow).collect();
+        let files =
+            found.into_iter().filter(|found| found.kind != Kind::Folder && !found.ignored).map(|found| found.path);
+        let mut paths: Vec<_> =
+            files.filter(|path| judge.read(&workspace.place_at(path)).verdict == Verdict::Allow).collect();
         paths.sort();
         Ok(paths)
     }

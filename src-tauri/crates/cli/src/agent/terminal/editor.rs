@@ -20,7 +20,9 @@ const HISTORY_LINES: usize = 1000;
 pub enum Input {
     Line(String),
     /// Ctrl+C.
-    Interrupt { blank: bool },
+    Interrupt {
+        blank: bool,
+    },
     /// Ctrl+X.
     SwitchShell,
     End,
@@ -72,7 +74,11 @@ impl Editor {
             .with_partial_completions(true)
             .with_highlighter(Box::new(Syntax))
             .with_validator(Box::new(Syntax));
-        Self(Some(if cfg!(windows) { editor.with_paste_burst(std::sync::Arc::new(super::paste::Burst::default())) } else { editor }))
+        Self(Some(if cfg!(windows) {
+            editor.with_paste_burst(std::sync::Arc::new(super::paste::Burst::default()))
+        } else {
+            editor
+        }))
     }
 
     /// Starts the next line with `text`.
@@ -83,7 +89,10 @@ impl Editor {
     }
 
     pub fn read(&mut self, prompt: &Prompt) -> std::io::Result<Input> {
-        self.0 = self.0.take().map(|editor| editor.with_transient_prompt(Box::new(Prompt { right: String::new(), ..prompt.clone() })));
+        self.0 = self
+            .0
+            .take()
+            .map(|editor| editor.with_transient_prompt(Box::new(Prompt { right: String::new(), ..prompt.clone() })));
         let signal = self.0.as_mut().and_then(|editor| {
             let signal = editor.read_line(prompt).ok();
             let _ = editor.sync_history();

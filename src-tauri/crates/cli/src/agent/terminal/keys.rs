@@ -49,14 +49,16 @@ pub fn read(typed: &mut String, patience: Duration) -> io::Result<Option<Key>> {
     }
     match event::read()? {
         Event::Paste(text) => *typed += &text.replace("\r\n", "\n").replace('\r', "\n"),
-        Event::Key(key) if key.kind != KeyEventKind::Release => match (key.code, key.modifiers == KeyModifiers::CONTROL) {
-            (KeyCode::Enter, _) | (KeyCode::Char('j'), true) => return Ok(Some(Key::Enter)),
-            (KeyCode::Esc, _) | (KeyCode::Char('c' | 'd'), true) => return Ok(Some(Key::Interrupt)),
-            (KeyCode::Backspace, _) | (KeyCode::Char('h'), true) => drop(typed.pop()),
-            (KeyCode::Char('u'), true) => typed.clear(),
-            (KeyCode::Char(c), false) => typed.push(c),
-            _ => {}
-        },
+        Event::Key(key) if key.kind != KeyEventKind::Release => {
+            match (key.code, key.modifiers == KeyModifiers::CONTROL) {
+                (KeyCode::Enter, _) | (KeyCode::Char('j'), true) => return Ok(Some(Key::Enter)),
+                (KeyCode::Esc, _) | (KeyCode::Char('c' | 'd'), true) => return Ok(Some(Key::Interrupt)),
+                (KeyCode::Backspace, _) | (KeyCode::Char('h'), true) => drop(typed.pop()),
+                (KeyCode::Char('u'), true) => typed.clear(),
+                (KeyCode::Char(c), false) => typed.push(c),
+                _ => {}
+            }
+        }
         _ => {}
     }
     Ok(Some(Key::Other))

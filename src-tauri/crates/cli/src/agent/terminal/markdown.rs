@@ -70,7 +70,11 @@ fn prose(line: &str) -> Vec<String> {
     let (mark, rest) = text.split_once(' ').unwrap_or((text, ""));
     let numbered = mark.strip_suffix(['.', ')']).is_some_and(|number| number.parse::<u32>().is_ok());
     let item = |mark: &str, rest| {
-        wrap(&inline(rest, PLAIN), &format!("{indent}{} ", paint(CYAN, mark)), &" ".repeat(indent.len() + display_width(mark) + 1))
+        wrap(
+            &inline(rest, PLAIN),
+            &format!("{indent}{} ", paint(CYAN, mark)),
+            &" ".repeat(indent.len() + display_width(mark) + 1),
+        )
     };
     match mark {
         "" => vec![String::new()],
@@ -88,15 +92,20 @@ fn inline(text: &str, style: &'static str) -> String {
     // After a character of our own, nothing in the text can open a block.
     let source = format!("· {text}");
     let (mut styles, mut targets, mut painted) = (vec![style], Vec::new(), String::new());
-    let joined = |styles: &[&str]| styles.iter().copied().filter(|style| !style.is_empty()).collect::<Vec<_>>().join(";");
+    let joined =
+        |styles: &[&str]| styles.iter().copied().filter(|style| !style.is_empty()).collect::<Vec<_>>().join(";");
     for (event, range) in Parser::new_ext(&source, Options::ENABLE_STRIKETHROUGH).into_offset_iter() {
         match event {
-            Event::Text(text) if range.start == 0 => painted += &paint(style, text.trim_start_matches('·').trim_start()),
+            Event::Text(text) if range.start == 0 => {
+                painted += &paint(style, text.trim_start_matches('·').trim_start())
+            }
             Event::Text(text) | Event::InlineHtml(text) => painted += &paint(&joined(&styles), &text),
             Event::Code(code) if *super::style::COLOURED => painted += &paint(CYAN, &code),
             Event::Code(code) => painted += &paint(PLAIN, &format!("`{code}`")),
             // `__init__` is far more often a name than emphasis.
-            Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) if source[range.start..].starts_with('_') => painted += "__",
+            Event::Start(Tag::Strong) | Event::End(TagEnd::Strong) if source[range.start..].starts_with('_') => {
+                painted += "__"
+            }
             Event::Start(Tag::Strong) => styles.push(BOLD),
             Event::Start(Tag::Emphasis) => styles.push("3"),
             Event::Start(Tag::Strikethrough) => styles.push("9"),
@@ -126,7 +135,10 @@ fn table(lines: &[String]) -> Vec<String> {
         return rows.iter().flat_map(|row| wrap(&row.join(&paint(DIM, " │ ")), "", "  ")).collect();
     }
     let padded = |row: &Vec<String>| {
-        let cells = row.iter().zip(&widths).map(|(cell, width)| format!("{cell}{}", " ".repeat(width + 2 - display_width(cell))));
+        let cells = row
+            .iter()
+            .zip(&widths)
+            .map(|(cell, width)| format!("{cell}{}", " ".repeat(width + 2 - display_width(cell))));
         cells.collect::<String>().trim_end().to_owned()
     };
     let mut shown: Vec<_> = rows.iter().map(padded).collect();

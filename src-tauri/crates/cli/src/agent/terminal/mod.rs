@@ -51,8 +51,15 @@ pub fn run(flags: Flags, agent: AgentFlags) -> Result<()> {
     let sender = news.0.clone();
     let desk = Desk::open(&session, &agent, Arc::new(move |event| drop(sender.send(News::Event(event)))))?;
     let (editor, shell) = (Editor::new(&desk), Shell::at(&desk.project.root));
-    let mut terminal =
-        Terminal { session: &session, desk, editor, transcript: Transcript::default(), news, queued: VecDeque::new(), shell };
+    let mut terminal = Terminal {
+        session: &session,
+        desk,
+        editor,
+        transcript: Transcript::default(),
+        news,
+        queued: VecDeque::new(),
+        shell,
+    };
     terminal.greet()?;
     terminal.converse()?;
     let saved = terminal.desk.agent.session();
@@ -157,12 +164,17 @@ impl Terminal<'_> {
 
     fn prompt(&self) -> Prompt {
         if self.shell.on {
-            return Prompt { left: format!("{} $ ", self.shell.place()), right: "Ctrl+X goes back".into(), shell: true };
+            return Prompt {
+                left: format!("{} $ ", self.shell.place()),
+                right: "Ctrl+X goes back".into(),
+                shell: true,
+            };
         }
         let agent = &self.desk.agent;
         let mode = agent.mode().ok().filter(|mode| *mode != Mode::Default);
         let full = agent.context_used() * 100 / agent.limits().context_tokens;
-        let facts = [agent.model().map(|(model, _)| model.to_owned()), (full > 0).then(|| format!("{full}% of context"))];
+        let facts =
+            [agent.model().map(|(model, _)| model.to_owned()), (full > 0).then(|| format!("{full}% of context"))];
         Prompt {
             left: format!("{}› ", mode.map(|mode| format!("{} ", mode.as_str())).unwrap_or_default()),
             right: facts.into_iter().flatten().collect::<Vec<_>>().join(" · "),

@@ -24,7 +24,7 @@ impl Burst {
 
 impl reedline::PasteBurstHook for Burst {
     fn on_char(&self, _: char) {
-        let length = self.length() + 1;
+        let length = if self.is_burst_active() { LEAST_CHARACTERS } else { self.length() + 1 };
         *self.state() = Some((Instant::now(), length));
     }
 
@@ -32,8 +32,9 @@ impl reedline::PasteBurstHook for Burst {
         self.length() > 1
     }
 
+    /// It stays so until the editor has settled the burst.
     fn is_burst_active(&self) -> bool {
-        self.length() >= LEAST_CHARACTERS
+        self.state().is_some_and(|(_, length)| length >= LEAST_CHARACTERS)
     }
 
     fn poll_timeout(&self) -> Duration {

@@ -24,9 +24,12 @@ impl Shell {
     pub fn run(&mut self, line: &str) -> Result<()> {
         match first_word(line) {
             ("exit", "") => self.on = false,
-            ("cd", target) if !target.contains(['&', '|', ';', '$', '`']) => self.enter(target.trim_matches(['"', '\'']))?,
+            ("cd", target) if !target.contains(['&', '|', ';', '$', '`']) => {
+                self.enter(target.trim_matches(['"', '\'']))?
+            }
             _ => {
-                let status = codedrop_process::run_attached(line, &self.folder).context("the shell cannot be started")?;
+                let status =
+                    codedrop_process::run_attached(line, &self.folder).context("the shell cannot be started")?;
                 ensure!(status.success(), "{status}");
             }
         }
@@ -39,7 +42,10 @@ impl Shell {
             Some((rest, home)) => home.join(rest.trim_start_matches(['/', '\\'])),
             None => self.folder.join(target),
         };
-        self.folder = dunce::canonicalize(folder).ok().filter(|folder| folder.is_dir()).with_context(|| format!("{target} is not a folder."))?;
+        self.folder = dunce::canonicalize(folder)
+            .ok()
+            .filter(|folder| folder.is_dir())
+            .with_context(|| format!("{target} is not a folder."))?;
         Ok(())
     }
 }

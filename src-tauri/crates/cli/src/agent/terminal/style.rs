@@ -39,7 +39,8 @@ pub fn fit(painted: &str) -> String {
     if display_width(&flat) <= room {
         return flat;
     }
-    let mut pieces = textwrap::core::Word::from(&flat).break_apart(room - 1);
+    let whole = textwrap::core::Word::from(&flat);
+    let mut pieces = whole.break_apart(room - 1);
     format!("{}…{}", pieces.next().map_or("", |piece| piece.word), if *COLOURED { "\x1b[0m" } else { "" })
 }
 

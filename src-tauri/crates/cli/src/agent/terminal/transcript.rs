@@ -72,7 +72,9 @@ impl Transcript {
             Event::CallEnded(call, result) => self.end_call(&call, &result),
             Event::Changed(files) if !self.diff_was_shown => files.iter().for_each(|file| self.diff(file)),
             Event::Changed(_) => {}
-            Event::Subagent { id, name, doing: Some(doing) } => drop(self.subagents.insert(id, format!("{name}: {doing}"))),
+            Event::Subagent { id, name, doing: Some(doing) } => {
+                drop(self.subagents.insert(id, format!("{name}: {doing}")))
+            }
             Event::Subagent { id, .. } => drop(self.subagents.remove(&id)),
             Event::Progress(text) => self.remark(CYAN, &text),
             Event::Warning(text) => self.remark(YELLOW, &text),
@@ -188,7 +190,10 @@ impl Transcript {
         let files = &outcome.files_modified;
         if !files.is_empty() {
             let plural = if files.len() == 1 { "" } else { "s" };
-            self.screen.line(&(paint(BOLD, &format!("Changed {} file{plural}", files.len())) + &paint(DIM, " · /undo takes back the last change")));
+            self.screen.line(
+                &(paint(BOLD, &format!("Changed {} file{plural}", files.len()))
+                    + &paint(DIM, " · /undo takes back the last change")),
+            );
             files.iter().take(FILES_LISTED).for_each(|path| self.screen.line(&paint(GREEN, &format!("  {path}"))));
             if files.len() > FILES_LISTED {
                 self.screen.say(DIM, &format!("  and {} more", files.len() - FILES_LISTED));

@@ -146,10 +146,13 @@ impl Watch<'_> {
                 EngineEvent::Jobs { .. } | EngineEvent::Turn { .. } => {
                     let job = self.engine.jobs(self.project).into_iter().find(|job| job.running && !job.background);
                     let tail = job.map(|job| job.tail).unwrap_or_default();
-                    self.tail = tail.lines().rev().take(TAIL_LINES).map(|line| paint(DIM, &format!("    {line}"))).collect();
+                    self.tail =
+                        tail.lines().rev().take(TAIL_LINES).map(|line| paint(DIM, &format!("    {line}"))).collect();
                     self.tail.reverse();
                 }
-                EngineEvent::Snapshot { done, total, .. } => self.transcript.progress("Recording the files for undo", done, total),
+                EngineEvent::Snapshot { done, total, .. } => {
+                    self.transcript.progress("Recording the files for undo", done, total)
+                }
                 EngineEvent::Indexing { done, total, .. } => self.transcript.progress("Indexing", done, total),
                 _ => {}
             }
@@ -161,7 +164,8 @@ impl Watch<'_> {
         match &approval.question {
             Question::Plan { plan, mode } => {
                 self.transcript.replay(plan);
-                page.text = paint(YELLOW, &format!("\nLeave plan mode for {} mode, and carry out this plan?", mode.as_str()));
+                page.text =
+                    paint(YELLOW, &format!("\nLeave plan mode for {} mode, and carry out this plan?", mode.as_str()));
             }
             Question::Step { step } => {
                 // The model's sentence is on the screen already.

@@ -1,0 +1,129 @@
+//! Sessions, compaction, subagents and goals.
+
+use std::sync::{Condvar, Mutex};
+use std::time::Duration;
+
+use serde_json::json;
+
+use crate::api::*;
+use crate::scene::{EDITS, Scene, holds};
+
+#[test]
+fn a_session_from_a_newer_release_or_a_damaged_one_is_refused_and_kept() {
+    let scene = Scene::playing([say("hello")]);
+    scene.done("go", &[]);
+    let only = |folder| std::fs::read_dir(folder).unwrap().next().unwrap().unwrap().path();
+    let file = only(only(scene.home().join("sessions")));
+    let saved = std::fs::read_to_string(&file).unwrap();
+    for (text, fault) in
+        [(saved.replace("\"version\":1", "\"version\":2"), "newer CodeDrop"), (saved[..40].into(), "cannot be read")]
+    {
+        std::fs::write(&file, &text).unwrap();
+        holds(scene.failed("more", &["--continue"]), fault);
+        assert_eq!(std::fs::read_to_string(&file).unwrap(), text);
+    }
+}
+
+#[test]
+fn compaction_keeps_the_request_the_changed_files_and_the_latest_call() {
+    let scene = Scene::playing([write("b.txt", "b"), read("a.txt").using(110_000, 9), say("chose b"), say("done")]);
+    scene.done("the very request", EDITS);
+    assert!(scene.api.request(2).tools().is_empty());
+    let after = scene.api.request(3);
+    ["the very request", "b.txt", "chose b"].iter().for_each(|part| holds(after.text(2), part));
+    holds(after.text(0), "alpha");
+    assert_eq!(after.messages().len(), 4);
+}
+
+#[test]
+fn a_failed_summary_loses_nothing() {
+    for summary in [failure("400 No", "no"), say(" ")] {
+        let scene = Scene::playing([read("a.txt"), read("a.txt").using(110_000, 9), summary, say("done")]);
+        holds(&scene.done("go", &[])["stderr"], "nothing is lost");
+        assert_eq!(scene.api.request(3).messages().len(), 6);
+    }
+}
+
+#[test]
+fn tasks_in_one_reply_run_at_once_and_answer_in_order() {
+    let arrived = (Mutex::new(0), Condvar::new());
+    let scene = Scene::with(Api::answering(move |request| match request.text(0) {
+        "go" => {
+            let task = |prompt| ("task", json!({ "prompt": prompt }));
+            calls(&[task("part 1"), ("list_dir", json!({})), task("part 2"), task("part 3")])
+        }
+        prompt if prompt.starts_with("part") => {
+            *arrived.0.lock().unwrap() += 1;
+            arrived.1.notify_all();
+            let waited =
+                arrived.1.wait_timeout_while(arrived.0.lock().unwrap(), Duration::from_secs(30), |count| *count < 3);
+            say(&format!("{} on {prompt}", if waited.unwrap().1.timed_out() { "alone" } else { "report" }))
+                .using(100, 1)
+        }
+        _ => say("done"),
+    }));
+    assert_eq!(scene.done("go", &[])["usage"]["input_tokens"], 300);
+    let last = scene.api.request(4);
+    [(3, 1), (1, 2), (0, 3)].iter().for_each(|(back, part)| holds(last.text(*back), &format!("report on part {part}")));
+}
+
+#[test]
+fn a_subagent_has_its_own_context_model_and_tools_and_cannot_write_even_in_bypass_mode() {
+    let scene = Scene::playing([
+        calls(&[("task", json!({ "prompt": "look", "agent": "reader" }))]),
+        calls(&[
+            ("write_file", json!({ "path": "b.txt", "content": "b" })),
+            ("list_dir", json!({})),
+            ("exit_plan_mode", json!({ "plan": "p" })),
+        ]),
+        calls(&[("run_command", json!({ "command": "touch c.txt" })), ("read_file", json!({ "path": "a.txt" }))]),
+        say("it says alpha"),
+        say("done"),
+    ]);
+    scene.write(
+        ".codedrop/agents/reader.md",
+        "---\nmodel: large\ntools: [read_file, run_shell, write_file]\n---\nRead closely.\n",
+    );
+    scene.done("a private matter", &["--dangerously-skip-permissions"]);
+    let first = scene.api.request(1);
+    assert_eq!((first.body["model"].as_str(), first.tools()), (Some("large"), vec!["read_file", "run_command"]));
+    assert!(first.has("Read closely.") && !first.has("a private matter"));
+    (0..3).for_each(|back| holds(scene.api.request(2).text(back), "You cannot use"));
+    holds(scene.api.request(3).text(1), "denied");
+    holds(scene.api.request(3).text(0), "alpha");
+    holds(scene.api.request(4).text(0), "it says alpha");
+    assert_eq!((scene.read("b.txt"), scene.read("c.txt")), (None, None));
+}
+
+#[test]
+fn the_engine_itself_holds_a_confined_conversation_to_its_tools() {
+    use codedrop_engine::view::{Mode, Reply, Status};
+    let scene = Scene::playing([]);
+    let options = codedrop_engine::Options { home: Some(scene.home()), mode: Some(Mode::Bypass), ..Default::default() };
+    let engine = codedrop_engine::Engine::open(options).unwrap();
+    let project = engine.project_at(&scene.root()).unwrap().id;
+    let confined = engine.confine(&project, "reader", "", Some(&["read_file".into()])).unwrap();
+    engine.set_mode(&project, Some(Mode::Bypass)).unwrap();
+    let status = |call: &str| {
+        let reply =
+            Reply { reply_id: call.into(), text: format!("```codedrop\ntool: {call}\n```"), ..Reply::default() };
+        engine.run(&confined.conversation, reply).unwrap().results[0].status
+    };
+    assert_eq!(status("read_file\npath: a.txt"), Status::Ok);
+    for call in ["exit_plan_mode\nplan: p", "mkdir\npath: d", "list_dir", "task\nprompt: p"] {
+        assert_eq!(status(call), Status::Denied, "{call}");
+    }
+}
+
+#[test]
+fn a_goal_that_runs_out_of_rounds_fails_and_an_unreadable_verdict_is_no_pass() {
+    let scene = Scene::playing([
+        say("done"),
+        say("PASS"),
+        say("done"),
+        say(r#"{"passed": false, "feedback": "b.txt is missing"}"#),
+    ]);
+    scene.settings(json!({ "run": { "goalRounds": 2 } }));
+    holds(scene.failed("/goal make b.txt", &[]), "What is left: b.txt is missing");
+    holds(scene.api.request(2).text(0), "could not be read");
+}

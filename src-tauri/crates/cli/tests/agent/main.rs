@@ -1,0 +1,14 @@
+//! The real binary as an agent. Only the model is a stand-in: a scripted server on loopback.
+
+#![allow(clippy::unwrap_used)]
+
+mod api;
+mod headless;
+#[cfg(unix)]
+mod interactive;
+mod long_work;
+mod providers;
+#[cfg(unix)]
+mod pty;
+mod scene;
+mod settings;
