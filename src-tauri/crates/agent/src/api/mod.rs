@@ -195,6 +195,7 @@ impl Client {
 }
 
 fn connect(endpoint: &Endpoint) -> std::result::Result<reqwest::Client, String> {
+    #[allow(deprecated, reason = "ring is the provider that this workspace builds")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let url =
         Url::parse(&endpoint.base_url).map_err(|error| format!("{} is no address: {error}.", endpoint.base_url))?;

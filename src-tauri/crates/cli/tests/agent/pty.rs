@@ -41,7 +41,7 @@ impl Pty {
         command.env_clear();
         scene.variables.iter().for_each(|(name, value)| command.env(name, value));
         let (child, mut reader) = (pair.slave.spawn_command(command).unwrap(), pair.master.try_clone_reader().unwrap());
-        let parser = vt100::Parser::new(SIZE.rows, SIZE.cols, 0);
+        let parser = vt100::Parser::new(SIZE.rows.try_into().unwrap(), SIZE.cols.try_into().unwrap(), 0);
         let shown = Shown { parser, bytes: Vec::new(), keyboard: pair.master.take_writer().unwrap() };
         let shown = Arc::new((Mutex::new(shown), Condvar::new()));
         let shared = shown.clone();
