@@ -94,9 +94,13 @@ impl Bench {
     /// Makes `folder` a repository with no commit, whatever the machine's own git configuration says.
     pub fn init(self, folder: &str) -> Self {
         self.git(&format!("init -q -b main {folder}"));
-        for setting in
-            ["user.name Tester", "user.email tester@example.com", "commit.gpgsign false", "core.hooksPath .git/hooks"]
-        {
+        for setting in [
+            "user.name Tester",
+            "user.email tester@example.com",
+            "commit.gpgsign false",
+            "core.hooksPath .git/hooks",
+            "core.excludesFile .git/none",
+        ] {
             self.git(&format!("config {setting}"));
         }
         self

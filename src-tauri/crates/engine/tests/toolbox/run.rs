@@ -90,6 +90,7 @@ fn a_monorepo_runs_the_nearest_packages_tests() {
     let bench = Bench::new(&[
         ("web/package.json", r#"{"scripts": {"test": "node --test"}}"#),
         ("web/a.test.js", tests),
+        ("web/.npmrc", "cache=../.cache\n"),
         ("sum/Cargo.toml", CRATE),
         (
             "sum/src/main.rs",

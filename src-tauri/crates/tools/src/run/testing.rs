@@ -112,7 +112,8 @@ fn npm(view: &dyn View, package: &Package, choice: &Choice<'_>) -> Planned<Words
     let more: Vec<_> = filter.into_iter().chain(choice.part.map(|part| operand(&package.folder, part))).collect();
     let verb = match manager.as_str() {
         "npm" if !more.is_empty() => "test --",
-        "bun" => "run test",
+        // `pnpm test` takes the options for its own, and `bun test` is not the script.
+        "pnpm" | "bun" => "run test",
         _ => "test",
     };
     Ok(words(&format!("{manager} {verb}"), more))
