@@ -33,6 +33,8 @@ fn health_gives_evidence_and_a_remedy() {
     ];
     expect(&result, Status::Ok, &findings);
     holds(&result.output, &[], &["hunter2", "merger", "private", "flask"]);
+    bench.permit(json!({"deny": ["project_health"]}));
+    expect(&bench.call(json!({"tool": "project_health"})), Status::Denied, &["the rule project_health"]);
 }
 
 #[test]

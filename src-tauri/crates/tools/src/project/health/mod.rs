@@ -60,6 +60,8 @@ struct Project<'a> {
 }
 
 pub(super) fn report(view: &dyn View) -> Planned<Output> {
+    // This refuses if a rule or the user says no to the call, where `files` would only come back empty.
+    view.tree(".", 1, None, 0)?;
     let files = view.files("");
     let packages = toolchain::among(&files.shown).into_iter().take(MOST_PACKAGES).collect();
     let project = Project { view, files, packages, in_repository: view.in_repository() };
