@@ -31,6 +31,8 @@ fn files_run_with_their_arguments_as_text() {
     expect(&built, Status::Ok, &["[\"a b\", \"$HOME;*\", \"it's\"]"]);
     holds(&built.output, &[], &["Changed while"]);
     assert_eq!(std::fs::read_dir(bench.home.join("scratch")).unwrap().count(), 0);
+    let listed = bench.call(json!({"tool": "run_file", "path": "-c.py", "args": ["a \"b", ""]}));
+    expect(&listed, Status::Ok, &["['a \"b', '']"]);
     expect(&run("notes.txt"), Status::Error, &["run_command"]);
     expect(&bench.call(json!({"tool": "run_file", "path": "a.sh", "args": "'open"})), Status::Error, &["not closed"]);
 }

@@ -50,7 +50,7 @@ pub(crate) fn tools() -> Vec<Tool> {
                  and uses the project's virtual environment.",
             )
             .arg(path_arg())
-            .arg(Arg::optional("args", ArgKind::Line).also(&["arguments"]))
+            .arg(Arg::optional("args", ArgKind::Words).also(&["arguments"]))
             .arg(timeout()),
             plan: Plan::Command(file::run_file),
         },
@@ -78,7 +78,7 @@ pub(crate) fn tools() -> Vec<Tool> {
                  among pip, uv, Poetry, npm, pnpm, yarn, cargo and go. `dev` adds them for development only.",
             )
             .arg(target())
-            .arg(Arg::optional("packages", ArgKind::Line).also(&["package"]))
+            .arg(Arg::optional("packages", ArgKind::Words).also(&["package"]))
             .arg(Arg::optional("dev", ArgKind::Flag)),
             plan: Plan::Command(install::install_deps),
         },
