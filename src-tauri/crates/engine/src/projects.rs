@@ -128,6 +128,7 @@ impl Engine {
     pub fn remove_project(&self, id: &str) -> Result<()> {
         self.update_project(id, "added = ?, listed = 0", false)?;
         self.cancel_turns_of(id);
+        self.stop_preview(id);
         Ok(())
     }
 
