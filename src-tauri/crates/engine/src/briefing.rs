@@ -22,7 +22,7 @@ impl Engine {
         let door = self.conversation_row(conversation)?.asker.door;
         let workspace = self.conversation_workspace(conversation)?.sound()?;
         let offered = |tool: &&Declaration| match tool.name.as_str() {
-            "task" => door == Door::Terminal,
+            "task" => door == Door::Terminal && self.has_model(),
             // Structured calls come with their schemas.
             "mcp_help" => false,
             _ => true,
