@@ -37,7 +37,9 @@ test("the model's key goes to the keychain and is never shown", async ({ app, de
   await app.main.click("Save the model");
   await app.main.sees("One is kept in the system’s keychain");
   expect(await desktop.bus.secretCount()).toBe(secrets + 1);
-  const values = await app.main.evaluate(`return [...document.querySelectorAll("form input")].map(({ value }) => value)`);
+  const values = await app.main.evaluate(
+    `return [...document.querySelectorAll("form input")].map(({ value }) => value)`,
+  );
   expect(values).toEqual(["http://127.0.0.1:9/v1", "local-model", ""]);
   for (const file of ["codedrop.db", "codedrop.db-wal"])
     expect(readFileSync(join(app.data, file)).includes("sk-for-this-test")).toBe(false);

@@ -8,7 +8,7 @@
 
   let { step }: { step: Step } = $props();
 
-  const sensitive = ["secret_file", "protected_file", "outside_project"];
+  const sensitive = ["secret_file", "protected_file", "outside_project", "private_address"];
   const reasons = (grave: boolean) => [
     ...new Set(step.reasons.filter(({ reason }) => sensitive.includes(reason.code) === grave).map(why)),
   ];

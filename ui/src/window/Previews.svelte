@@ -15,7 +15,9 @@
   <div class="preview card row wrapping">
     <BrowserIcon class="muted" />
     <p class="grow"><Text text={t("preview.serving", { path, url })} /></p>
-    <button class="primary" onclick={() => attempt(() => ipc.openPreview({ project, url }))}>{t("preview.open")}</button>
+    <button class="primary" onclick={() => attempt(() => ipc.openPreview({ project, url }))}>
+      {t("preview.open")}
+    </button>
     <button onclick={() => attempt(() => ipc.stopPreview({ project }))}>{t("preview.stop")}</button>
   </div>
 {/each}

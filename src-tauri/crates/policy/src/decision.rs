@@ -105,6 +105,8 @@ pub enum Reason {
     OutsideProject,
     /// Git and pip run a project's configuration, so they are read-only only in a trusted project.
     NeedsTrust,
+    /// An address on this computer or its network.
+    PrivateAddress,
     /// Leaving plan mode and undoing are the user's to decide.
     UserDecides,
 }
@@ -172,6 +174,7 @@ impl fmt::Display for Decision {
             Reason::ProtectedFile => write!(f, "`{subject}` configures git or CodeDrop"),
             Reason::OutsideProject => write!(f, "`{subject}` is outside the project"),
             Reason::NeedsTrust => write!(f, "`{subject}` runs by itself only in a trusted project"),
+            Reason::PrivateAddress => write!(f, "`{subject}` is on the user's own computer or network"),
             Reason::UserDecides => write!(f, "`{subject}` is the user's to decide"),
         }
     }

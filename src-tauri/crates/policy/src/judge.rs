@@ -89,7 +89,7 @@ impl Judge<'_> {
         self.ruled(Verdict::Allow, Kind::Fetch, url, |rule| {
             rule.names_authority(authority) && rule.matches_whole(&full)
         })
-        .unwrap_or_else(|| Decision::new(Verdict::Ask, Reason::UserDecides, url))
+        .unwrap_or_else(|| Decision::new(Verdict::Ask, Reason::PrivateAddress, url))
     }
 
     /// Serving a folder or a page on loopback. Rules that name the tool see its path, and `.` for the root.

@@ -28,7 +28,11 @@
       <form class="card divided" onsubmit={(event) => save(event, shown)}>
         {#each ["base_url", "model"] as const as name (name)}
           <Field label={t(`model.${name}`)} hint={t(`model.${name}.hint`)}>
-            <input type="text" spellcheck="false" bind:value={() => typed[name] ?? shown[name], (text) => (typed[name] = text)} />
+            <input
+              type="text"
+              spellcheck="false"
+              bind:value={() => typed[name] ?? shown[name], (text) => (typed[name] = text)}
+            />
           </Field>
         {/each}
         <Field
@@ -39,7 +43,9 @@
         </Field>
         <div class="row wrapping">
           <div class="grow"><ErrorNote error={task.error} /></div>
-          <button class="primary" disabled={task.busy || (!key && Object.keys(typed).length === 0)}>{t("model.save")}</button>
+          <button class="primary" disabled={task.busy || (!key && Object.keys(typed).length === 0)}>
+            {t("model.save")}
+          </button>
         </div>
       </form>
     {/snippet}

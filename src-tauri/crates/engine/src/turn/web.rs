@@ -128,7 +128,7 @@ impl Runner {
         // An `ask` rule outranks any that could be saved.
         let rules = Vec::from_iter((!matches!(decision.reason, Reason::Rule { .. })).then_some(rule));
         let outcome = match (&decision.reason, &rules[..]) {
-            (Reason::UserDecides, [rule]) if !self.engine.is_attended() => Err(Refusal::denied(format!(
+            (Reason::PrivateAddress, [rule]) if !self.engine.is_attended() => Err(Refusal::denied(format!(
                 "{} needs approval in every mode, as a loopback or private address, and there is nobody to ask. \
                  The user can allow it with {rule} under permissions.allow in their settings.",
                 one_line(&decision.subject, 300)
