@@ -67,6 +67,9 @@ fn open_conversation(engine: &Engine, project: &str) -> Result<String> {
 impl Agent {
     /// An agent in a new session. It needs no model until it is asked something.
     pub fn new(engine: &Engine, project: &str, choices: Choices, observer: Arc<dyn Observer>) -> Result<Self> {
+        if let Some(name) = choices.tools.iter().flatten().find(|name| codedrop_tools::find(name).is_none()) {
+            return Err(Error::Failed(format!("There is no tool `{name}`. Name them as in read_file,edit_file.")));
+        }
         let mut agent = Self {
             engine: engine.clone(),
             project: project.into(),

@@ -1,6 +1,7 @@
 //! Commits all of the project's changes, with a message from the user or the model.
 
 use codedrop_engine::view::{Trial, Verdict};
+use codedrop_policy::Place;
 
 use crate::git::Git;
 use crate::text::{cut, fill};
@@ -42,12 +43,12 @@ impl Agent {
         Ok(Some(Proposal { message, stat, tree: git.run(&["write-tree"])? }))
     }
 
-    /// The model sees only the files that it may read without asking.
+    /// The model sees only the files that it may read without asking, and no secret even in bypass mode.
     fn write_message(&mut self, git: &Git<'_>, stop: Stop<'_>) -> Result<String> {
         let names = git.run(&["diff", "--cached", "--name-only", "--no-renames", "--relative"])?;
         let readable = |path: &&str| {
             let decision = self.engine.explain(&self.project, &Trial::Read { path: (*path).into() });
-            decision.is_ok_and(|decision| decision.verdict == Verdict::Allow)
+            !Place::at(path).is_secret() && decision.is_ok_and(|decision| decision.verdict == Verdict::Allow)
         };
         let paths: Vec<_> = names.lines().take(MOST_FILES_DIFFED).filter(readable).collect();
         let command =

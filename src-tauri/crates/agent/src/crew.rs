@@ -62,6 +62,10 @@ impl Crew {
         stop: Stop<'_>,
     ) -> Result<String> {
         let confined = engine.confine(project, role.name, task, role.tools)?;
+        if confined.tools.is_empty() && role.tools.is_some_and(|tools| !tools.is_empty()) {
+            let fault = "none of its `tools` is one that only reads, such as read_file or search_files";
+            return Err(Error::Failed(format!("The subagent `{}` cannot work: {fault}. Tell the user.", role.name)));
+        }
         let mut session = Session::new(confined.conversation.clone())?;
         session.requests.push(task.into());
         session.messages.push(Message::user(task));

@@ -7,7 +7,8 @@ use std::process::{Command, Stdio};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-const SECRETS: [&str; 4] = ["CODEDROP_TOKEN", "OPENAI_API_KEY", "ANTHROPIC_API_KEY", "DEEPSEEK_API_KEY"];
+const SECRETS: [&str; 5] =
+    ["CODEDROP_TOKEN", "OPENAI_API_KEY", "OPENAI_EXTRA_HEADERS", "ANTHROPIC_API_KEY", "DEEPSEEK_API_KEY"];
 /// Nothing may wait for a person.
 const UNATTENDED: [(&str, &str); 10] = [
     ("PAGER", "cat"),

@@ -48,6 +48,7 @@ fn every_failure_is_json_too() {
     holds(scene.failed("go", &["--cwd", "nowhere"]), "cannot be a project");
     holds(scene.failed("go", &["--resume", "../x"]), "no session");
     holds(scene.failed("/nonsense", &[]), "no command /nonsense");
+    holds(scene.failed("go", &["--tools", "reed_file"]), "no tool `reed_file`");
     holds(scene.failed(" ", &[]), "no request");
     holds(scene.set("OPENAI_MODEL", "").failed("go", &[]), "No model is set up");
     assert_eq!(scene.run(&["-p", "go", "history"], b"").status.code(), Some(2));

@@ -96,6 +96,16 @@ fn a_subagent_has_its_own_context_model_and_tools_and_cannot_write_even_in_bypas
 }
 
 #[test]
+fn a_review_is_made_by_a_subagent_that_sees_the_diff() {
+    let scene = Scene::playing([calls(&[("review_changes", json!({}))]), say("beta is misspelt"), say("done")]);
+    scene.commit_all();
+    scene.write("a.txt", "betta\n");
+    scene.done("/review", &["--trust-project"]);
+    assert!(scene.api.request(1).has("+betta") && !scene.api.request(1).tools().contains(&"write_file"));
+    holds(scene.api.request(2).text(0), "beta is misspelt");
+}
+
+#[test]
 fn the_engine_itself_holds_a_confined_conversation_to_its_tools() {
     use codedrop_engine::view::{Mode, Reply, Status};
     let scene = Scene::playing([]);

@@ -1,5 +1,6 @@
 //! Calls that are work for a model. A reply's tasks run at once.
 
+use codedrop_history::Durability;
 use codedrop_protocol::{Class, Output, Rest};
 use codedrop_tools::agent::Errand;
 use codedrop_tools::{Effect, Plan, Refusal};
@@ -8,7 +9,7 @@ use super::Halt;
 use super::runner::{Ended, Runner};
 use crate::locked;
 use crate::model::{Assignment, Model};
-use crate::view::Verdict;
+use crate::view::{TurnState, Verdict};
 use crate::workspace::Workspace;
 
 const MOST_AT_ONCE: usize = 8;
@@ -37,6 +38,13 @@ impl Runner {
         };
         let rest = Rest::Start { advice: "ask for a shorter report".into() };
         Ok(Ended::ok(Output::default().quote(report.map_err(Refusal::error)?, rest)).because(&decision))
+    }
+
+    /// Lets a terminal agent see which call is at work, by recording those that have ended.
+    pub fn show_progress(&mut self) {
+        if self.next() > 0 && self.engine.has_model() {
+            let _ = self.save(TurnState::Running, Durability::Lazy);
+        }
     }
 
     /// The allowed tasks after `index` that no change or command comes before.

@@ -142,6 +142,7 @@ impl Runner {
                 self.take_step(changes, commands);
                 self.record.progress.change = None;
             } else {
+                self.show_progress();
                 let ended = self.take_effect(start).unwrap_or_else(|ended| ended);
                 self.record.progress.halted |= class == Class::Action && ended.status == Status::Denied;
                 self.settle(ended);

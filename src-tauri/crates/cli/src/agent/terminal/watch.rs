@@ -8,12 +8,12 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, anyhow};
 use codedrop_agent::Event;
 use codedrop_engine::Engine;
-use codedrop_engine::view::{Approval, Event as EngineEvent, Question};
+use codedrop_engine::view::{Approval, Event as EngineEvent, Question, Reason, Step};
 use tokio::sync::broadcast;
 
 use super::Terminal;
 use super::keys::{self, Key, Raw};
-use super::style::{DIM, YELLOW, paint};
+use super::style::{BOLD, DIM, YELLOW, paint};
 use super::transcript::Transcript;
 use crate::agent::desk::{Done, User};
 use crate::approver::answer_in;
@@ -168,8 +168,10 @@ impl Watch<'_> {
                     paint(YELLOW, &format!("\nLeave plan mode for {} mode, and carry out this plan?", mode.as_str()));
             }
             Question::Step { step } => {
-                // The model's sentence is on the screen already.
-                let step = codedrop_engine::view::Step { said: String::new(), ..step.clone() };
+                // The model's sentence is on the screen already, and the mode is no news.
+                let notable = step.reasons.iter().filter(|decision| !matches!(decision.reason, Reason::Mode { .. }));
+                hint = notable.map(|reason| format!("Asked because {reason}.\n")).chain([hint]).collect();
+                let step = Step { said: String::new(), reasons: Vec::new(), ..step.clone() };
                 if !step.rules.is_empty() {
                     hint += &format!("\na always allows {} in this session", step.rules.join(", "));
                 }
@@ -182,9 +184,10 @@ impl Watch<'_> {
             }
             question => page.question(question),
         }
-        let screen = &mut self.transcript.screen;
+        let (screen, subject) = (&mut self.transcript.screen, paint(BOLD, &approval.head.subject));
         screen.gap();
-        screen.line(page.text.trim_matches('\n'));
+        // A call that only a rule asks about has nothing else to show.
+        screen.line(if page.text.is_empty() { &subject } else { page.text.trim_matches('\n') });
         screen.gap();
         screen.say(DIM, &hint);
     }
