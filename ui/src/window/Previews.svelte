@@ -14,7 +14,10 @@
 {#each previews.value ?? [] as { path, url } (url)}
   <div class="preview card row wrapping">
     <BrowserIcon class="muted" />
-    <p class="grow">{t("preview.serving", { url })} {#if path !== "."}<span class="muted"><Text text={path} /></span>{/if}</p>
+    <p class="grow">
+      {t("preview.serving", { url })}
+      {#if path !== "."}<span class="muted"><Text text={path} /></span>{/if}
+    </p>
     <button class="primary" onclick={() => attempt(() => ipc.openPreview({ project, url }))}>
       {t("preview.open")}
     </button>
