@@ -9,6 +9,17 @@ use crate::api::*;
 use crate::scene::{EDITS, Scene, holds};
 
 #[test]
+fn a_session_of_every_released_format_goes_on() {
+    let scene = Scene::playing([say("hello"), say("again")]);
+    scene.done("go", &[]);
+    let folder = std::fs::read_dir(scene.home().join("sessions")).unwrap().next().unwrap().unwrap().path();
+    std::fs::write(folder.join("first.json"), include_str!("../../../../../tests/fixtures/session-1.json")).unwrap();
+    scene.done("more", &["--resume", "first"]);
+    let request = scene.api.request(1);
+    assert!(["fix add", "mcp__ev__get-sum", "Edited a.py at line 2.", "more"].iter().all(|text| request.has(text)));
+}
+
+#[test]
 fn a_session_from_a_newer_release_or_a_damaged_one_is_refused_and_kept() {
     let scene = Scene::playing([say("hello")]);
     scene.done("go", &[]);
