@@ -15,8 +15,8 @@ fn a_session_of_every_released_format_goes_on() {
     let folder = std::fs::read_dir(scene.home().join("sessions")).unwrap().next().unwrap().unwrap().path();
     std::fs::write(folder.join("first.json"), include_str!("../../../../../tests/fixtures/session-1.json")).unwrap();
     scene.done("more", &["--resume", "first"]);
-    let request = scene.api.request(1);
-    assert!(["fix add", "mcp__ev__get-sum", "Edited a.py at line 2.", "more"].iter().all(|text| request.has(text)));
+    let sent = json!(scene.api.request(1).messages());
+    ["fix add", "mcp__ev__get-sum", "Edited a.py at line 2.", "more"].iter().for_each(|text| holds(&sent, text));
 }
 
 #[test]
