@@ -5,12 +5,12 @@ use std::sync::Arc;
 use codedrop_engine::Engine;
 use codedrop_engine::model::Limits;
 use codedrop_engine::view::{Door, Mode, NewConversation};
+use codedrop_protocol::prompt::fill;
 use codedrop_protocol::{fenced, one_line};
 use serde::Serialize;
 
 use crate::api::Client;
 use crate::crew::Crew;
-use crate::text::fill;
 use crate::worker::Worker;
 use crate::{Error, Ledger, Message, Observer, Result, Session, Sessions, Stop, attachments};
 

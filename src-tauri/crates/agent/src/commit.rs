@@ -2,9 +2,10 @@
 
 use codedrop_engine::view::{Trial, Verdict};
 use codedrop_policy::Place;
+use codedrop_protocol::prompt::fill;
 
 use crate::git::Git;
-use crate::text::{cut, fill};
+use crate::text::cut;
 use crate::{Agent, Error, Event, Result, Stop};
 
 const MOST_DIFF_BYTES: usize = 48 * 1024;

@@ -1,8 +1,9 @@
 //! Makes room in the context, by putting a summary in place of the older messages.
 
 use codedrop_protocol::one_line;
+use codedrop_protocol::prompt::fill;
 
-use crate::text::{cut, fill};
+use crate::text::cut;
 use crate::worker::Worker;
 use crate::{Error, Event, Message, Result};
 

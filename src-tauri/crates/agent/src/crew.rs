@@ -5,9 +5,9 @@ use std::sync::{Arc, Mutex};
 use codedrop_engine::Engine;
 use codedrop_engine::model::{Assignment, Limits, Model};
 use codedrop_protocol::one_line;
+use codedrop_protocol::prompt::fill;
 
 use crate::api::{Client, Completion, Request};
-use crate::text::fill;
 use crate::worker::Worker;
 use crate::{Error, Event, Ledger, Message, Observer, Result, Session, Stop, locked};
 

@@ -2,11 +2,12 @@
 
 use codedrop_engine::view::{self, Mode, Trial};
 use codedrop_protocol::fenced;
+use codedrop_protocol::prompt::fill;
 use serde::Deserialize;
 
 use crate::crew::Role;
 use crate::git::Git;
-use crate::text::{cut, fill};
+use crate::text::cut;
 use crate::worker::Worker;
 use crate::{Agent, Error, Event, Outcome, Result, Stop};
 

@@ -1,16 +1,6 @@
-//! Fills, measures and cuts the text that goes to a model.
+//! Measures and cuts the text that goes to a model.
 
 use codedrop_protocol::CUT_MARK;
-
-/// `template` with each `{{name}}` replaced. The values are not searched for names.
-pub(crate) fn fill(template: &str, values: &[(&str, &str)]) -> String {
-    let mut parts = template.split("{{");
-    let mut text = parts.next().unwrap_or_default().to_owned();
-    for (name, rest) in parts.filter_map(|part| part.split_once("}}")) {
-        text.extend(values.iter().filter(|(known, _)| *known == name).map(|(_, value)| *value).chain([rest]));
-    }
-    text.trim().to_owned()
-}
 
 /// A guess at the tokens in `text`: four ASCII characters make one, and so does any other character.
 pub(crate) fn tokens_in(text: &str) -> u64 {
