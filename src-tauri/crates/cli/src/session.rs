@@ -4,6 +4,7 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use codedrop_engine::view::{Mode, Notice, Project, TrustState};
@@ -28,14 +29,22 @@ pub struct Interrupts {
     /// How many more are caught.
     spare: AtomicUsize,
     raised: AtomicBool,
+    /// Set by the signal itself, before the thread that deals with it has woken.
+    arrived: Arc<AtomicBool>,
 }
 
 impl Interrupts {
     /// Catches up to `most` of them while `work` runs.
     pub fn catching<T>(&self, most: usize, work: impl FnOnce() -> T) -> T {
         self.raised.store(false, Ordering::SeqCst);
+        self.arrived.store(false, Ordering::SeqCst);
         self.spare.store(most, Ordering::SeqCst);
         let done = work();
+        // A child that got the same Ctrl+C may have ended first. Windows gives no early sign, so it always waits.
+        let deadline = Instant::now() + if cfg!(windows) { Duration::from_millis(50) } else { Duration::from_secs(5) };
+        while (cfg!(windows) || self.arrived.load(Ordering::SeqCst)) && !self.raised() && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(1));
+        }
         self.spare.store(0, Ordering::SeqCst);
         done
     }
@@ -84,6 +93,8 @@ impl Session {
                 std::process::exit(INTERRUPTED);
             }
         })?;
+        #[cfg(unix)]
+        signal_hook::flag::register(signal_hook::consts::SIGINT, interrupts.arrived.clone())?;
         Ok(Self { engine, flags, interrupts })
     }
 

@@ -207,8 +207,11 @@ fn term_sends_lines_to_the_shell_and_not_to_the_model() {
     pty.enter("echo ready; read word; echo $word > typed").sees("ready");
     pty.enter("hello").asks("sub $");
     assert_eq!(scene.read("sub/typed").unwrap(), "hello\n");
-    pty.enter("echo ready; read word").sees("ready");
-    pty.send("\x03").asks("sub $");
+    // CodeDrop gets each Ctrl+C too, and must not take a late one for its own.
+    for _ in 0..20 {
+        pty.enter("echo ready; read word").sees("ready");
+        pty.send("\x03").asks("sub $");
+    }
     pty.whole().press("\x18");
     pty.idle();
     assert!(scene.api.requests().is_empty());
