@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use rayon::prelude::*;
@@ -14,6 +14,8 @@ const SKIPPED: [&str; 5] = [".git", ".svn", ".hg", ".codedrop-backup", ".codedro
 /// Ignored where no ignore file says otherwise. So is a folder with a `pyvenv.cfg`.
 const USUALLY_IGNORED: [&str; 5] = ["node_modules", "target", ".venv", "venv", "__pycache__"];
 const MOST_IGNORE_BYTES: u64 = 1 << 20;
+/// The most text of ignore files whose compiled rules are kept for the next walk.
+const MOST_COMPILED_BYTES: usize = 256 * 1024;
 
 /// The text of each ignore file that a walk met, by its folder. A folder above the root is `..`, `../..` and so on.
 pub type IgnoreFiles = BTreeMap<String, String>;
@@ -29,7 +31,7 @@ pub struct Found {
 
 /// The ignore rules that hold in one folder, innermost last.
 #[derive(Clone, Default)]
-pub(crate) struct Scope(Vec<Arc<(String, Gitignore)>>);
+pub(crate) struct Scope(Vec<Arc<(String, Arc<Gitignore>)>>);
 
 /// Whether an earlier walk ignored a folder, if it met it.
 type WasIgnored<'a> = &'a (dyn Fn(&str) -> Option<bool> + Sync);
@@ -184,11 +186,24 @@ fn read_outer(file: &Path) -> Option<String> {
     Some(crate::decode(&std::fs::read(file).ok()?, None))
 }
 
-fn compile(text: &str) -> Gitignore {
+fn compile(text: &str) -> Arc<Gitignore> {
+    /// With the length of all the texts.
+    type Compiled = (HashMap<String, Arc<Gitignore>>, usize);
+    static COMPILED: LazyLock<Mutex<Compiled>> = LazyLock::new(Mutex::default);
+    let compiled = || COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some(rules) = compiled().0.get(text) {
+        return rules.clone();
+    }
     let mut builder = GitignoreBuilder::new(".");
     // Git passes over a line that is no valid pattern.
     text.lines().for_each(|line| drop(builder.add_line(None, line)));
-    builder.build().unwrap_or_else(|_| Gitignore::empty())
+    let (rules, mut kept) = (Arc::new(builder.build().unwrap_or_else(|_| Gitignore::empty())), compiled());
+    if kept.1 > MOST_COMPILED_BYTES {
+        *kept = Compiled::default();
+    }
+    kept.0.insert(text.to_owned(), rules.clone());
+    kept.1 += text.len();
+    rules
 }
 
 impl Root {

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 
 use codedrop_files::{hash_of, hash_reader};
 
-/// Syncing the whole file system is quicker than syncing more files than this one by one.
-const MOST_SINGLE_SYNCS: usize = 200;
+use crate::syncs::sync_all;
 
 pub(crate) struct Blobs {
     pub folder: PathBuf,
@@ -63,24 +62,6 @@ impl<R: Read> Read for Tee<R> {
         let length = self.0.read(buffer)?;
         self.1.write_all(&buffer[..length]).map(|()| length)
     }
-}
-
-/// Makes files and folders of one file system durable. The last of them is a folder.
-pub(crate) fn sync_all(paths: &[PathBuf]) -> io::Result<()> {
-    match paths.last().filter(|_| paths.len() > MOST_SINGLE_SYNCS) {
-        #[cfg(target_os = "linux")]
-        Some(folder) => Ok(rustix::fs::syncfs(File::open(folder)?)?),
-        _ => paths.iter().try_for_each(|path| sync_path(path)),
-    }
-}
-
-pub(crate) fn sync_path(path: &Path) -> io::Result<()> {
-    if cfg!(unix) {
-        return File::open(path)?.sync_all();
-    }
-    // Windows flushes only a handle that may write, and has no way to flush a folder.
-    let writable = std::fs::metadata(path).is_ok_and(|meta| meta.is_file() && !meta.permissions().readonly());
-    if writable { File::options().write(true).open(path)?.sync_all() } else { Ok(()) }
 }
 
 /// The bytes in all files beneath `folder`.

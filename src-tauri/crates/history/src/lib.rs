@@ -29,6 +29,7 @@ mod records;
 mod rewind;
 mod snapshot;
 mod store;
+mod syncs;
 mod timeline;
 mod trash;
 mod view;

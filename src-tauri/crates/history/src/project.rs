@@ -88,7 +88,7 @@ impl<'a> History<'a> {
         let (root, file) = (self.root.path().to_string_lossy(), folder.join(ROOT_FILE));
         let made = ["contents", "changes"].iter().try_for_each(|name| std::fs::create_dir_all(folder.join(name)));
         let made = made.and_then(|()| std::fs::write(&file, root.as_bytes()));
-        made.and_then(|()| file.ancestors().take(4).try_for_each(crate::blobs::sync_path))
+        made.and_then(|()| file.ancestors().take(4).try_for_each(crate::syncs::sync_path))
             .map_err(Error::data(&folder))?;
         self.store.write(Durability::Lazy, |db| {
             db.execute("INSERT OR IGNORE INTO projects (id, root) VALUES (?, ?)", (&self.id, &root))

@@ -10,8 +10,9 @@ use std::sync::Arc;
 
 use codedrop_files::{ChangeSet, Content, Entry, FileDiff, Kind, Node, Root, Stat, path};
 
-use crate::blobs::{size_of, sync_all};
+use crate::blobs::size_of;
 use crate::records::Record;
+use crate::syncs::sync_all;
 use crate::{Cause, Error, History, Label, Locked, Result, TrashItem, now};
 
 impl History<'_> {

@@ -3,13 +3,15 @@
 use std::collections::BTreeSet;
 use std::fs::File;
 use std::io::{self, Seek};
+use std::path::PathBuf;
 
 use cap_std::fs::{Dir, OpenOptions};
 use codedrop_files::{Node, Root, path};
 
 use super::Operation;
 use crate::Store;
-use crate::blobs::{Blobs, sync_path};
+use crate::blobs::Blobs;
+use crate::syncs::{self, sync_path};
 
 pub(super) enum Fault {
     /// The path is not as the operation expects.
@@ -45,11 +47,15 @@ impl Disk<'_> {
             && self.root.stat(&operation.path).is_ok_and(|stat| stat.is_some_and(|stat| stat.links > 1))
     }
 
-    /// Writes an operation's new contents to `temporary`, durably.
-    pub fn stage(&self, operation: &Operation, temporary: &str) -> io::Result<()> {
-        let Some(Node::File { hash, mode, .. }) = &operation.new else { return Ok(()) };
+    fn stage_durably(&self, operation: &Operation, temporary: &str) -> io::Result<()> {
+        self.stage(operation, temporary)?.map_or(Ok(()), |file| file.sync_all())
+    }
+
+    /// Writes an operation's new contents, if it has any, to `temporary`. The caller syncs that file.
+    pub fn stage(&self, operation: &Operation, temporary: &str) -> io::Result<Option<File>> {
+        let Some(Node::File { hash, mode, .. }) = &operation.new else { return Ok(None) };
         if Node::alike(operation.old.as_ref(), operation.new.as_ref()) {
-            return Ok(());
+            return Ok(None);
         }
         let mut options = OpenOptions::new();
         #[cfg(unix)]
@@ -59,7 +65,7 @@ impl Disk<'_> {
         io::copy(&mut File::open(self.backups.path(hash))?, &mut file)?;
         self.inherit(&file, &operation.path);
         set_mode(&file, *mode)?;
-        file.sync_all()
+        Ok(Some(file))
     }
 
     /// Gives `file` the owner and the extended attributes of what it replaces, as far as we are allowed.
@@ -118,7 +124,7 @@ impl Disk<'_> {
         if !happened || only_mode && mode_now != operation.new.as_ref().and_then(Node::mode) {
             return Ok(());
         }
-        self.stage(&inverse, temporary)?;
+        self.stage_durably(&inverse, temporary)?;
         match self.perform(&inverse, temporary) {
             Err(Fault::Io(error)) if error.kind() != io::ErrorKind::DirectoryNotEmpty => Err(error),
             _ => Ok(()),
@@ -159,7 +165,7 @@ impl Disk<'_> {
             (_, _, new) => {
                 if let Some(twin) = operation.twin.as_deref().filter(|twin| self.holds(twin, new.as_ref())) {
                     self.discard(temporary);
-                    dir.hard_link(twin, dir, temporary).or_else(|_| self.stage(operation, temporary))?;
+                    dir.hard_link(twin, dir, temporary).or_else(|_| self.stage_durably(operation, temporary))?;
                 }
                 dir.rename(temporary, dir, path)
             }
@@ -191,7 +197,7 @@ impl Disk<'_> {
         }
         #[cfg(not(unix))]
         permissions.set_readonly(mode & 0o200 == 0);
-        unless_modeless(self.dir().set_permissions(path, permissions))
+        unless_unsupported(self.dir().set_permissions(path, permissions))
     }
 
     fn link(&self, target: &str, path: &str) -> io::Result<()> {
@@ -208,11 +214,8 @@ impl Disk<'_> {
         self.store.probe()?;
         let folders: BTreeSet<&str> = operations.iter().flat_map(Operation::paths).map(path::parent).collect();
         let present = folders.into_iter().map(|folder| self.root.absolute(folder)).filter(|folder| folder.is_dir());
-        // Some network and virtual file systems cannot sync a folder.
-        present
-            .map(|folder| sync_path(&folder))
-            .filter(|synced| !matches!(synced, Err(error) if is_unsupported(error)))
-            .collect()
+        let sync = |folder: &PathBuf| unless_unsupported(sync_path(folder));
+        syncs::each(&Vec::from_iter(present), &sync)
     }
 }
 
@@ -228,16 +231,16 @@ pub(crate) fn set_mode(file: &File, mode: u32) -> io::Result<()> {
     }
     #[cfg(not(unix))]
     permissions.set_readonly(mode & 0o200 == 0);
-    unless_modeless(file.set_permissions(permissions))
+    unless_unsupported(file.set_permissions(permissions))
 }
 
-fn is_unsupported(error: &io::Error) -> bool {
-    matches!(error.kind(), io::ErrorKind::Unsupported | io::ErrorKind::InvalidInput | io::ErrorKind::PermissionDenied)
-}
-
-/// FAT and some shared folders have no modes, and refuse to set one.
-fn unless_modeless(result: io::Result<()>) -> io::Result<()> {
-    result.or_else(|error| if is_unsupported(&error) { Ok(()) } else { Err(error) })
+/// FAT and some shared folders refuse to set a mode, and some network and virtual file systems to sync a folder.
+fn unless_unsupported(result: io::Result<()>) -> io::Result<()> {
+    use io::ErrorKind::{InvalidInput, PermissionDenied, Unsupported};
+    match result {
+        Err(error) if matches!(error.kind(), Unsupported | InvalidInput | PermissionDenied) => Ok(()),
+        result => result,
+    }
 }
 
 /// On Windows, a virus scanner or an editor often holds a file for a moment.

@@ -1,10 +1,9 @@
 //! Writes a change so that a crash leaves it whole or absent.
 //!
-//! 1. The old contents go to the backups, durably.
-//! 2. The plan goes to the journal, durably.
-//! 3. The new contents are staged beside their files, so a full disk shows before anything has changed.
-//! 4. Each operation checks that its path is as expected, and swaps it.
-//! 5. One transaction records the change and clears the journal.
+//! 1. The old contents go to the backups and the plan to the journal, both durably.
+//! 2. The new contents are staged beside their files, so a full disk shows before anything has changed.
+//! 3. Each operation checks that its path is as expected, and swaps it.
+//! 4. One transaction records the change and clears the journal.
 //!
 //! Whoever finds a journal rolls it back, touching only what is exactly as an operation left it.
 
@@ -22,7 +21,10 @@ use rusqlite::OptionalExtension;
 use serde::{Deserialize, Serialize};
 
 use crate::records::{self, Part, Record};
-use crate::{Cause, ChangeId, Durability, Error, Label, Locked, Result, from_json, random_id, to_json};
+use crate::{Cause, ChangeId, Durability, Error, Label, Locked, Result, from_json, random_id, syncs, to_json};
+
+/// Few enough for the 256 open files that macOS allows a process.
+const MOST_STAGED_AT_ONCE: usize = 64;
 
 #[derive(Debug, Serialize, Deserialize)]
 struct Plan {
@@ -67,7 +69,8 @@ impl Locked<'_> {
         let hashes =
             operations.iter().flat_map(|operation| [&operation.old, &operation.new]).flatten().filter_map(Node::hash);
         let added: Vec<_> = hashes.map(|hash| backups.path(hash)).filter(|file| !file.exists()).collect();
-        let done = self.back_up(&operations, contents).and_then(|()| self.under_journal(operations, records));
+        let done =
+            self.back_up(&operations, contents).and_then(|needed| self.under_journal(operations, &needed, records));
         // No change names these contents, so no quota would ever free them. An unfinished rollback still needs them.
         let unfinished =
             || self.store.read(|db| db.prepare("SELECT 1 FROM journal WHERE project = ?")?.exists([&self.id]));
@@ -77,7 +80,7 @@ impl Locked<'_> {
         done
     }
 
-    fn under_journal(&self, operations: Vec<Operation>, records: &mut [Record]) -> Result<()> {
+    fn under_journal(&self, operations: Vec<Operation>, needed: &[Hash], records: &mut [Record]) -> Result<()> {
         let touched: BTreeSet<&str> = operations.iter().flat_map(Operation::paths).collect();
         let stage = |operation: &Operation| {
             path::ancestors(&operation.path)
@@ -87,10 +90,19 @@ impl Locked<'_> {
                 .to_owned()
         };
         let plan = Plan { token: random_id(6)?, stages: operations.iter().map(stage).collect(), operations };
-        self.store.write(Durability::Synced, |db| {
-            db.prepare_cached("INSERT INTO journal VALUES (?, ?)")?.execute((&self.id, to_json(&plan)?))
-        })?;
-        let done = self.carry_out(&plan, records).and_then(|()| {
+        let (backups, needed) = (self.backups(), Vec::from_iter(needed.iter().map(String::as_str)));
+        // Either may reach the disk first: a rollback needs no backup until an operation has happened.
+        let (backed_up, journalled) = syncs::both(
+            || backups.sync(&needed),
+            || {
+                self.store.write(Durability::Synced, |db| {
+                    db.prepare_cached("INSERT INTO journal VALUES (?, ?)")?.execute((&self.id, to_json(&plan)?))
+                })
+            },
+        );
+        journalled?;
+        let backed_up = backed_up.map_err(Error::data(&backups.folder));
+        let done = backed_up.and_then(|()| self.carry_out(&plan, records)).and_then(|()| {
             self.store.write(Durability::Synced, |db| {
                 records.iter_mut().try_for_each(|record| records::save(db, &self.id, record))?;
                 db.prepare_cached("DELETE FROM journal WHERE project = ?")?.execute([&self.id])
@@ -104,8 +116,8 @@ impl Locked<'_> {
         Ok(())
     }
 
-    /// Stores both sides of each operation, and makes durable what a rollback needs.
-    fn back_up(&self, operations: &[Operation], contents: &HashMap<Hash, Content>) -> Result<()> {
+    /// Stores both sides of each operation, and gives the contents that a rollback needs, which are not yet durable.
+    fn back_up(&self, operations: &[Operation], contents: &HashMap<Hash, Content>) -> Result<Vec<Hash>> {
         let backups = self.backups();
         let (mut stored, mut needed) = (BTreeSet::new(), BTreeSet::new());
         let store = |hash: &str, path: &str, source: &mut dyn std::io::Read| {
@@ -136,7 +148,7 @@ impl Locked<'_> {
             // Telling a half-written file from somebody else's takes the new contents too.
             needed.extend(old.into_iter().chain(new.filter(|_| self.disk().writes_in_place(operation))));
         }
-        backups.sync(&Vec::from_iter(needed)).map_err(Error::data(&backups.folder))
+        Ok(needed.into_iter().map(String::from).collect())
     }
 
     fn carry_out(&self, plan: &Plan, records: &mut [Record]) -> Result<()> {
@@ -148,8 +160,13 @@ impl Locked<'_> {
         for (index, record) in records.iter_mut().enumerate().filter(|(_, record)| record.undone.is_none()) {
             record.trash = self.put_in_trash(record, &format!("{}-{index}", plan.token))?;
         }
-        for (index, operation) in plan.operations.iter().enumerate() {
-            disk.stage(operation, &plan.temporary(index)).map_err(|error| failed(operation, error.into()))?;
+        for batch in Vec::from_iter(plan.operations.iter().enumerate()).chunks(MOST_STAGED_AT_ONCE) {
+            let mut staged = Vec::new();
+            for &(index, operation) in batch {
+                let file = disk.stage(operation, &plan.temporary(index));
+                staged.extend(file.map_err(|error| failed(operation, error.into()))?);
+            }
+            syncs::each(&staged, &File::sync_all).map_err(|error| failed(batch[0].1, error.into()))?;
         }
         for (index, operation) in plan.operations.iter().enumerate() {
             disk.perform(operation, &plan.temporary(index)).map_err(|fault| failed(operation, fault))?;

@@ -21,7 +21,7 @@ const SETTLING_MILLIS: i64 = 2000;
 /// Is told how many files are recorded, and of how many.
 pub(super) type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
-#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(super) struct Index {
     paths: HashMap<String, Seen>,
     ignore_files: IgnoreFiles,
@@ -35,6 +35,12 @@ struct Seen {
     settled: bool,
 }
 
+impl Seen {
+    fn hash(&self) -> Option<&str> {
+        self.node.as_ref()?.hash()
+    }
+}
+
 /// The index that this process last saw, and the state of its file then.
 pub(crate) struct Cached(Arc<Index>, Stat);
 
@@ -43,12 +49,26 @@ impl Index {
         postcard::from_bytes(&fs::read(path).ok()?).ok()
     }
 
-    fn hashes(&self) -> HashSet<&str> {
-        self.paths.values().filter_map(|seen| seen.node.as_ref()?.hash()).collect()
+    /// The contents that this index has and `other` lacks.
+    fn hashes_beyond<'a>(&'a self, other: &Self) -> HashSet<&'a str> {
+        let moved = |(path, seen): (&String, &'a Seen)| {
+            seen.hash().filter(|hash| other.paths.get(path).and_then(Seen::hash) != Some(hash))
+        };
+        let mut hashes: HashSet<_> = self.paths.par_iter().filter_map(moved).collect();
+        for hash in other.paths.values().filter_map(Seen::hash) {
+            if hashes.is_empty() {
+                break;
+            }
+            hashes.remove(hash);
+        }
+        hashes
     }
 
     /// The covered paths that differ in `later`, in order.
     pub fn differences(&self, later: &Self) -> Vec<Entry> {
+        if std::ptr::eq(self, later) {
+            return Vec::new();
+        }
         let linked = self.paths.iter().filter(|(_, seen)| seen.stat.links > 1 && seen.stat.kind == Some(Kind::File));
         let mut names: HashMap<_, Vec<&String>> = HashMap::new();
         linked.for_each(|(path, seen)| names.entry(seen.stat.identity).or_default().push(path));
@@ -68,8 +88,8 @@ impl Index {
                 ..Entry::default()
             })
         };
-        let new = later.paths.keys().filter(|path| !self.paths.contains_key(*path));
-        let mut entries: Vec<_> = self.paths.keys().chain(new).filter_map(entry).collect();
+        let new = later.paths.par_iter().filter(|(path, _)| !self.paths.contains_key(*path));
+        let mut entries: Vec<_> = self.paths.par_iter().chain(new).filter_map(|(path, _)| entry(path)).collect();
         entries.sort_by(|a, b| a.path.cmp(&b.path));
         entries
     }
@@ -113,15 +133,12 @@ impl Locked<'_> {
         }
         let (last, contents) = (self.last_index(), self.snapshot_contents());
         fs::create_dir_all(&contents.folder).map_err(Error::data(&contents.folder))?;
-        let known = |found: &Found| {
-            last.paths.get(&found.path).filter(|seen| {
-                seen.settled && Some(seen.stat) == found.stat && found.kind == Kind::File && seen.node.is_some()
-            })
+        let is_known = |found: &Found| {
+            let known = |seen: &Seen| seen.settled && Some(seen.stat) == found.stat && seen.node.is_some();
+            found.kind == Kind::File && last.paths.get(&found.path).is_some_and(known)
         };
-        let (total, done) = (
-            found.iter().filter(|found| found.kind == Kind::File && known(found).is_none()).count(),
-            AtomicUsize::new(0),
-        );
+        let (known, others): (Vec<&Found>, Vec<&Found>) = found.par_iter().partition(|found| is_known(found));
+        let (total, done) = (others.iter().filter(|found| found.kind == Kind::File).count(), AtomicUsize::new(0));
         let look = |found: &Found, stat: Stat| -> Result<Option<Node>> {
             Ok(match found.kind {
                 Kind::Folder => (!found.ignored).then_some(Node::Folder { mode: stat.mode }),
@@ -135,22 +152,23 @@ impl Locked<'_> {
                 }
             })
         };
-        let seen = |found: Found| {
+        let seen = |found: &&Found| {
             let stat = found.stat?;
-            let seen = known(&found).cloned().map_or_else(
-                || Ok(Seen { node: look(&found, stat)?, stat, settled: stat.times.1 < settled_before }),
-                Ok,
-            );
-            Some(seen.map(|seen| (found.path, seen)))
+            let settled = found.kind == Kind::File && stat.times.1 < settled_before;
+            Some(look(found, stat).map(|node| (found.path.clone(), Seen { node, stat, settled })))
         };
-        let index = Index {
-            paths: found.into_par_iter().filter_map(seen).collect::<Result<_>>()?,
-            ignore_files: walker.ignore_files(),
-        };
-        if index == *last && self.index_path().exists() {
+        let (looked_at, ignore_files): (Vec<_>, _) =
+            (others.par_iter().filter_map(seen).collect::<Result<_>>()?, walker.ignore_files());
+        let is_same = known.len() + looked_at.len() == last.paths.len()
+            && ignore_files == last.ignore_files
+            && looked_at.iter().all(|(path, seen)| last.paths.get(path) == Some(seen));
+        if is_same && self.index_path().exists() {
             return Ok(Some(last));
         }
-        let fresh: Vec<&str> = index.hashes().difference(&last.hashes()).copied().collect();
+        let kept = known.par_iter().filter_map(|found| last.paths.get_key_value(&found.path));
+        let paths = kept.map(|(path, seen)| (path.clone(), seen.clone())).chain(looked_at).collect();
+        let index = Index { paths, ignore_files };
+        let fresh = Vec::from_iter(index.hashes_beyond(&last));
         contents.sync(&fresh).map_err(Error::data(&contents.folder))?;
         let index = self.save_index(index)?;
         if before.is_none() {
@@ -189,9 +207,8 @@ impl Locked<'_> {
     /// Drops the contents that only `old` had, unless a running command may still need them.
     pub(super) fn forget_contents(&self, old: &Index, new: &Index) {
         if !std::ptr::eq(old, new) && !self.store.is_recording(&self.id) {
-            old.hashes()
-                .difference(&new.hashes())
-                .for_each(|hash| drop(fs::remove_file(self.snapshot_contents().path(hash))));
+            let contents = self.snapshot_contents();
+            old.hashes_beyond(new).into_iter().for_each(|hash| drop(fs::remove_file(contents.path(hash))));
         }
     }
 }

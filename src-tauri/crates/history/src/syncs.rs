@@ -1,0 +1,52 @@
+//! Waiting for the disk. Syncs that are asked for together share one flush, so they take little longer than one.
+
+use std::fs::File;
+use std::io;
+use std::path::{Path, PathBuf};
+
+/// Syncing the whole file system is quicker than syncing more files than this one by one.
+const MOST_SINGLE_SYNCS: usize = 200;
+const MOST_THREADS: usize = 8;
+
+/// Runs `first` on a thread of its own and `second` on this one.
+pub(crate) fn both<T>(
+    first: impl FnOnce() -> io::Result<()> + Send,
+    second: impl FnOnce() -> T,
+) -> (io::Result<()>, T) {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().spawn_scoped(scope, first);
+        let second = second();
+        (thread.and_then(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))), second)
+    })
+}
+
+/// Calls `sync` for every item, several at a time.
+pub(crate) fn each<T: Sync>(items: &[T], sync: &(impl Fn(&T) -> io::Result<()> + Sync)) -> io::Result<()> {
+    fn share<T: Sync>(items: &[T], sync: &(impl Fn(&T) -> io::Result<()> + Sync), threads: usize) -> io::Result<()> {
+        if items.len() < 2 || threads < 2 {
+            return items.iter().try_for_each(sync);
+        }
+        let (left, right) = items.split_at(items.len() / 2);
+        let (left, right) = both(|| share(left, sync, threads / 2), || share(right, sync, threads / 2));
+        left.and(right)
+    }
+    share(items, sync, MOST_THREADS)
+}
+
+/// Makes files and folders of one file system durable. The last of them is a folder.
+pub(crate) fn sync_all(paths: &[PathBuf]) -> io::Result<()> {
+    match paths.last().filter(|_| paths.len() > MOST_SINGLE_SYNCS) {
+        #[cfg(target_os = "linux")]
+        Some(folder) => Ok(rustix::fs::syncfs(File::open(folder)?)?),
+        _ => each(paths, &|path| sync_path(path)),
+    }
+}
+
+pub(crate) fn sync_path(path: &Path) -> io::Result<()> {
+    if cfg!(unix) {
+        return File::open(path)?.sync_all();
+    }
+    // Windows flushes only a handle that may write, and has no way to flush a folder.
+    let writable = std::fs::metadata(path).is_ok_and(|meta| meta.is_file() && !meta.permissions().readonly());
+    if writable { File::options().write(true).open(path)?.sync_all() } else { Ok(()) }
+}
