@@ -26,11 +26,7 @@ impl Catalogue {
     }
 
     pub fn of(language: Language) -> &'static Self {
-        match language {
-            Language::Chinese => &CHINESE,
-            Language::System if sys_locale::get_locale().is_some_and(|locale| locale.starts_with("zh")) => &CHINESE,
-            Language::System | Language::English => &ENGLISH,
-        }
+        if language.resolved() == Language::Chinese { &CHINESE } else { &ENGLISH }
     }
 
     pub fn preferred(engine: &Engine) -> &'static Self {

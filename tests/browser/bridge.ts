@@ -60,7 +60,7 @@ export class Bridge {
     const env = { BINARY: bridgeBinary(), CODEDROP_HOME: join(this.scratch, "home"), CODEDROP_TOKEN: this.token };
     const terminal = spawn("script", ["-qfec", command, "/dev/null"], {
       cwd: this.project,
-      env: { ...process.env, ...env, SHELL: "/bin/sh" },
+      env: { ...process.env, ...env, SHELL: "/bin/sh", CODEDROP_LANG: "en" },
     });
     [this.terminal, this.output, this.answered] = [terminal, "", 0];
     terminal.stdout.setEncoding("utf8").on("data", (text: string) => {

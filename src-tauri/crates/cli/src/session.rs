@@ -76,6 +76,7 @@ impl Session {
             ..Options::default()
         };
         let mut engine = Engine::open(options.clone())?;
+        codedrop_words::follow(engine.language().unwrap_or_default());
         for Notice::DatabaseRebuilt { path } in engine.notices() {
             eprintln!("CodeDrop's database was damaged. It now lies at {path}; the backups and the trash are whole.");
         }

@@ -49,22 +49,19 @@ pub(crate) struct Shared {
     events: broadcast::Sender<Event>,
 }
 
+/// CodeDrop's folder in one of the system's, unless `home` or `CODEDROP_HOME` replaces it.
+pub(crate) fn user_folder(home: Option<&Path>, system: Option<PathBuf>) -> Result<PathBuf> {
+    let named = || std::env::var_os("CODEDROP_HOME").filter(|home| !home.is_empty()).map(PathBuf::from);
+    let folder = home.map(Path::to_owned).or_else(named).or_else(|| Some(system?.join("codedrop")));
+    folder
+        .and_then(|folder| std::path::absolute(folder).ok())
+        .ok_or_else(|| Error::new(ErrorCode::Io, "There is no home folder for CodeDrop's data. Set CODEDROP_HOME."))
+}
+
 impl Engine {
     /// Opens the user's data, and rolls back whatever a crash left half done.
     pub fn open(options: Options) -> Result<Self> {
-        let home = options
-            .home
-            .clone()
-            .or_else(|| std::env::var_os("CODEDROP_HOME").filter(|home| !home.is_empty()).map(PathBuf::from));
-        let folder = |system: Option<PathBuf>| {
-            let folder = home
-                .clone()
-                .or_else(|| Some(system?.join("codedrop")))
-                .and_then(|folder| std::path::absolute(folder).ok());
-            folder.ok_or_else(|| {
-                Error::new(ErrorCode::Io, "There is no home folder for CodeDrop's data. Set CODEDROP_HOME.")
-            })
-        };
+        let folder = |system| user_folder(options.home.as_deref(), system);
         let (store, config_dir) = (Store::open(&folder(dirs::data_local_dir())?)?, folder(dirs::config_dir())?);
         store.recover()?;
         if options.graphical {
@@ -141,6 +138,6 @@ impl Engine {
         let query = "INSERT OR REPLACE INTO settings VALUES ('preferences', ?)";
         self.store().write(Durability::Synced, |db| db.execute(query, [to_json(preferences)?]))?;
         self.emit(Event::Projects);
-        Ok(())
+        self.language().map(drop)
     }
 }

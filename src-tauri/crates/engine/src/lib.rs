@@ -29,6 +29,7 @@ mod engine;
 mod error;
 mod guarded;
 mod jobs;
+mod language;
 pub mod library;
 pub mod mcp;
 pub mod model;

@@ -43,10 +43,7 @@ impl Engine {
         let project = self.add_project(&self.make_sample()?)?;
         self.cancel_turns_of(&project.id);
         self.reset_sample(&self.workspace(&project.id)?.root)?;
-        let chinese = match self.preferences()?.language {
-            Language::System => sys_locale::get_locale().is_some_and(|locale| locale.starts_with("zh")),
-            language => language == Language::Chinese,
-        };
+        let chinese = self.preferences()?.language.resolved() == Language::Chinese;
         let said =
             if chinese { include_str!("../sample/said.zh-CN.txt") } else { include_str!("../sample/said.en.txt") };
         let conversation = self

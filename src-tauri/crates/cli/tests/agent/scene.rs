@@ -31,7 +31,7 @@ impl Scene {
                 .filter_map(|name| Some((name.to_string(), std::env::var(name).ok()?))),
         );
         let (home, url) = (scene.home().display().to_string(), scene.api.url.clone());
-        scene.set("HOME", &home).set("CODEDROP_HOME", &home).set("TERM", "xterm-256color");
+        scene.set("HOME", &home).set("CODEDROP_HOME", &home).set("TERM", "xterm-256color").set("CODEDROP_LANG", "en");
         scene.set("OPENAI_BASE_URL", &url).set("OPENAI_MODEL", "small").set("OPENAI_API_KEY", KEY);
         scene.write("../home/.gitconfig", "[user]\nname = Test\nemail = test@example.invalid\n");
         scene.write("a.txt", "alpha\n");

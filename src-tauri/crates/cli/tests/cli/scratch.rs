@@ -62,6 +62,7 @@ impl Scratch {
             .env_clear()
             .env("PATH", std::env::var_os("PATH").unwrap())
             .env("LANG", "C.UTF-8")
+            .env("CODEDROP_LANG", "en")
             .env("OPENAI_API_KEY", "MODELKEY");
         command.env("HOME", self.0.path().join("home")).env("CODEDROP_HOME", self.data()).current_dir(self.path(""));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());

@@ -143,6 +143,7 @@ impl Bench {
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.folder.path()).env("CODEDROP_HOME", self.home.path()).env("HOME", self.home.path());
+        command.env("CODEDROP_LANG", "en");
         command
     }
 

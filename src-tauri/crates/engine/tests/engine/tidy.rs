@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 /// A crate depends only on crates before it.
-const LAYERS: [&str; 13] = [
-    "protocol", "policy", "files", "process", "history", "code", "mcp", "web", "tools", "engine", "agent", "bridge",
-    "cli",
+const LAYERS: [&str; 14] = [
+    "protocol", "policy", "files", "process", "history", "code", "mcp", "web", "tools", "engine", "words", "agent",
+    "bridge", "cli",
 ];
 
 pub fn repository() -> PathBuf {
