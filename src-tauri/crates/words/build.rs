@@ -1,6 +1,7 @@
 //! Turns each catalogue into a macro from keys to format strings, so that the compiler checks every use.
+//!
+//! A catalogue has one message on each line, and its JSON strings are Rust literals as they stand.
 
-use std::collections::BTreeMap;
 use std::error::Error;
 use std::fmt::Write;
 use std::path::PathBuf;
@@ -9,11 +10,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut code = String::new();
     for (language, file) in [("english", "catalogues/en.json"), ("chinese", "catalogues/zh-CN.json")] {
         println!("cargo::rerun-if-changed={file}");
-        let messages: BTreeMap<String, String> =
-            serde_json::from_str(&std::fs::read_to_string(file)?).map_err(|error| format!("{file}: {error}"))?;
         writeln!(code, "#[doc(hidden)] #[macro_export] macro_rules! {language} {{")?;
-        for (key, message) in messages {
-            writeln!(code, "({key:?}) => {{ {message:?} }};")?;
+        for line in std::fs::read_to_string(file)?.lines().map(str::trim).filter(|line| line.len() > 1) {
+            let (key, message) = line.split_once(':').ok_or_else(|| format!("{file}: `{line}` is no message"))?;
+            writeln!(code, "({key}) => {{ {} }};", message.trim_end_matches(','))?;
         }
         writeln!(code, "($key:tt) => {{ compile_error!(concat!({file:?}, \" has no message \", $key)) }}; }}")?;
     }

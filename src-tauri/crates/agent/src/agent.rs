@@ -7,6 +7,7 @@ use codedrop_engine::model::Limits;
 use codedrop_engine::view::{Door, Mode, NewConversation};
 use codedrop_protocol::prompt::fill;
 use codedrop_protocol::{fenced, one_line};
+use codedrop_words::{phrase, t};
 use serde::Serialize;
 
 use crate::api::Client;
@@ -60,7 +61,7 @@ pub struct Agent {
 }
 
 fn open_conversation(engine: &Engine, project: &str) -> Result<String> {
-    let new = NewConversation { project: project.into(), site: Some("Terminal agent".into()), ..Default::default() };
+    let new = NewConversation { project: project.into(), site: Some(t!("agent.name")), ..Default::default() };
     Ok(engine.open_conversation(Door::Terminal, &new)?)
 }
 
@@ -68,7 +69,7 @@ impl Agent {
     /// An agent in a new session. It needs no model until it is asked something.
     pub fn new(engine: &Engine, project: &str, choices: Choices, observer: Arc<dyn Observer>) -> Result<Self> {
         if let Some(name) = choices.tools.iter().flatten().find(|name| codedrop_tools::find(name).is_none()) {
-            return Err(Error::Failed(format!("There is no tool `{name}`. Name them as in read_file,edit_file.")));
+            return Err(Error::Failed(phrase!("agent.no_tool", name)));
         }
         let mut agent = Self {
             engine: engine.clone(),
@@ -168,7 +169,7 @@ impl Agent {
     /// Puts a summary in place of the conversation so far.
     pub fn compact(&mut self, stop: Stop<'_>) -> Outcome {
         self.working(stop, |worker| {
-            let nothing = || Error::Failed("There is nothing to compact yet.".into());
+            let nothing = || Error::Failed(phrase!("compact.nothing"));
             worker.compact(0)?.then(String::new).ok_or_else(nothing)
         })
     }

@@ -3,6 +3,7 @@
 use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use codedrop_engine::Engine;
+use codedrop_words::{Phrase, explained, phrase};
 
 use crate::{Error, Result};
 
@@ -14,15 +15,15 @@ const KINDS: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 pub(crate) fn images(engine: &Engine, conversation: &str, request: &str) -> Result<Vec<String>> {
     let paths = paths_in(request);
     if paths.len() > MOST_IMAGES {
-        return Err(Error::Failed(format!("A request may hold {MOST_IMAGES} images, and this has {}.", paths.len())));
+        return Err(Error::Failed(phrase!("image.too_many", most = MOST_IMAGES, count = paths.len())));
     }
     let each = paths.into_iter().map(|path| {
-        let refused = |cause: &str| {
-            Error::Failed(format!("The image {path} was not sent. {cause} To mention it as text, put it in backticks."))
-        };
-        let bytes = engine.read_bytes(conversation, path, MOST_BYTES).map_err(|error| refused(&error.message))?;
+        let refused = |cause: Phrase| Error::Failed(phrase!("image.refused", path, cause));
+        let bytes = engine
+            .read_bytes(conversation, path, MOST_BYTES)
+            .map_err(|error| refused(Phrase::new(|| explained(&error))))?;
         let kind = infer::get(&bytes).map(|kind| kind.mime_type()).filter(|kind| KINDS.contains(kind));
-        let kind = kind.ok_or_else(|| refused("It is not a PNG, JPEG, GIF or WebP file."))?;
+        let kind = kind.ok_or_else(|| refused(phrase!("image.unknown_kind")))?;
         Ok(format!("data:{kind};base64,{}", STANDARD.encode(bytes)))
     });
     each.collect()

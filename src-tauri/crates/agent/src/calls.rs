@@ -21,7 +21,7 @@ impl Worker<'_> {
         let lines: Vec<_> = reply.calls.iter().map(|call| self.line_for(call, tools)).collect();
         let blocks = lines.iter().map(|line| format!("\n\n```codedrop\n{}\n```", line.as_deref().unwrap_or(FAULTY)));
         let text = sentence(&reply.text) + &blocks.collect::<String>();
-        let reply_id = codedrop_engine::random_id(12).map_err(|error| Error::Failed(error.to_string()))?;
+        let reply_id = codedrop_engine::random_id(12).map_err(|error| Error::Failed(error.to_string().into()))?;
         let turn =
             self.engine.submit(&self.session.conversation, view::Reply { reply_id, text, ..Default::default() })?;
         let (id, results) = (turn.id.clone(), self.follow(turn, reply, &lines));

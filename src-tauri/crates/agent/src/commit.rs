@@ -3,6 +3,7 @@
 use codedrop_engine::view::{Trial, Verdict};
 use codedrop_policy::Place;
 use codedrop_protocol::prompt::fill;
+use codedrop_words::{phrase, t};
 
 use crate::git::Git;
 use crate::text::cut;
@@ -24,9 +25,9 @@ impl Agent {
     pub fn propose_commit(&mut self, message: Option<&str>, stop: Stop<'_>) -> Result<Option<Proposal>> {
         let mut git = self.git(stop)?;
         if !git.is_repository() {
-            return Err(Error::Failed("This folder is not in a git repository. Run `git init` first.".into()));
+            return Err(Error::Failed(phrase!("commit.no_repository")));
         }
-        let failed = |error: std::io::Error| Error::Failed(format!("Git's index cannot be copied: {error}."));
+        let failed = |error: std::io::Error| Error::Failed(phrase!("commit.no_index", error));
         let (scratch, real) = (tempfile::tempdir().map_err(failed)?, git.run(&["rev-parse", "--git-path", "index"])?);
         let (real, copy) = (git.root.join(real), scratch.path().join("index"));
         if let Ok(written) = real.metadata().and_then(|meta| meta.modified()) {
@@ -58,7 +59,7 @@ impl Agent {
         let log = git.run(&["log", "-8", "--format=%s"]).unwrap_or_default();
         let system = fill(include_str!("../prompts/commit.md"), &[("log", &log)]);
         let question = format!("{}\n\n{}", paths.join("\n"), cut(&diff, MOST_DIFF_BYTES, "the middle is left out"));
-        self.observer.tell(Event::Busy("Writing the message".into()));
+        self.observer.tell(Event::Busy(t!("busy.commit_message")));
         let message = self.working(stop, |worker| worker.crew.consult(worker.model, &system, question, stop)).result?;
         Ok(message.lines().filter(|line| !line.starts_with("```")).collect::<Vec<_>>().join("\n").trim().into())
     }
@@ -68,7 +69,7 @@ impl Agent {
         let git = self.git(stop)?;
         git.run(&["add", "--all", "--", "."])?;
         if git.run(&["write-tree"])? != proposal.tree {
-            return Err(Error::Failed("The files have changed since you saw the list. Run /commit again.".into()));
+            return Err(Error::Failed(phrase!("commit.stale")));
         }
         git.run(&["commit", "--quiet", "--message", &proposal.message])?;
         git.run(&["log", "-1", "--no-show-signature", "--format=%h %s"])

@@ -2,6 +2,7 @@
 
 use codedrop_protocol::one_line;
 use codedrop_protocol::prompt::fill;
+use codedrop_words::t;
 
 use crate::text::cut;
 use crate::worker::Worker;
@@ -27,7 +28,7 @@ impl Worker<'_> {
                 Ok(false) => return Ok(()),
                 Ok(true) => {}
                 Err(Error::Stopped) => return Err(Error::Stopped),
-                Err(error) => (self.tell)(Event::Warning(format!("No summary was made, and nothing is lost. {error}"))),
+                Err(error) => (self.tell)(Event::Warning(t!("compact.failed", error))),
             }
             self.session.floor = self.used(in_tools);
         }
@@ -40,7 +41,7 @@ impl Worker<'_> {
         if split == 0 {
             return Ok(false);
         }
-        (self.tell)(Event::Busy("Compacting the conversation".into()));
+        (self.tell)(Event::Busy(t!("busy.compacting")));
         let summary = self.summary(&transcript(&self.session.messages[..split]))?;
         let (requests, most) = (&self.session.requests, self.crew.limits.context_tokens as usize / 8);
         let chosen = requests.iter().enumerate().filter(|(at, _)| *at == 0 || at + LATEST_REQUESTS >= requests.len());
@@ -58,7 +59,7 @@ impl Worker<'_> {
         self.session.messages.splice(..split, [Message::user(text)]);
         (self.session.counted, self.session.system) = Default::default();
         self.save();
-        (self.tell)(Event::Progress(format!("Compacted the conversation: a summary stands for {split} messages.")));
+        (self.tell)(Event::Progress(t!("compact.done", count = split)));
         Ok(true)
     }
 

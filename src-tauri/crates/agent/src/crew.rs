@@ -4,8 +4,10 @@ use std::sync::{Arc, Mutex};
 
 use codedrop_engine::Engine;
 use codedrop_engine::model::{Assignment, Limits, Model};
+use codedrop_engine::view::Language;
 use codedrop_protocol::one_line;
 use codedrop_protocol::prompt::fill;
+use codedrop_words::{phrase, speaking};
 
 use crate::api::{Client, Completion, Request};
 use crate::worker::Worker;
@@ -44,10 +46,8 @@ impl Crew {
             }
         };
         match self.complete(&request, &tell, stop)? {
-            Completion { cut_off: true, .. } => Err(Error::Failed("The model's answer was cut off.".into())),
-            Completion { reply, .. } if reply.text.trim().is_empty() => {
-                Err(Error::Failed("The model wrote nothing.".into()))
-            }
+            Completion { cut_off: true, .. } => Err(Error::Failed(phrase!("agent.answer_cut_off"))),
+            Completion { reply, .. } if reply.text.trim().is_empty() => Err(Error::Failed(phrase!("agent.no_answer"))),
             Completion { reply, .. } => Ok(reply.text.trim().into()),
         }
     }
@@ -64,7 +64,9 @@ impl Crew {
         let confined = engine.confine(project, role.name, task, role.tools)?;
         if confined.tools.is_empty() && role.tools.is_some_and(|tools| !tools.is_empty()) {
             let fault = "none of its `tools` is one that only reads, such as read_file or search_files";
-            return Err(Error::Failed(format!("The subagent `{}` cannot work: {fault}. Tell the user.", role.name)));
+            return Err(Error::Failed(
+                format!("The subagent `{}` cannot work: {fault}. Tell the user.", role.name).into(),
+            ));
         }
         let mut session = Session::new(confined.conversation.clone())?;
         session.requests.push(task.into());
@@ -110,7 +112,7 @@ impl Crew {
         let known = engine.subagents(project)?;
         let found = known.iter().find(|agent| agent.name.eq_ignore_ascii_case(name)).ok_or_else(|| {
             let names: String = known.iter().map(|agent| format!(", or name `{}`", agent.name)).collect();
-            Error::Failed(format!("There is no subagent `{}`. Leave `agent` out{names}.", one_line(name, 64)))
+            Error::Failed(format!("There is no subagent `{}`. Leave `agent` out{names}.", one_line(name, 64)).into())
         })?;
         let role = Role {
             name: &found.name,
@@ -124,6 +126,7 @@ impl Crew {
 
 impl Model for Crew {
     fn perform(&self, engine: &Engine, assignment: &Assignment, stop: Stop<'_>) -> std::result::Result<String, String> {
-        self.assign(engine, assignment, stop).map_err(|error| error.to_string())
+        // The failure is a tool's result, which the model reads.
+        self.assign(engine, assignment, stop).map_err(|error| speaking(Language::English, || error.to_string()))
     }
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use codedrop_policy::{Joiner, Pipeline};
 use codedrop_process::{Ending, Job, Launch, Program};
+use codedrop_words::phrase;
 
 use crate::{Agent, Error, Result, Stop};
 
@@ -28,7 +29,7 @@ impl Git<'_> {
         let mut launch = Launch::new(Program::Words(vec![pipeline]), self.root.clone());
         launch.timeout = Some(PATIENCE);
         launch.variables.extend(self.index.iter().map(|index| ("GIT_INDEX_FILE".into(), index.display().to_string())));
-        let job = Job::start(launch, || {}).map_err(|error| Error::Failed(format!("Git cannot be run: {error}.")))?;
+        let job = Job::start(launch, || {}).map_err(|error| Error::Failed(phrase!("git.cannot_run", error)))?;
         while job.ending().is_none() {
             job.wait_for_output(u64::MAX, Duration::from_millis(40));
             if (self.stop)() {
@@ -39,7 +40,7 @@ impl Git<'_> {
         match job.wait() {
             Ending::Exited(0) => Ok(printed),
             Ending::Stopped => Err(Error::Stopped),
-            _ => Err(Error::Failed(format!("Git failed: {printed}"))),
+            _ => Err(Error::Failed(phrase!("git.failed", printed))),
         }
     }
 

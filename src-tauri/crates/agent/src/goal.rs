@@ -3,6 +3,7 @@
 use codedrop_engine::view::{self, Mode, Trial};
 use codedrop_protocol::fenced;
 use codedrop_protocol::prompt::fill;
+use codedrop_words::{phrase, t, why};
 use serde::Deserialize;
 
 use crate::crew::Role;
@@ -28,7 +29,7 @@ impl Agent {
     pub fn pursue(&mut self, goal: &str, context: &str, stop: Stop<'_>) -> Outcome {
         let git = match (self.mode(), self.git(stop)) {
             (Ok(Mode::Plan), _) => {
-                return Err(Error::Failed("A goal needs changes. Leave plan mode with /plan.".into())).into();
+                return Err(Error::Failed(phrase!("goal.planning"))).into();
             }
             (Err(error), _) | (_, Err(error)) => return Err(error).into(),
             (_, Ok(git)) => Some(git).filter(Git::is_repository),
@@ -38,27 +39,25 @@ impl Agent {
             let ((goal, mut images), rounds) = (worker.open(goal, context)?, worker.crew.limits.goal_rounds);
             let mut feedback = String::new();
             for round in 1..=rounds {
-                (worker.tell)(Event::Progress(format!("Round {round} of {rounds}")));
+                (worker.tell)(Event::Progress(t!("goal.round", round, rounds)));
                 let values = [("goal", &*goal), ("files", &worker.progress()), ("feedback", &feedback)];
                 let brief = if round == 1 { "" } else { include_str!("../prompts/goal-again.md") };
                 let text = fill(&[include_str!("../prompts/goal.md"), brief].join("\n"), &values);
                 worker.say((text, std::mem::take(&mut images)))?;
                 let said = worker.work()?;
                 if let Some(Err(error)) = git.as_ref().map(|git| worker.checkpoint(git, &project, round)) {
-                    (worker.tell)(Event::Warning(format!("The progress files were not committed. {error}")));
+                    (worker.tell)(Event::Warning(t!("goal.uncommitted", error)));
                 }
-                (worker.tell)(Event::Busy("Verifying".into()));
+                (worker.tell)(Event::Busy(t!("busy.verifying")));
                 let verdict = verdict_in(&worker.crew.delegate(worker.engine, &project, &VERIFIER, &goal, stop)?);
                 if verdict.passed {
-                    (worker.tell)(Event::Progress(format!("The goal is met, in round {round}. {}", verdict.feedback)));
+                    (worker.tell)(Event::Progress(t!("goal.met", round, feedback = verdict.feedback)));
                     return Ok(said);
                 }
                 feedback = verdict.feedback;
-                (worker.tell)(Event::Warning(format!("Not met yet: {feedback}")));
+                (worker.tell)(Event::Warning(t!("goal.not_yet", feedback)));
             }
-            Err(Error::Failed(format!(
-                "The goal is not met, and round {rounds} was the last. What is left: {feedback}"
-            )))
+            Err(Error::Failed(phrase!("goal.unmet", rounds, feedback)))
         })
     }
 }
@@ -90,7 +89,7 @@ impl Worker<'_> {
         }
         let decision = self.engine.explain(project, &Trial::Command { line: "git commit -m goal".into() })?;
         if decision.verdict == view::Verdict::Deny {
-            return Err(Error::Failed(format!("Denied: {decision}.")));
+            return Err(Error::Failed(phrase!("goal.denied", decision = why(&decision))));
         }
         on(&["add"], &changed)?;
         on(&["commit", "--quiet", "--only", "--message", &format!("goal: progress of round {round}")], &changed)

@@ -31,6 +31,8 @@ mod text;
 mod usage;
 mod worker;
 
+use codedrop_words::{Phrase, explained, t};
+
 pub use agent::{Agent, Choices, Denial, Outcome};
 pub use commit::Proposal;
 pub use event::{Event, Observer};
@@ -46,22 +48,29 @@ pub type Result<T> = std::result::Result<T, Error>;
 /// Why a request was not carried through.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("Stopped.")]
+    #[error("{}", t!("agent.stopped"))]
     Stopped,
-    #[error(
-        "No model is set up. Set OPENAI_BASE_URL, OPENAI_MODEL and OPENAI_API_KEY, or run `codedrop` in a terminal to be asked for them."
-    )]
+    #[error("{}", t!("agent.no_model"))]
     NoModel,
     /// With the server's words.
-    #[error(
-        "The conversation is too long for the model: {0} Lower run.contextTokens in settings.json to the model's own size, or start a new session."
-    )]
-    Overflow(String),
+    #[error("{}", overflow(.0))]
+    Overflow(Phrase),
     /// With the cause and the remedy.
     #[error("{0}")]
-    Failed(String),
-    #[error(transparent)]
-    Engine(#[from] codedrop_engine::view::Error),
+    Failed(Phrase),
+    #[error("{}", explained(.0))]
+    Engine(codedrop_engine::view::Error),
+}
+
+fn overflow(cause: &Phrase) -> String {
+    t!("agent.overflow", cause)
+}
+
+/// It is not kept as the source, which would say the same a second time.
+impl From<codedrop_engine::view::Error> for Error {
+    fn from(error: codedrop_engine::view::Error) -> Self {
+        Self::Engine(error)
+    }
 }
 
 /// Nothing that we lock is left half changed by a panic.

@@ -6,6 +6,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use codedrop_engine::{Engine, random_id};
 use codedrop_protocol::{fenced, one_line};
+use codedrop_words::{phrase, system_cause, t};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -54,7 +55,7 @@ pub struct Listing {
 }
 
 fn new_id() -> Result<String> {
-    Ok(format!("s{}", random_id(8).map_err(|error| Error::Failed(error.to_string()))?))
+    Ok(format!("s{}", random_id(8).map_err(|error| Error::Failed(error.to_string().into()))?))
 }
 
 impl Session {
@@ -74,11 +75,13 @@ impl Session {
     /// The conversation as a document.
     pub fn markdown(&self) -> String {
         let each = self.messages.iter().map(|message| match message {
-            Message::User { text, .. } => format!("## You\n\n{text}\n\n"),
-            Message::Tool { text, .. } => format!("Result:\n\n{}\n\n", fenced(text)),
+            Message::User { text, .. } => format!("## {}\n\n{text}\n\n", t!("export.you")),
+            Message::Tool { text, .. } => format!("{}\n\n{}\n\n", t!("export.result"), fenced(text)),
             Message::Assistant(reply) => {
-                let calls =
-                    reply.calls.iter().map(|call| format!("Call `{}`:\n\n{}", call.name, fenced(&call.arguments)));
+                let calls = reply
+                    .calls
+                    .iter()
+                    .map(|call| format!("{}\n\n{}", t!("export.call", tool = call.name), fenced(&call.arguments)));
                 let text = Some(reply.text.trim().to_owned()).filter(|text| !text.is_empty());
                 text.into_iter().chain(calls).fold("## CodeDrop\n\n".to_owned(), |all, part| all + &part + "\n\n")
             }
@@ -119,7 +122,7 @@ impl Sessions {
             Ok(file.persist(self.path(&session.listing.id)).map(drop)?)
         };
         write().map_err(|error| {
-            Error::Failed(format!("The session cannot be saved in {}: {error}.", self.folder.display()))
+            Error::Failed(phrase!("session.unsaved", folder = self.folder.display(), error = system_cause(&error)))
         })
     }
 
@@ -137,7 +140,7 @@ impl Sessions {
             let id = file.file_name().to_str()?.strip_suffix(".json")?.to_owned();
             let age = file.metadata().ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
             let damaged =
-                |_| Listing { title: "(damaged)".into(), saved_at: age.as_micros() as i64, ..Listing::default() };
+                |_| Listing { title: t!("session.damaged"), saved_at: age.as_micros() as i64, ..Listing::default() };
             Some(Listing { id, ..read(&file.path()).unwrap_or_else(damaged) })
         });
         let mut listings: Vec<_> = each.collect();
@@ -151,8 +154,8 @@ impl Sessions {
             |listing: &Listing| name.is_none_or(|name| listing.id == name || listing.name.as_deref() == Some(name));
         self.list().into_iter().find(fits).ok_or_else(|| {
             Error::Failed(match name {
-                Some(name) => format!("This project has no session `{name}`. `/session list` shows those that it has."),
-                None => "This project has no saved session to continue.".into(),
+                Some(name) => phrase!("session.unknown", name),
+                None => phrase!("session.none_to_continue"),
             })
         })
     }
@@ -160,10 +163,7 @@ impl Sessions {
     pub(crate) fn load(&self, name: Option<&str>) -> Result<Session> {
         let listing = self.find(name)?;
         if listing.version > VERSION {
-            return Err(Error::Failed(format!(
-                "Session {} was saved by a newer CodeDrop. Update to open it.",
-                listing.id
-            )));
+            return Err(Error::Failed(phrase!("session.newer", id = listing.id)));
         }
         let session = read(&self.path(&listing.id))?;
         Ok(Session { listing, ..session })
@@ -173,16 +173,13 @@ impl Sessions {
     pub fn delete(&self, name: &str) -> Result<String> {
         let id = self.find(Some(name))?.id;
         std::fs::remove_file(self.path(&id))
-            .map_err(|error| Error::Failed(format!("`{name}` cannot be deleted: {error}.")))?;
+            .map_err(|error| Error::Failed(phrase!("session.undeleted", name, error = system_cause(&error))))?;
         Ok(id)
     }
 }
 
 fn read<T: DeserializeOwned>(path: &Path) -> Result<T> {
     std::fs::read(path).and_then(|bytes| Ok(serde_json::from_slice(&bytes)?)).map_err(|error| {
-        Error::Failed(format!(
-            "The session in {} cannot be read: {error}. Resume another, or delete it.",
-            path.display()
-        ))
+        Error::Failed(phrase!("session.unreadable", path = path.display(), error = system_cause(&error)))
     })
 }

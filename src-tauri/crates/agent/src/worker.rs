@@ -2,6 +2,7 @@
 
 use codedrop_engine::Engine;
 use codedrop_protocol::Declaration;
+use codedrop_words::{phrase, t};
 use serde_json::{Value, json};
 
 use crate::api::{Completion, Request};
@@ -51,10 +52,7 @@ impl Worker<'_> {
                 return Err(Error::Stopped);
             }
         }
-        Err(Error::Failed(format!(
-            "The model was not done after {} replies. Tell it to go on, or raise run.maxTurns in settings.json.",
-            self.crew.limits.max_turns
-        )))
+        Err(Error::Failed(phrase!("agent.out_of_turns", count = self.crew.limits.max_turns)))
     }
 
     fn tools(&self) -> Result<Vec<Declaration>> {
@@ -74,16 +72,13 @@ impl Worker<'_> {
         let Completion { reply, tokens, cut_off } = completion?;
         let estimate = in_tools + self.estimate();
         if estimate > LEAST_TO_DOUBT && (1..estimate / 2).contains(&tokens.input) && !std::mem::replace(warned, true) {
-            (self.tell)(Event::Warning(format!(
-                "The server counted {} tokens of about {estimate}, so it may be dropping some. Raise its context size (OLLAMA_CONTEXT_LENGTH for Ollama), or lower run.contextTokens.",
-                tokens.input
-            )));
+            (self.tell)(Event::Warning(t!("agent.truncating", counted = tokens.input, estimate)));
         }
         if cut_off {
-            (self.tell)(Event::Warning("The reply was cut off at the server's limit on output.".into()));
+            (self.tell)(Event::Warning(t!("agent.cut_off")));
         }
         if reply.calls.is_empty() && reply.text.trim().is_empty() {
-            return Err(Error::Failed("The model's reply was empty. Ask again, or try another model.".into()));
+            return Err(Error::Failed(phrase!("agent.empty_reply")));
         }
         self.session.counted = (tokens.input + tokens.output, self.session.messages.len() + 1);
         Ok(reply)
@@ -99,7 +94,7 @@ impl Worker<'_> {
 
     fn ask(&mut self, tools: &[Value]) -> Result<Completion> {
         self.brief()?;
-        (self.tell)(Event::Busy("Thinking".into()));
+        (self.tell)(Event::Busy(t!("busy.thinking")));
         let request =
             Request { model: self.model, system: &self.session.system, messages: &self.session.messages, tools };
         let completion = self.crew.complete(&request, self.tell, self.stop);

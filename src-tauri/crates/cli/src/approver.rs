@@ -5,6 +5,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 
 use codedrop_engine::Engine;
 use codedrop_engine::view::{Answer, Approval, Choice, Event, Question, RewindChoice, Scope};
+use codedrop_words::{explained, t};
 use tokio::sync::broadcast::error::RecvError;
 
 use crate::render::{Page, visible};
@@ -25,10 +26,9 @@ pub fn attend(engine: &Engine) {
     std::thread::spawn(move || {
         loop {
             match events.blocking_recv() {
-                Ok(Event::Snapshot { done, total, .. }) => eprint!(
-                    "\rRecording the files for undo: {done} of {total}{}",
-                    if done == total { "\n" } else { "" }
-                ),
+                Ok(Event::Snapshot { done, total, .. }) => {
+                    eprint!("\r{}{}", t!("progress.snapshot", done, total), if done == total { "\n" } else { "" })
+                }
                 Ok(Event::Approvals) | Err(RecvError::Lagged(_)) if news.send(Input::Questions).is_err() => return,
                 Err(RecvError::Closed) => return,
                 _ => {}
@@ -46,7 +46,7 @@ fn converse(engine: &Engine, inputs: &Sender<Input>, inbox: &Receiver<Input>) {
             match shown.as_ref().map(|approval| (approval, answer_in(line.as_deref(), &approval.question))) {
                 Some((approval, Some(answer))) => {
                     let answered = engine.answer(&approval.head.id, approval.head.revision, answer);
-                    answered.unwrap_or_else(|error| eprintln!("{error}"));
+                    answered.unwrap_or_else(|error| eprintln!("{}", explained(&error)));
                     shown = None;
                 }
                 Some((approval, None)) => prompt(&approval.question),
@@ -56,7 +56,7 @@ fn converse(engine: &Engine, inputs: &Sender<Input>, inbox: &Receiver<Input>) {
         let first = engine.approvals().into_iter().next();
         if first.as_ref() != shown.as_ref().map(|approval| &approval.head) {
             if shown.is_some() {
-                eprintln!("\nThat question has changed or was withdrawn.");
+                eprintln!("\n{}", t!("ask.withdrawn"));
             }
             shown = first.and_then(|head| engine.approval(&head.id).ok()).inspect(show);
         }
@@ -73,25 +73,26 @@ fn converse(engine: &Engine, inputs: &Sender<Input>, inbox: &Receiver<Input>) {
 fn show(approval: &Approval) {
     let mut page = Page::for_questions();
     page.question(&approval.question);
-    let who = approval.head.asker.name.as_deref().unwrap_or("The reply");
-    let heading =
-        approval.head.project.as_ref().map(|project| format!("{who} asks, in {}:\n", project.name)).unwrap_or_default();
-    eprint!("\n{}{}", visible(&heading), page.text);
+    let heading = approval.head.project.as_ref().map(|project| match &approval.head.asker.name {
+        Some(who) => t!("ask.heading", who, project = project.name) + "\n",
+        None => t!("ask.reply_heading", project = project.name) + "\n",
+    });
+    eprint!("\n{}{}", visible(&heading.unwrap_or_default()), page.text);
     prompt(&approval.question);
 }
 
 fn prompt(question: &Question) {
     let more = match question {
         Question::Step { step } if !step.rules.is_empty() => {
-            format!("; a always allows {} in this conversation", visible(&step.rules.join(", ")))
+            t!("ask.line_always", rules = visible(&step.rules.join(", ")))
         }
         Question::Undo { preview } if !preview.conflicts.is_empty() => {
-            "; y keeps the newer versions as a backup".into()
+            t!("ask.line_force")
         }
         _ => String::new(),
     };
     discard_typed();
-    eprint!("Go ahead? (a note may follow n{more}) [y/n] ");
+    eprint!("{}", t!("ask.line", more));
     let _ = std::io::stderr().flush();
 }
 

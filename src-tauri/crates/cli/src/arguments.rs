@@ -6,12 +6,10 @@ use std::path::PathBuf;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use codedrop_engine::view::Mode;
+use codedrop_words::t;
 
-/// Lets an AI chat work on your files. You see each change before it happens, and can take any change back.
-///
-/// With no command it is a coding agent in this terminal, on any OpenAI-compatible API.
 #[derive(Debug, Parser)]
-#[command(name = "codedrop", version)]
+#[command(name = "codedrop", version, about = t!("help.about"), long_about = t!("help.long_about"))]
 pub struct Arguments {
     #[command(flatten)]
     pub flags: Flags,
@@ -22,41 +20,32 @@ pub struct Arguments {
 }
 
 #[derive(Debug, Default, PartialEq, Eq, Args)]
-#[command(next_help_heading = "The agent")]
+#[command(next_help_heading = &*t!("help.agent").leak())]
 pub struct AgentFlags {
-    /// Work on TEXT without asking anything, and print the answer. Piped text goes with it
-    #[arg(short = 'p', long = "prompt", value_name = "TEXT", allow_hyphen_values = true)]
+    #[arg(short = 'p', long = "prompt", value_name = "TEXT", allow_hyphen_values = true, help = t!("help.request"))]
     pub request: Option<String>,
-    /// Go on with the project's latest session
-    #[arg(short = 'c', long = "continue")]
+    #[arg(short = 'c', long = "continue", help = t!("help.continue"))]
     pub latest: bool,
-    /// Go on with the session that has this name or id
-    #[arg(short, long, value_name = "NAME", conflicts_with = "latest")]
+    #[arg(short, long, value_name = "NAME", conflicts_with = "latest", help = t!("help.resume"))]
     pub resume: Option<String>,
-    /// Offer only these tools, to a model whose context is small
-    #[arg(long, value_name = "NAMES", value_delimiter = ',')]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', help = t!("help.tools"))]
     pub tools: Option<Vec<String>>,
 }
 
 #[derive(Debug, Args)]
 pub struct Flags {
-    /// The project's folder, instead of the current one
-    #[arg(long, global = true, value_name = "DIR")]
+    #[arg(long, global = true, value_name = "DIR", help = t!("help.cwd"))]
     pub cwd: Option<PathBuf>,
-    /// The agent's model, instead of the one that is set
-    #[arg(long, global = true, value_name = "NAME")]
+    #[arg(long, global = true, value_name = "NAME", help = t!("help.model"))]
     pub model: Option<String>,
-    /// How results are printed
     #[arg(long, global = true, value_enum, default_value = "text", value_name = "FORMAT")]
+    #[arg(help = t!("help.output_format"))]
     pub output_format: Format,
-    /// How much runs without asking
-    #[arg(long, global = true, value_name = "MODE", value_parser = modes())]
+    #[arg(long, global = true, value_name = "MODE", value_parser = modes(), help = t!("help.permission_mode"))]
     pub permission_mode: Option<Mode>,
-    /// The same as --permission-mode bypass
-    #[arg(long, global = true, conflicts_with = "permission_mode")]
+    #[arg(long, global = true, conflicts_with = "permission_mode", help = t!("help.skip_permissions"))]
     pub dangerously_skip_permissions: bool,
-    /// Count the project's own allow rules and mode, for this run
-    #[arg(long, global = true)]
+    #[arg(long, global = true, help = t!("help.trust_project"))]
     pub trust_project: bool,
 }
 
@@ -72,69 +61,80 @@ pub enum Format {
 
 #[derive(Debug, Subcommand)]
 pub enum Command {
-    /// Print the first message for a chat: instructions, tools, the project's tree and TEXT
-    Prompt { text: Vec<String> },
-    /// Run the calls in a chat's reply, and print the result to send back
+    #[command(about = t!("help.prompt"))]
+    Prompt {
+        #[arg(help = t!("help.prompt.text"))]
+        text: Vec<String>,
+    },
+    #[command(about = t!("help.apply"))]
     Apply {
-        /// The reply; standard input if not given
+        #[arg(help = t!("help.apply.file"))]
         file: Option<PathBuf>,
     },
-    /// Take back the last changes
+    #[command(about = t!("help.undo"))]
     Undo(Steps),
-    /// Make again the changes that were last undone
+    #[command(about = t!("help.redo"))]
     Redo(Steps),
-    /// List the project's changes, newest first
+    #[command(about = t!("help.history"))]
     History {
-        /// How many
-        #[arg(default_value_t = 30, value_name = "N")]
+        #[arg(default_value_t = 30, value_name = "N", help = t!("help.history.count"))]
         count: usize,
     },
-    /// Run the bridge for the extension without the desktop app, asking in this terminal
+    #[command(about = t!("help.serve"))]
     Serve {
-        /// 19876 unless the app's settings name another; 0 picks a free one
-        #[arg(long)]
+        #[arg(long, help = t!("help.serve.port"))]
         port: Option<u16>,
-        /// Offer a small sample project
-        #[arg(long)]
+        #[arg(long, help = t!("help.serve.sample"))]
         sample: bool,
     },
-    /// Serve the tools to an MCP client, on standard input and output
+    #[command(about = t!("help.mcp"))]
     Mcp,
-    /// List, add, remove or trust the projects that browsers are offered
+    #[command(about = t!("help.projects"))]
     Projects {
         #[command(subcommand)]
         action: Option<ProjectAction>,
     },
-    /// Print the script that completes this command in a shell
-    Completions { shell: clap_complete::Shell },
+    #[command(about = t!("help.completions"))]
+    Completions {
+        #[arg(help = t!("help.completions.shell"))]
+        shell: clap_complete::Shell,
+    },
 }
 
 #[derive(Debug, Args)]
 pub struct Steps {
-    /// How many changes
-    #[arg(default_value = "1", value_name = "N")]
+    #[arg(default_value = "1", value_name = "N", help = t!("help.steps.count"))]
     pub count: NonZeroUsize,
-    /// Go ahead even if files have changed since, keeping their newer versions as a backup
-    #[arg(long)]
+    #[arg(long, help = t!("help.steps.force"))]
     pub force: bool,
-    /// Leave this file as it is; may be repeated
-    #[arg(long, value_name = "PATH")]
+    #[arg(long, value_name = "PATH", help = t!("help.steps.keep"))]
     pub keep: Vec<String>,
-    /// Show the diff, and change nothing
-    #[arg(long)]
+    #[arg(long, help = t!("help.steps.dry_run"))]
     pub dry_run: bool,
 }
 
 #[derive(Debug, Subcommand)]
 pub enum ProjectAction {
-    /// List the projects
+    #[command(about = t!("help.projects.list"))]
     List,
-    /// Offer a folder to paired browsers
-    Add { dir: Option<PathBuf> },
-    /// Stop offering a project, by its folder or id. Its backups stay
-    Remove { dir: Option<PathBuf> },
-    /// Show what a project's own settings ask for, and let them count
-    Trust { dir: Option<PathBuf> },
-    /// Ignore again whatever a project's own settings loosen
-    Distrust { dir: Option<PathBuf> },
+    #[command(about = t!("help.projects.add"))]
+    Add {
+        #[arg(help = t!("help.projects.dir"))]
+        dir: Option<PathBuf>,
+    },
+    #[command(about = t!("help.projects.remove"))]
+    Remove {
+        #[arg(help = t!("help.projects.dir"))]
+        dir: Option<PathBuf>,
+    },
+    #[command(about = t!("help.projects.trust"))]
+    Trust {
+        #[arg(help = t!("help.projects.dir"))]
+        dir: Option<PathBuf>,
+    },
+    #[command(about = t!("help.projects.distrust"))]
+    Distrust {
+        #[arg(help = t!("help.projects.dir"))]
+        dir: Option<PathBuf>,
+    },
 }

@@ -9,19 +9,24 @@ mod arguments;
 mod commands;
 mod render;
 mod session;
+mod usage;
 
 use std::process::ExitCode;
 
 use arguments::{AgentFlags, Arguments, Command, Format};
 use clap::{CommandFactory, Parser};
+use codedrop_words::t;
 use session::Session;
 
 fn main() -> ExitCode {
-    let Arguments { flags, agent, command } = Arguments::parse();
+    if let Err(value) = codedrop_words::overriding() {
+        eprintln!("codedrop: {}", t!("language.unknown", value = render::visible(&value)));
+    }
+    let Arguments { flags, agent, command } = Arguments::try_parse().unwrap_or_else(|error| usage::exit(&error));
     let Some(command) = command else { return agent::run(flags, agent) };
     if agent != AgentFlags::default() {
-        let fault = "-p, --continue, --resume and --tools are for the agent, and take no command. Quote a request of several words";
-        Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, fault).exit();
+        let fault = t!("usage.agent_flags");
+        usage::exit(&Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, fault));
     }
     let format = flags.output_format;
     match Session::for_command(flags, &command).and_then(|session| run(&session, command)) {
@@ -29,9 +34,9 @@ fn main() -> ExitCode {
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
             if format == Format::Json {
-                render::print(&serde_json::json!({ "is_error": true, "error": format!("{error:#}") }).to_string());
+                render::print(&serde_json::json!({ "is_error": true, "error": render::failure(&error) }).to_string());
             }
-            eprintln!("codedrop: {}", render::visible(&format!("{error:#}")));
+            eprintln!("codedrop: {}", render::visible(&render::failure(&error)));
             ExitCode::FAILURE
         }
     }

@@ -3,9 +3,10 @@
 use std::io::{IsTerminal, Write};
 
 use codedrop_engine::view::{
-    Action, ChangeSummary, Coverage, Ending, FileDiff, Kind, LineKind, Question, RewindPreview, Step, Undiffable,
+    self, Action, ChangeSummary, Coverage, Ending, FileDiff, Kind, LineKind, Question, RewindPreview, Step, Undiffable,
     Warning,
 };
+use codedrop_words::{explained, mode_name, system_cause, t, why};
 
 /// Prints a result. A program that reads it gets the exact text, and a closed pipe is no error.
 pub fn print(text: &str) {
@@ -21,6 +22,16 @@ pub fn visible(text: &str) -> String {
             || matches!(c, '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
     };
     text.chars().map(|c| if hidden(c) { format!("⟨U+{:04X}⟩", u32::from(c)) } else { c.to_string() }).collect()
+}
+
+/// The error and its causes.
+pub fn failure(error: &anyhow::Error) -> String {
+    let each = error.chain().map(|cause| match (cause.downcast_ref::<view::Error>(), cause.downcast_ref()) {
+        (Some(error), _) => explained(error),
+        (_, Some(error)) => system_cause(error),
+        _ => cause.to_string(),
+    });
+    each.reduce(|what, cause| t!("error.caused", what, cause)).unwrap_or_default()
 }
 
 pub fn colour_is_wanted() -> bool {
@@ -53,83 +64,82 @@ impl Page {
             Question::Step { step } => self.step(step),
             Question::Plan { plan, mode } => {
                 self.line("", plan);
-                self.line("1", &format!("Leave plan mode for {} mode, and carry out this plan?", mode.as_str()));
+                self.line("1", &t!("ask.plan", mode = mode_name(*mode)));
             }
             Question::Undo { preview } => self.rewind(preview),
-            Question::Pair { name, code } => {
-                self.line("1", &format!("{name} wants to connect. Say yes only if it shows the code {code}."))
-            }
+            Question::Pair { name, code } => self.line("1", &t!("ask.pair", name, code)),
         }
     }
 
     fn step(&mut self, step: &Step) {
         step.said.lines().for_each(|line| self.line("3", &format!("> {line}")));
         step.files.iter().for_each(|file| self.file(file));
-        step.reads.iter().for_each(|path| self.line("1", &format!("Send {path} to the model")));
+        step.reads.iter().for_each(|path| self.line("1", &t!("step.read", path)));
         step.actions.iter().for_each(|action| self.line("1", &format!("{}: {}", action.tool, action.detail)));
         for command in &step.commands {
+            let folder = &command.folder;
             self.line(
                 "1",
-                &format!("Run in {}{}:", command.folder, if command.background { ", in the background" } else { "" }),
+                &if command.background { t!("step.run_in_background", folder) } else { t!("step.run", folder) },
             );
             command.line.lines().for_each(|line| self.line("36", &format!("  $ {line}")));
             let covered = match command.coverage {
-                Coverage::Files => "Undo covers the project's files, except ignored folders, .git and files over 5 MB.",
-                Coverage::ReadOnly => "It only reads.",
-                Coverage::TooLarge => "It cannot be undone: the project is over the snapshot limit.",
-                Coverage::Background => "A background job cannot be undone.",
-                Coverage::MovesHead => "It moves git's HEAD, which cannot be undone here.",
+                Coverage::Files => t!("coverage.files"),
+                Coverage::ReadOnly => t!("coverage.read_only"),
+                Coverage::TooLarge => t!("coverage.too_large"),
+                Coverage::Background => t!("coverage.background"),
+                Coverage::MovesHead => t!("coverage.moves_head"),
             };
             self.line("2", &format!("  {covered}"));
         }
-        step.reasons.iter().for_each(|reason| self.line("2", &format!("Asked because {reason}.")));
+        step.reasons.iter().for_each(|reason| self.line("2", &t!("step.because", reason = why(reason))));
         for warning in &step.warnings {
             let text = match warning {
-                Warning::UnreadOverwrite { path } => format!("The model overwrites {path} without having read it."),
-                Warning::FromPage => "This was read from the rendered page, which can lose line breaks.".into(),
-                Warning::DiskChanged => "The files have changed, so this diff is new.".into(),
+                Warning::UnreadOverwrite { path } => t!("warning.unread_overwrite", path),
+                Warning::FromPage => t!("warning.from_page"),
+                Warning::DiskChanged => t!("warning.disk_changed"),
                 Warning::Untrusted { files } => {
-                    format!("What {} allows is ignored until the project is trusted.", files.join(", "))
+                    t!("warning.untrusted", files = files.join(", "))
                 }
             };
             self.line("33", &text);
         }
-        step.problem.iter().for_each(|problem| self.line("31", &format!("This no longer fits the files: {problem}")));
+        step.problem.iter().for_each(|problem| self.line("31", &t!("step.problem", problem)));
     }
 
     pub fn rewind(&mut self, preview: &RewindPreview) {
         preview.files.iter().for_each(|file| self.file(file));
-        preview.during_command.iter().for_each(|path| self.line("33", &format!("{path} changed while a command ran.")));
+        preview.during_command.iter().for_each(|path| self.line("33", &t!("rewind.during_command", path)));
         self.conflicts(preview);
     }
 
     pub fn conflicts(&mut self, preview: &RewindPreview) {
         if !preview.conflicts.is_empty() {
-            self.line("33", "Changed since:");
+            self.line("33", &t!("rewind.since"));
             preview.conflicts.iter().for_each(|file| self.file(file));
         }
     }
 
     pub fn file(&mut self, file: &FileDiff) {
         let verb = match file.action {
-            Action::Create => "Create",
-            Action::Modify => "Change",
-            Action::Delete => "Delete",
-            Action::Rename => "Rename",
+            Action::Create => t!("action.create"),
+            Action::Modify => t!("action.modify"),
+            Action::Delete => t!("action.delete"),
+            Action::Rename => t!("action.rename"),
         };
         let from = file.from.as_ref().map(|from| format!("{from} → ")).unwrap_or_default();
         let undiffable = file.undiffable.map(|why| match why {
-            Undiffable::Binary => "binary".to_owned(),
-            Undiffable::TooLarge => "too large to show".to_owned(),
-            Undiffable::BackupMissing => "its backup is missing".to_owned(),
+            Undiffable::Binary => t!("diff.binary"),
+            Undiffable::TooLarge => t!("diff.too_large"),
+            Undiffable::BackupMissing => t!("diff.backup_missing"),
         });
         let notes = [
             (file.added + file.removed > 0).then(|| format!("+{} -{}", file.added, file.removed)),
             file.encoding.clone(),
-            file.line_ending.clone(),
-            file.modes.as_ref().map(|(old, new)| format!("mode {old} → {new}")),
-            file.link_target.as_ref().map(|target| format!("a link to {target}")),
-            (file.contents_count > 0).then(|| format!("{} things in it", file.contents_count)),
+            file.line_ending.clone().map(|ending| if ending == "mixed" { t!("diff.mixed") } else { ending }),
+            file.modes.as_ref().map(|(old, new)| t!("diff.modes", old, new)),
+            file.link_target.as_ref().map(|target| t!("diff.link", target)),
+            (file.contents_count > 0).then(|| t!("diff.contents", count = file.contents_count)),
             undiffable,
         ];
         let notes: String = notes.into_iter().flatten().map(|note| format!("  [{note}]")).collect();
@@ -149,9 +159,9 @@ impl Page {
                     LineKind::Remove => ("31", '-'),
                 };
                 let bare = if line.ending == Ending::None && line.kind != LineKind::Context {
-                    "  [no final newline]"
+                    format!("  [{}]", t!("diff.no_newline"))
                 } else {
-                    ""
+                    String::new()
                 };
                 self.line(
                     style,
@@ -173,14 +183,14 @@ pub fn change(change: &ChangeSummary) -> String {
         .path_count
         .checked_sub(change.paths.len())
         .filter(|more| *more > 0)
-        .map(|more| format!(" and {more} more"))
+        .map(|more| t!("history.more", more))
         .unwrap_or_default();
     let commands: String =
         change.commands.iter().map(|command| format!("  $ {}", command.replace('\n', " ⏎ "))).collect();
     let state = match change.cause {
-        _ if change.undone => "  (undone)",
-        codedrop_engine::view::Cause::Kept => "  (kept from a forced undo)",
-        _ => "",
+        _ if change.undone => t!("history.undone"),
+        view::Cause::Kept => t!("history.kept"),
+        _ => String::new(),
     };
     format!("{:>4}  {}  {}{more}{commands}{state}", change.id, local_time(change.created_at), change.paths.join(", "))
 }

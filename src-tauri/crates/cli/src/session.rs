@@ -1,14 +1,15 @@
 //! The engine as one run of the command sees it.
 
 use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use codedrop_engine::view::{Mode, Notice, Project, TrustState};
 use codedrop_engine::{Engine, Options};
+use codedrop_words::{reworded, system_cause, t};
 use serde::Serialize;
 
 use crate::arguments::{Command, Flags, Format};
@@ -78,7 +79,7 @@ impl Session {
         let mut engine = Engine::open(options.clone())?;
         codedrop_words::follow(engine.language().unwrap_or_default());
         for Notice::DatabaseRebuilt { path } in engine.notices() {
-            eprintln!("CodeDrop's database was damaged. It now lies at {path}; the backups and the trash are whole.");
+            eprintln!("{}", t!("notice.database_rebuilt", path));
         }
         if sample {
             options.only = Some(engine.make_sample()?);
@@ -104,20 +105,29 @@ impl Session {
     }
 
     pub fn project(&self) -> Result<Project> {
-        Ok(self.engine.project_at(&self.folder())?)
+        self.project_at(&self.folder())
+    }
+
+    pub fn project_at(&self, folder: &Path) -> Result<Project> {
+        self.engine.project_at(folder).map_err(|error| {
+            let cause = match folder.metadata() {
+                Ok(found) if found.is_dir() => return error.into(),
+                Ok(_) => t!("project.not_a_folder"),
+                Err(cause) => system_cause(&cause),
+            };
+            anyhow!(reworded(error, t!("project.unusable", folder = folder.display(), cause)))
+        })
     }
 
     /// Names what is ignored for lack of trust.
     pub fn warn_of_distrust(&self, project: &str) -> Result<()> {
         let trust = self.engine.permissions(project)?.trust;
         let mut ignored: Vec<_> =
-            trust.requests.iter().map(|request| format!("{} in {}", request.key, request.file)).collect();
+            trust.requests.iter().map(|request| t!("trust.setting", key = request.key, file = request.file)).collect();
         ignored.dedup();
         if trust.state != TrustState::Trusted && !ignored.is_empty() {
             let ignored = render::visible(&ignored.join(", "));
-            eprintln!(
-                "Ignored until the project is trusted: {ignored}. Run `codedrop projects trust`, or pass --trust-project."
-            );
+            eprintln!("{}", t!("trust.ignored", ignored));
         }
         Ok(())
     }

@@ -6,7 +6,7 @@ use std::sync::{LazyLock, OnceLock};
 use codedrop_engine::view::Language;
 
 /// The variable that comes before the app's preference and the system's language.
-pub const OVERRIDE: &str = "CODEDROP_LANG";
+const OVERRIDE: &str = "CODEDROP_LANG";
 
 static BEFORE_THE_STORE: LazyLock<Language> = LazyLock::new(|| chosen(Language::saved()));
 static FOLLOWED: OnceLock<Language> = OnceLock::new();
@@ -15,7 +15,7 @@ thread_local! {
     static SPOKEN: Cell<Option<Language>> = const { Cell::new(None) };
 }
 
-/// The language that [`OVERRIDE`] names, if it is set. The error is a value that names none.
+/// The language that `CODEDROP_LANG` names, if it is set. The error is a value that names none.
 pub fn overriding() -> Result<Option<Language>, String> {
     match &*std::env::var_os(OVERRIDE).unwrap_or_default().to_string_lossy() {
         "" => Ok(None),

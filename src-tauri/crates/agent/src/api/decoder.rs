@@ -1,5 +1,6 @@
 //! Turns the bytes of a streamed response into a reply. It does no I/O.
 
+use codedrop_words::{phrase, t};
 use serde_json::{Map, Value};
 
 use super::fault::Fault;
@@ -40,7 +41,7 @@ impl Decoder {
     pub fn feed(&mut self, bytes: &[u8], tell: &dyn Fn(Event)) -> Result<bool, Fault> {
         self.received += bytes.len();
         if self.received > MOST_BYTES || self.line.len() + self.data.len() > MOST_LINE_BYTES {
-            return Err(Fault::Final("The reply is far longer than any model writes, and was dropped.".into()));
+            return Err(Fault::Final(phrase!("api.too_long")));
         }
         let mut alive = false;
         for piece in bytes.split_inclusive(|byte| matches!(byte, b'\n' | b'\r')) {
@@ -76,7 +77,7 @@ impl Decoder {
         match serde_json::from_str::<Value>(&String::from_utf8_lossy(&self.data)) {
             Ok(chunk) => self.take_chunk(&chunk, tell).map(|()| self.data.clear()).map(|()| true),
             Err(error) if error.is_eof() => Ok(false),
-            Err(error) => Err(Fault::passing(format!("The server sent a broken event ({error})."))),
+            Err(error) => Err(Fault::passing(phrase!("api.broken_event", error))),
         }
     }
 
@@ -86,7 +87,7 @@ impl Decoder {
         if let Some(error) = [&chunk["error"], &choice["error"]].into_iter().find(|error| !error.is_null()) {
             return Err(Fault::in_stream(error));
         } else if choice["finish_reason"] == "error" {
-            return Err(Fault::passing("The server ended the reply with an error.".into()));
+            return Err(Fault::passing(phrase!("api.ended_with_error")));
         }
         if let Some(usage) = [&chunk["usage"], &choice["usage"]].into_iter().find(|usage| usage.is_object()) {
             self.usage = usage.clone();
@@ -132,7 +133,7 @@ impl Decoder {
         };
         let at = by_id.or(by_place).filter(|at| !follows(&calls[*at])).unwrap_or(calls.len());
         if at == MOST_CALLS {
-            return Err(Fault::Final(format!("The reply has more than {MOST_CALLS} calls, and was dropped.")));
+            return Err(Fault::Final(phrase!("api.too_many_calls", most = MOST_CALLS)));
         } else if at == calls.len() {
             calls.push(ToolCall::default());
             self.indexes.push(index);
@@ -141,7 +142,7 @@ impl Decoder {
         id.into_iter().for_each(|id| call.id = id.into());
         if let Some(name) = name.filter(|_| call.name.is_empty()) {
             call.name = name.into();
-            tell(Event::Busy(format!("Preparing {name}")));
+            tell(Event::Busy(t!("busy.preparing", name)));
         }
         call.arguments += &more;
         let fields = delta.as_object().into_iter().flatten();
@@ -155,13 +156,13 @@ impl Decoder {
         let last = self.take_line(tell);
         if !self.has_finished() {
             last?;
-            return Err(Fault::passing("The connection ended before the reply did.".into()));
+            return Err(Fault::passing(phrase!("api.cut_short")));
         }
         self.reply.text += &self.splitter.end(tell);
         let mut ids = std::collections::HashSet::new();
         for call in &mut self.reply.calls {
             if call.id.is_empty() || !ids.insert(call.id.clone()) {
-                let id = codedrop_engine::random_id(9).map_err(|error| Fault::Final(error.to_string()))?;
+                let id = codedrop_engine::random_id(9).map_err(|error| Fault::Final(error.to_string().into()))?;
                 call.id = format!("call_{id}");
             }
         }

@@ -3,6 +3,7 @@
 use std::time::{Duration, SystemTime};
 
 use codedrop_protocol::one_line;
+use codedrop_words::{Phrase, phrase};
 use serde_json::Value;
 
 const OVERFLOWS: [&str; 5] = [
@@ -18,21 +19,21 @@ const RETRIES: u32 = 4;
 pub enum Fault {
     /// It may go well if it is sent again, up to `retries` times.
     Passing {
-        cause: String,
+        cause: Phrase,
         retries: u32,
         after: Option<Duration>,
     },
-    Overflow(String),
-    Final(String),
+    Overflow(Phrase),
+    Final(Phrase),
 }
 
 impl Fault {
-    pub(super) fn passing(cause: String) -> Self {
+    pub(super) fn passing(cause: Phrase) -> Self {
         Self::Passing { cause, retries: RETRIES, after: None }
     }
 
     /// A failure that is seldom over soon, or slow to show.
-    pub(super) fn stubborn(cause: String) -> Self {
+    pub(super) fn stubborn(cause: Phrase) -> Self {
         Self::Passing { cause, retries: 1, after: None }
     }
 
@@ -47,24 +48,23 @@ impl Fault {
         let places = ["/error/message", "/0/error/message", "/message", "/error", "/detail", ""];
         let said = one_line(places.iter().find_map(|place| parsed.pointer(place)?.as_str()).unwrap_or(body), 400);
         let (said, lower) = (said.trim_end_matches('.'), body.to_lowercase());
-        let answer =
-            status.map_or("The server reported an error".into(), |status| format!("The server answered {status}"));
-        let cause = if said.is_empty() { format!("{answer}.") } else { format!("{answer}: {said}.") };
+        let answer = status.map_or_else(|| phrase!("api.error"), |status| phrase!("api.status", status));
+        let cause = if said.is_empty() { phrase!("api.bare", answer) } else { phrase!("api.said", answer, said) };
         let remedy = match status {
-            Some(401 | 403) => " Check the key: OPENAI_API_KEY, or the one saved with /setup.",
-            Some(402) => " Check the account's balance.",
+            Some(401 | 403) => phrase!("api.check_key"),
+            Some(402) => phrase!("api.check_balance"),
             _ if status == Some(413) || OVERFLOWS.iter().any(|sign| lower.contains(sign)) => {
                 return Self::Overflow(cause);
             }
-            _ if lower.contains("insufficient_quota") => " Check the account's balance.",
+            _ if lower.contains("insufficient_quota") => phrase!("api.check_balance"),
             None | Some(408 | 429 | 500..) => {
                 return Self::Passing { cause, retries: RETRIES, after: retry_after.and_then(delay) };
             }
-            Some(300..=399) => " Set the address that it redirects to.",
-            Some(404) => " Check the model's name, and the address, which usually ends in /v1.",
-            _ => "",
+            Some(300..=399) => phrase!("api.redirected"),
+            Some(404) => phrase!("api.check_model"),
+            _ => return Self::Final(cause),
         };
-        Self::Final(cause + remedy)
+        Self::Final(phrase!("api.remedied", cause, remedy))
     }
 }
 

@@ -9,6 +9,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use codedrop_engine::model::Endpoint;
+use codedrop_words::{Phrase, phrase, system_cause};
 pub use decoder::{Completion, Decoder};
 pub use fault::Fault;
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, RETRY_AFTER};
@@ -38,7 +39,7 @@ pub struct Request<'a> {
 pub struct Client {
     endpoint: Endpoint,
     /// Made at the first request, since loading the system's certificates takes a while.
-    http: OnceLock<std::result::Result<reqwest::Client, String>>,
+    http: OnceLock<std::result::Result<reqwest::Client, Phrase>>,
     refuses_stream_options: AtomicBool,
 }
 
@@ -47,7 +48,7 @@ pub(crate) fn block_on<T>(stop: Stop<'_>, work: impl Future<Output = T>) -> Resu
     static RUNTIME: OnceLock<std::io::Result<Runtime>> = OnceLock::new();
     let runtime =
         RUNTIME.get_or_init(|| tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build());
-    let runtime = runtime.as_ref().map_err(|error| Error::Failed(format!("A thread cannot be started: {error}.")))?;
+    let runtime = runtime.as_ref().map_err(|error| Error::Failed(phrase!("api.no_thread", error)))?;
     runtime.block_on(async {
         let mut work = std::pin::pin!(work);
         while !stop() {
@@ -76,15 +77,15 @@ impl Client {
                 Ok(Ok(completion)) => return Ok(completion),
                 Ok(Err(Fault::Passing { cause, retries, after })) if failures < retries => {
                     let wait = after.unwrap_or(Duration::from_millis(500 << failures)).min(LONGEST_WAIT);
-                    tell(Event::Retrying { cause: self.without_key(&cause), wait });
+                    tell(Event::Retrying { cause: self.without_key(&cause.to_string()), wait });
                     block_on(stop, async { sleep(wait).await })?;
                     failures += 1;
                 }
                 Ok(Err(Fault::Final(cause)))
-                    if cause.contains("stream_options")
+                    if cause.english().contains("stream_options")
                         && !self.refuses_stream_options.swap(true, Ordering::Relaxed) => {}
                 Ok(Err(fault)) => return Err(self.error(fault)),
-                Err(_) => return Err(Error::Failed("The reply went on for an hour, and was dropped.".into())),
+                Err(_) => return Err(Error::Failed(phrase!("api.endless"))),
             }
         }
     }
@@ -125,7 +126,7 @@ impl Client {
         let kind = response.headers().get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or_default();
         if kind.contains("html") {
             let address = self.address();
-            return Err(Fault::Final(format!("{address} is a web page, not an API. The address usually ends in /v1.")));
+            return Err(Fault::Final(phrase!("api.web_page", address)));
         } else if kind.contains("json") {
             let body = timeout(idle, body_of(response)).await.map_err(|_| self.silence(idle))?;
             match serde_json::from_str(&body) {
@@ -155,8 +156,9 @@ impl Client {
     async fn send(&self, request: RequestBuilder) -> std::result::Result<Response, Fault> {
         let response = request.send().await.map_err(|error| {
             let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
-            let cause = causes.last().map(ToString::to_string).unwrap_or_default();
-            let said = format!("{} cannot be reached: {cause}. Check the address and the network.", self.address());
+            let cause = causes.last().unwrap_or(&error);
+            let cause = Phrase::new(|| cause.downcast_ref().map_or_else(|| cause.to_string(), system_cause));
+            let said = phrase!("api.unreachable", address = self.address(), cause);
             if error.is_connect() { Fault::stubborn(said) } else { Fault::passing(said) }
         })?;
         if response.status().is_success() {
@@ -172,15 +174,14 @@ impl Client {
 
     fn silence(&self, limit: Duration) -> Fault {
         let (address, seconds) = (self.address(), limit.as_secs());
-        Fault::stubborn(format!(
-            "{address} sent nothing for {seconds} s. For a slow model, raise CODEDROP_MODEL_TIMEOUT."
-        ))
+        Fault::stubborn(phrase!("api.silent", address, seconds))
     }
 
     fn error(&self, fault: Fault) -> Error {
+        let safe = |cause: Phrase| Phrase::new(|| self.without_key(&cause.to_string()));
         match fault {
-            Fault::Overflow(cause) => Error::Overflow(self.without_key(&cause)),
-            Fault::Passing { cause, .. } | Fault::Final(cause) => Error::Failed(self.without_key(&cause)),
+            Fault::Overflow(cause) => Error::Overflow(safe(cause)),
+            Fault::Passing { cause, .. } | Fault::Final(cause) => Error::Failed(safe(cause)),
         }
     }
 
@@ -194,16 +195,16 @@ impl Client {
     }
 }
 
-fn connect(endpoint: &Endpoint) -> std::result::Result<reqwest::Client, String> {
+fn connect(endpoint: &Endpoint) -> std::result::Result<reqwest::Client, Phrase> {
     #[allow(deprecated, reason = "ring is the provider that this workspace builds")]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    let url =
-        Url::parse(&endpoint.base_url).map_err(|error| format!("{} is no address: {error}.", endpoint.base_url))?;
+    let url = Url::parse(&endpoint.base_url)
+        .map_err(|error| phrase!("api.bad_address", address = endpoint.base_url, error))?;
     let bearer = endpoint.key.iter().map(|key| ("authorization".to_owned(), format!("Bearer {key}")));
     let mut headers = HeaderMap::new();
     for (name, value) in bearer.chain(endpoint.headers.clone()) {
         let header = HeaderName::try_from(&name).ok().zip(HeaderValue::try_from(value).ok());
-        let (name, mut value) = header.ok_or(format!("The header `{name}` has a character that HTTP cannot carry."))?;
+        let (name, mut value) = header.ok_or_else(|| phrase!("api.bad_header", name))?;
         value.set_sensitive(true);
         headers.insert(name, value);
     }
@@ -216,7 +217,7 @@ fn connect(endpoint: &Endpoint) -> std::result::Result<reqwest::Client, String> 
     let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
     let loopback = host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback());
     let builder = if loopback { builder.no_proxy() } else { builder };
-    builder.build().map_err(|error| format!("No connection can be set up: {error}. Check the system's certificates."))
+    builder.build().map_err(|error| phrase!("api.no_connection", error))
 }
 
 /// As much of the body as comes, within the limit.

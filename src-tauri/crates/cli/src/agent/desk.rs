@@ -5,38 +5,41 @@ use std::sync::Arc;
 use anyhow::{Result, bail, ensure};
 use codedrop_agent::{Agent, Choices, Observer, Outcome, Stop};
 use codedrop_engine::Engine;
-use codedrop_engine::view::{Mode, Project, ServerState};
+use codedrop_engine::view::{ErrorCode, Mode, Project, ServerState};
+use codedrop_words::{reworded, t};
 
 use crate::arguments::AgentFlags;
 use crate::session::Session;
 
 /// Each command's name, its arguments, and what it does.
-pub const COMMANDS: [(&str, &str, &str); 24] = [
-    ("help", "", "Show the commands and keys"),
-    ("goal", "GOAL", "Work in rounds until a verifier finds GOAL met"),
-    ("plan", "[REQUEST]", "Switch plan mode, in which nothing changes"),
-    ("review", "[FOCUS]", "Have the uncommitted changes reviewed"),
-    ("commit", "[MESSAGE]", "Stage everything and commit it"),
-    ("undo", "[N]", "Take back the last N changes"),
-    ("redo", "[N]", "Make them again"),
-    ("history", "", "List the project's changes"),
-    ("session", "list|save|load|del", "Keep sessions by name"),
-    ("new", "", "Start a new session"),
-    ("compact", "", "Put a summary in place of the conversation"),
-    ("export", "[FILE]", "Write the conversation as Markdown"),
-    ("usage", "", "Show tokens and cost"),
-    ("model", "[NAME]", "List the models, or switch to one"),
-    ("setup", "", "Set the API's address, key and model"),
-    ("permissions", "", "Show the mode and the rules"),
-    ("mcp", "", "List the MCP servers"),
-    ("skills", "", "List the skills"),
-    ("skill", "NAME [REQUEST]", "Put a skill in the next request"),
-    ("agents", "", "List the subagents"),
-    ("term", "", "Send lines to your shell (also Ctrl+X)"),
-    ("clear", "", "Clear the screen"),
-    ("exit", "", "Leave; the session is saved"),
-    ("quit", "", "The same"),
-];
+pub fn commands() -> [(&'static str, String, String); 24] {
+    [
+        ("help", String::new(), t!("slash.help")),
+        ("goal", t!("slash.goal.arguments"), t!("slash.goal")),
+        ("plan", t!("slash.plan.arguments"), t!("slash.plan")),
+        ("review", t!("slash.review.arguments"), t!("slash.review")),
+        ("commit", t!("slash.commit.arguments"), t!("slash.commit")),
+        ("undo", "[N]".into(), t!("slash.undo")),
+        ("redo", "[N]".into(), t!("slash.redo")),
+        ("history", String::new(), t!("slash.history")),
+        ("session", "list|save|load|del".into(), t!("slash.session")),
+        ("new", String::new(), t!("slash.new")),
+        ("compact", String::new(), t!("slash.compact")),
+        ("export", t!("slash.export.arguments"), t!("slash.export")),
+        ("usage", String::new(), t!("slash.usage")),
+        ("model", t!("slash.model.arguments"), t!("slash.model")),
+        ("setup", String::new(), t!("slash.setup")),
+        ("permissions", String::new(), t!("slash.permissions")),
+        ("mcp", String::new(), t!("slash.mcp")),
+        ("skills", String::new(), t!("slash.skills")),
+        ("skill", t!("slash.skill.arguments"), t!("slash.skill")),
+        ("agents", String::new(), t!("slash.agents")),
+        ("term", String::new(), t!("slash.term")),
+        ("clear", String::new(), t!("slash.clear")),
+        ("exit", String::new(), t!("slash.exit")),
+        ("quit", String::new(), t!("slash.quit")),
+    ]
+}
 
 /// What came of a line.
 pub enum Done {
@@ -95,7 +98,7 @@ impl Desk {
         let Some((name, rest)) = command_in(line) else { return Ok(self.ask(line, context, user)) };
         let said = match name.to_lowercase().as_str() {
             "goal" => {
-                ensure!(!rest.is_empty(), "Say what the goal is, as in `/goal all tests pass`.");
+                ensure!(!rest.is_empty(), t!("goal.missing"));
                 return Ok(Done::Worked(self.agent.pursue(rest, context, user.stop)));
             }
             "plan" if !rest.is_empty() => {
@@ -113,7 +116,7 @@ impl Desk {
             "redo" => self.rewind(rest, false)?,
             "history" => self.history()?,
             "session" | "sessions" => self.session(rest)?,
-            "new" => self.agent.start_anew().map(|()| "This is a new session.".into())?,
+            "new" => self.agent.start_anew().map(|()| t!("session.new"))?,
             "export" => self.export(rest)?,
             "usage" => self.usage(),
             "model" => self.model(rest, user)?,
@@ -122,13 +125,13 @@ impl Desk {
             "skills" => self.skills()?,
             "agents" => self.subagents()?,
             "clear" | "exit" | "quit" => String::new(),
-            "term" | "setup" => bail!("/{name} needs a terminal. Run `codedrop` with no -p and no pipe."),
+            "term" | "setup" => bail!(t!("slash.needs_terminal", name)),
             _ => {
                 let mut known = self.own_commands()?.into_iter().map(|(name, _)| name);
                 let skills = self.engine.skills(&self.project.id)?.into_iter().map(|skill| skill.name);
                 ensure!(
                     known.by_ref().chain(skills).any(|known| known.eq_ignore_ascii_case(name)),
-                    "There is no command /{name}. /help lists them."
+                    t!("slash.unknown", name)
                 );
                 return Ok(self.ask(line, context, user));
             }
@@ -151,14 +154,17 @@ impl Desk {
     fn switch_plan_mode(&self) -> Result<String> {
         let on = self.agent.mode()? != Mode::Plan;
         self.engine.set_planning(&self.agent.session().conversation, on)?;
-        Ok(if on { "Plan mode is on: the model reads, and changes nothing." } else { "Plan mode is off." }.into())
+        Ok(if on { t!("plan.on") } else { t!("plan.off") })
     }
 
     fn hold_skill(&mut self, name: &str) -> Result<String> {
-        ensure!(!name.is_empty(), "Name the skill. /skills lists them.");
-        self.engine.expand(&self.agent.session().conversation, &format!("/skill {name}"))?;
+        ensure!(!name.is_empty(), t!("skill.unnamed"));
+        match self.engine.expand(&self.agent.session().conversation, &format!("/skill {name}")) {
+            Err(error) if error.code == ErrorCode::NotFound => bail!(reworded(error, t!("skill.unknown", name))),
+            expanded => expanded?,
+        };
         self.skills.push(name.into());
-        Ok(format!("The skill {name} goes with your next request."))
+        Ok(t!("skill.held", name))
     }
 
     fn model(&mut self, name: &str, user: &User<'_>) -> Result<String> {
@@ -166,11 +172,11 @@ impl Desk {
             self.agent.choose_model(name)?;
         }
         let (current, client) = self.agent.model().ok_or(codedrop_agent::Error::NoModel)?;
-        let said = format!("The model is {current}, at {}.", client.address());
+        let said = t!("model.current", current, address = client.address());
         Ok(match name.is_empty().then(|| client.models(user.stop)) {
             None => said,
-            Some(Ok(names)) => format!("{said} Switch with /model NAME. The server lists:\n{}", names.join(", ")),
-            Some(Err(error)) => format!("{said} Switch with /model NAME. There is no list of models: {error}"),
+            Some(Ok(names)) => t!("model.listed", said, names = names.join(", ")),
+            Some(Err(error)) => t!("model.unlisted", said, error),
         })
     }
 }

@@ -7,7 +7,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use codedrop_agent::{Denial, Event, Outcome};
-use codedrop_engine::view::{Mode, Status};
+use codedrop_engine::view::{CallResult, Mode, Status, Verdict};
+use codedrop_words::{reworded, status_name, t, why};
 use pulldown_cmark::{Parser, Tag, TagEnd};
 use serde::Serialize;
 
@@ -40,7 +41,7 @@ pub fn run(flags: Flags, agent: AgentFlags) -> Result<()> {
     let (format, mut report) = (flags.output_format, Report::default());
     let ended = work(flags, &agent, &mut report);
     if let Err(error) = &ended {
-        (report.result, report.is_error) = (format!("{error:#}"), true);
+        (report.result, report.is_error) = (render::failure(error), true);
     }
     match format {
         Format::Json => render::print(&serde_json::to_string(&report)?),
@@ -57,20 +58,14 @@ fn work(flags: Flags, agent: &AgentFlags, report: &mut Report) -> Result<()> {
         Some(request) => (request, piped.as_str()),
         None => (piped.as_str(), ""),
     };
-    ensure!(
-        !request.trim().is_empty(),
-        "There is no request. Give one with -p TEXT or on a pipe, or run in a terminal."
-    );
+    ensure!(!request.trim().is_empty(), t!("headless.no_request"));
     let session = Session::open(flags, false, false)?;
     let mut desk = Desk::open(&session, agent, Arc::new(log))?;
     session.warn_of_distrust(&desk.project.id)?;
     desk.problems()?.into_iter().for_each(|problem| log(Event::Warning(problem)));
     let bypass = desk.agent.mode()? == Mode::Bypass;
     let confirm = |_| {
-        ensure!(
-            bypass,
-            "This needs a yes, and there is nobody to ask. Run it in a terminal, or with --permission-mode bypass."
-        );
+        ensure!(bypass, t!("headless.nobody"));
         Ok(true)
     };
     let user = User { stop: &|| session.interrupts.raised(), confirm: &confirm };
@@ -80,7 +75,7 @@ fn work(flags: Flags, agent: &AgentFlags, report: &mut Report) -> Result<()> {
         Done::Said(text) => text,
         Done::Worked(Outcome { result, files_modified, denied, usage }) => {
             if !files_modified.is_empty() {
-                log(Event::Progress(format!("Changed: {}", files_modified.join(", "))));
+                log(Event::Progress(t!("headless.changed", paths = files_modified.join(", "))));
             }
             let (total, cost_usd) = (usage.total(), usage.cost(&desk.agent.limits().prices));
             report.usage = Usage { input_tokens: total.input, output_tokens: total.output, cost_usd };
@@ -103,26 +98,33 @@ fn piped() -> Result<String> {
         sender.send(std::io::stdin().take(MOST_PIPED_BYTES as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)).is_ok()
     });
     let read = receiver.recv_timeout(Duration::from_secs(3)).or_else(|_| {
-        eprintln!(
-            "Waiting for standard input to end. If it brings nothing, close it or redirect it from the null device."
-        );
+        eprintln!("{}", t!("headless.waiting"));
         receiver.recv()
     });
-    let bytes = read?.context("standard input cannot be read")?;
-    ensure!(
-        bytes.len() <= MOST_PIPED_BYTES,
-        "The piped text has more than 1 MB. Save it in the project, and name the file."
-    );
+    let bytes = read?.with_context(|| t!("headless.unreadable"))?;
+    ensure!(bytes.len() <= MOST_PIPED_BYTES, t!("headless.too_large"));
     Ok(codedrop_engine::decode(&bytes, None).trim_start_matches('\u{feff}').replace("\r\n", "\n"))
+}
+
+/// Why a call was denied. The engine's own words name the flag or the rule that would allow it.
+fn denial(result: &CallResult) -> String {
+    let line = match &result.reason {
+        Some(reason) if reason.verdict == Verdict::Deny => t!("call.denied", reason = why(reason)),
+        Some(reason) if reason.verdict == Verdict::Ask => t!("call.nobody_to_ask", reason = why(reason)),
+        _ => return result.output.clone(),
+    };
+    reworded(&result.output, t!("error.detailed", line, detail = result.output))
 }
 
 fn log(event: Event) {
     let line = match event {
         Event::CallEnded(call, result) if result.status == Status::Denied => {
-            format!("{} {}: denied. {}", call.tool, call.summary, result.output)
+            t!("headless.denied", tool = call.tool, summary = call.summary, output = denial(&result))
         }
-        Event::CallEnded(call, result) => format!("{} {}: {}", call.tool, call.summary, result.status.as_str()),
-        Event::Retrying { cause, wait } => format!("{cause} Trying again in {:.1} s.", wait.as_secs_f32()),
+        Event::CallEnded(call, result) => {
+            t!("headless.call", tool = call.tool, summary = call.summary, status = status_name(result.status))
+        }
+        Event::Retrying { cause, wait } => t!("api.retrying", cause, seconds = wait.as_secs_f32()),
         Event::Progress(text) | Event::Warning(text) => text,
         _ => return,
     };

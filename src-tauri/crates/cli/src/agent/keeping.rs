@@ -6,6 +6,8 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
 use codedrop_engine::view::{ErrorCode, Rewind, RewindChoice};
+use codedrop_protocol::one_line;
+use codedrop_words::{reworded, t};
 
 use super::desk::{Desk, User, first_word};
 use super::listings::table;
@@ -16,30 +18,31 @@ impl Desk {
     pub fn commit(&mut self, message: &str, user: &User<'_>) -> Result<String> {
         let Some(proposal) = self.agent.propose_commit(Some(message).filter(|text| !text.is_empty()), user.stop)?
         else {
-            return Ok("There is nothing to commit.".into());
+            return Ok(t!("commit.nothing"));
         };
         if !(user.confirm)(format!("{}\n\n{}", proposal.stat, proposal.message))? {
-            return Ok("Nothing was staged or committed.".into());
+            return Ok(t!("commit.declined"));
         }
-        Ok(format!("Committed {}", self.agent.commit(&proposal, user.stop)?))
+        Ok(t!("commit.done", commit = self.agent.commit(&proposal, user.stop)?))
     }
 
     pub fn rewind(&mut self, count: &str, back: bool) -> Result<String> {
-        let (command, verb) = if back { ("undo", "Undid") } else { ("redo", "Redid") };
+        let command = if back { "undo" } else { "redo" };
         let count = if count.is_empty() { Ok(NonZeroUsize::MIN) } else { count.parse() };
-        let count =
-            count.ok().with_context(|| format!("/{command} takes a number above zero, as in `/{command} 2`."))?.get();
+        let count = count.ok().with_context(|| t!("rewind.bad_count", command))?.get();
         let rewind = if back { Rewind::UndoLast { count, conversation: None } } else { Rewind::RedoLast { count } };
         let changes = match self.engine.rewind(&self.project.id, &rewind, &RewindChoice::default()) {
-            Err(error) if error.code == ErrorCode::NothingToUndo => return Ok(error.message),
+            Err(error) if error.code == ErrorCode::NothingToUndo => return Ok(rewound(&rewind, &[], count)),
             Err(error) if error.code == ErrorCode::Conflict => {
-                bail!("{error} For that, run `codedrop {command} {count} --force`.")
+                let conflicts = self.engine.preview_rewind(&self.project.id, &rewind)?.conflicts;
+                let paths = one_line(&conflicts.into_iter().map(|file| file.path).collect::<Vec<_>>().join(", "), 400);
+                bail!(t!("rewind.run_force", error = reworded(error, t!("rewind.conflict_in", paths)), command, count))
             }
             changes => changes?,
         };
         let paths: Vec<_> = changes.iter().flat_map(|change| change.paths.clone()).collect();
         self.agent.note(format!("[I ran /{command}, which changed these files again: {}]", paths.join(", ")));
-        Ok(rewound(verb, &changes, count))
+        Ok(rewound(&rewind, &changes, count))
     }
 
     pub fn session(&mut self, words: &str) -> Result<String> {
@@ -54,11 +57,11 @@ impl Desk {
                         saved.title,
                     ]
                 });
-                Ok(table(rows, "This project has no saved session."))
+                Ok(table(rows, &t!("session.none")))
             }
             ("save", name) => {
                 let name = self.agent.save(Some(name).filter(|name| !name.is_empty()))?;
-                Ok(format!("Saved as {name}. Come back to it with /session load, or `codedrop --resume`."))
+                Ok(t!("session.saved", name))
             }
             ("load", name) if !name.is_empty() => {
                 self.agent.resume(Some(name))?;
@@ -68,27 +71,27 @@ impl Desk {
                 if self.agent.sessions().delete(name)? == self.agent.session().listing.id {
                     self.agent.start_anew()?;
                 }
-                Ok(format!("Deleted {name}."))
+                Ok(t!("session.deleted", name))
             }
-            _ => bail!("Use /session list, /session save [NAME], /session load NAME or /session del NAME."),
+            _ => bail!(t!("session.usage")),
         }
     }
 
     /// Says which session has been taken up.
     pub fn recap(&self) -> String {
         let session = self.agent.session();
-        format!("Resumed “{}”, with {} messages.", session.listing.title, session.messages.len())
+        t!("session.resumed", title = session.listing.title, count = session.messages.len())
     }
 
     pub fn export(&self, file: &str) -> Result<String> {
         let session = self.agent.session();
-        ensure!(!session.messages.is_empty(), "There is nothing to export yet.");
+        ensure!(!session.messages.is_empty(), t!("export.nothing"));
         let stamped = format!(
             "codedrop-{}.md",
             jiff::Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y%m%d-%H%M%S")
         );
         let file = if file.is_empty() { &stamped } else { file.trim_matches(['"', '\'']) };
-        let taken = format!("{file} exists already. Give another name.");
+        let taken = t!("export.taken", file);
         if let Ok(path) = self.engine.locate(&self.project.id, file) {
             ensure!(!path.exists(), taken);
             self.engine.export(&self.project.id, file, &session.markdown())?;
@@ -98,8 +101,8 @@ impl Desk {
             ensure!(!path.exists(), taken);
             let written =
                 std::fs::File::create_new(path).and_then(|mut file| file.write_all(session.markdown().as_bytes()));
-            written.with_context(|| format!("{file} cannot be written"))?;
+            written.with_context(|| t!("export.unwritable", file))?;
         }
-        Ok(format!("Exported to {file}."))
+        Ok(t!("export.done", file))
     }
 }

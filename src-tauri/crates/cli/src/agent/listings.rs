@@ -3,19 +3,22 @@
 use anyhow::Result;
 use codedrop_agent::Tokens;
 use codedrop_engine::view::{ServerState, TrustState, Verdict};
+use codedrop_words::{mode_name, origin_name, t};
 use textwrap::core::display_width;
 
-use super::desk::{COMMANDS, Desk};
+use super::desk::{Desk, commands};
 use crate::render;
 
-const KEYS: [(&str, &str); 6] = [
-    ("@path", "Put a file in the message; Tab completes"),
-    ("![](path)", "Put an image in the message"),
-    ("Alt+Enter", "A new line; so is \\ before Enter"),
-    ("Up, Ctrl+R", "Earlier requests"),
-    ("Esc, Ctrl+C", "Stop the model or the command"),
-    ("Ctrl+D", "Leave"),
-];
+fn keys() -> [(String, String); 6] {
+    [
+        (t!("keys.file"), t!("keys.file.about")),
+        (t!("keys.image"), t!("keys.image.about")),
+        ("Alt+Enter".into(), t!("keys.new_line.about")),
+        (t!("keys.up"), t!("keys.up.about")),
+        ("Esc, Ctrl+C".into(), t!("keys.stop.about")),
+        ("Ctrl+D".into(), t!("keys.leave.about")),
+    ]
+}
 
 /// Rows in columns, or `otherwise` if there are none.
 pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>, otherwise: &str) -> String {
@@ -33,84 +36,89 @@ pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>, otherw
 }
 
 pub fn dollars(cost: Option<f64>) -> String {
-    cost.map_or("unknown".into(), |cost| format!("${cost:.4}"))
+    cost.map_or_else(|| t!("cost.unknown"), |cost| format!("${cost:.4}"))
 }
 
 impl Desk {
     pub fn help(&self) -> Result<String> {
-        let built_in = COMMANDS.map(|(name, arguments, about)| [format!("/{name} {arguments}"), about.into()]);
+        let built_in = commands().map(|(name, arguments, about)| [format!("/{name} {arguments}"), about]);
         let own = self.own_commands()?.into_iter().map(|(name, about)| [format!("/{name}"), about]);
-        let keys = [("", "")].into_iter().chain(KEYS).map(|(key, about)| [key.into(), about.into()]);
+        let keys = [Default::default()].into_iter().chain(keys()).map(|(key, about)| [key, about]);
         Ok(table(built_in.into_iter().chain(own).chain(keys), ""))
     }
 
     pub fn history(&self) -> Result<String> {
         let changes = self.engine.changes(&self.project.id, None, 30)?;
-        Ok(table(
-            changes.iter().map(|change| [render::change(change)]),
-            "CodeDrop has changed nothing in this project.",
-        ))
+        Ok(table(changes.iter().map(|change| [render::change(change)]), &t!("history.empty")))
     }
 
     pub fn usage(&self) -> String {
         let (ledger, limits) = (&self.agent.session().usage, self.agent.limits());
         if ledger.0.is_empty() {
-            return "The model has not been asked anything in this session.".into();
+            return t!("cost.nothing");
         }
         let row = |name: &str, tokens: &Tokens, cost| {
             let [requests, input, cached, output] =
                 [tokens.requests, tokens.input, tokens.cached, tokens.output].map(|count| count.to_string());
             [name.into(), requests, input, cached, output, dollars(cost)]
         };
-        let head = ["Model", "Requests", "Input", "Cached", "Output", "Cost"].map(String::from);
+        let head = [
+            t!("cost.model"),
+            t!("cost.requests"),
+            t!("cost.input"),
+            t!("cost.cached"),
+            t!("cost.output"),
+            t!("cost.cost"),
+        ];
         let models = ledger.0.iter().map(|(model, tokens)| row(model, tokens, tokens.cost(model, &limits.prices)));
         let (total, cost) = (ledger.total(), ledger.cost(&limits.prices));
-        let sum = (ledger.0.len() > 1).then(|| row("In all", &total, cost));
+        let sum = (ledger.0.len() > 1).then(|| row(&t!("cost.total"), &total, cost));
         let hint = match (total.uncounted, cost) {
             (0, Some(_)) => String::new(),
-            (0, None) => "\nFor the cost, give the model's prices under run.prices in settings.json.".into(),
-            (uncounted, _) => format!("\nThe server gave no count for {uncounted} of the requests."),
+            (0, None) => t!("cost.no_prices"),
+            (uncounted, _) => t!("cost.uncounted", uncounted),
         };
         let rows = table([head].into_iter().chain(models).chain(sum), "");
-        format!("{rows}\n\nContext: {} of {} tokens.{hint}", self.agent.context_used(), limits.context_tokens)
+        t!("cost.context", rows, used = self.agent.context_used(), size = limits.context_tokens, hint)
     }
 
     pub fn permissions(&self) -> Result<String> {
         let permissions = self.engine.conversation_permissions(&self.agent.session().conversation)?;
         let trust = match permissions.trust.state {
-            TrustState::Trusted => "is trusted",
-            TrustState::Untrusted => "is not trusted; see `codedrop projects trust`",
-            TrustState::Changed => "has changed since it was trusted; see `codedrop projects trust`",
+            TrustState::Trusted => t!("permissions.trusted"),
+            TrustState::Untrusted => t!("permissions.untrusted"),
+            TrustState::Changed => t!("permissions.changed"),
         };
         let rules = permissions.rules.into_iter().map(|rule| {
             let verdict = match rule.verdict {
-                Verdict::Allow => "allow",
-                Verdict::Ask => "ask",
-                Verdict::Deny => "deny",
+                Verdict::Allow => t!("verdict.allow"),
+                Verdict::Ask => t!("verdict.ask"),
+                Verdict::Deny => t!("verdict.deny"),
             };
-            [verdict.into(), rule.rule, format!("{}{}", rule.origin, if rule.active { "" } else { " (ignored)" })]
+            let origin = origin_name(&rule.origin);
+            [verdict, rule.rule, if rule.active { origin } else { t!("permissions.inactive", origin) }]
         });
-        let rules = table(rules, "There are no rules. They go under `permissions` in .codedrop/settings.json.");
-        Ok(format!("The mode is {}. The project {trust}.\n{rules}", self.agent.mode()?.as_str()))
+        let rules = table(rules, &t!("permissions.no_rules"));
+        Ok(t!("permissions.summary", mode = mode_name(self.agent.mode()?), trust, rules))
     }
 
     pub fn servers(&self) -> Result<String> {
         let rows = self.engine.mcp_servers(&self.project.id)?.into_iter().map(|server| {
             let state = match server.state {
-                ServerState::Idle => "not started".into(),
-                ServerState::Starting => "starting".into(),
-                ServerState::Running => format!("{} tools", server.tools.len()),
-                ServerState::Failed => "failed".into(),
-                ServerState::Untrusted => "not trusted".into(),
+                ServerState::Idle => t!("mcp.idle"),
+                ServerState::Starting => t!("mcp.starting"),
+                ServerState::Running => t!("mcp.running", count = server.tools.len()),
+                ServerState::Failed => t!("mcp.failed"),
+                ServerState::Untrusted => t!("mcp.untrusted"),
             };
             [server.name, state, server.last_error.unwrap_or(server.target)]
         });
-        Ok(table(rows, "There are no MCP servers. They go in .codedrop/mcp.json."))
+        Ok(table(rows, &t!("mcp.none")))
     }
 
     pub fn skills(&self) -> Result<String> {
         let rows = self.engine.skills(&self.project.id)?.into_iter().map(|skill| [skill.name, skill.description]);
-        Ok(table(rows, "There are no skills. Each goes in .codedrop/skills/NAME/SKILL.md."))
+        Ok(table(rows, &t!("skill.none")))
     }
 
     pub fn subagents(&self) -> Result<String> {
@@ -118,6 +126,6 @@ impl Desk {
             let limits = agent.model.into_iter().chain(agent.tools.into_iter().flatten()).collect::<Vec<_>>();
             [agent.name, agent.description, limits.join(", ")]
         });
-        Ok(table(rows, "There are no subagents but the general one. Each goes in .codedrop/agents/NAME.md."))
+        Ok(table(rows, &t!("subagent.none")))
     }
 }

@@ -12,14 +12,14 @@ use std::process::ExitCode;
 pub use terminal::restore as restore_terminal;
 
 use crate::arguments::{AgentFlags, Flags};
-use crate::render::visible;
+use crate::render::{failure, visible};
 
 pub fn run(flags: Flags, agent: AgentFlags) -> ExitCode {
     let headless = agent.request.is_some() || !std::io::stdin().is_terminal();
     match if headless { headless::run(flags, agent) } else { terminal::run(flags, agent) } {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("codedrop: {}", visible(&format!("{error:#}")));
+            eprintln!("codedrop: {}", visible(&failure(&error)));
             ExitCode::FAILURE
         }
     }

@@ -2,6 +2,7 @@
 
 use anyhow::{Result, bail};
 use codedrop_engine::view::{ChangeSummary, ErrorCode, Rewind, RewindChoice};
+use codedrop_words::{reworded, t};
 use serde_json::json;
 
 use crate::arguments::Steps;
@@ -11,20 +12,20 @@ use crate::session::Session;
 pub fn list(session: &Session, count: usize) -> Result<()> {
     let changes = session.engine.changes(&session.project()?.id, None, count)?;
     if changes.is_empty() {
-        eprintln!("CodeDrop has changed nothing in this project.");
+        eprintln!("{}", t!("history.empty"));
     }
     session.report(&json!({ "changes": changes }), || changes.iter().map(render::change).collect::<Vec<_>>().join("\n"))
 }
 
 pub fn undo(session: &Session, steps: &Steps) -> Result<()> {
-    rewind(session, steps, &Rewind::UndoLast { count: steps.count.get(), conversation: None }, "Undid")
+    rewind(session, steps, &Rewind::UndoLast { count: steps.count.get(), conversation: None })
 }
 
 pub fn redo(session: &Session, steps: &Steps) -> Result<()> {
-    rewind(session, steps, &Rewind::RedoLast { count: steps.count.get() }, "Redid")
+    rewind(session, steps, &Rewind::RedoLast { count: steps.count.get() })
 }
 
-fn rewind(session: &Session, steps: &Steps, rewind: &Rewind, verb: &str) -> Result<()> {
+fn rewind(session: &Session, steps: &Steps, rewind: &Rewind) -> Result<()> {
     let (engine, project) = (&session.engine, session.project()?.id);
     if steps.dry_run {
         let (preview, mut page) = (engine.preview_rewind(&project, rewind)?, Page::plain());
@@ -38,26 +39,29 @@ fn rewind(session: &Session, steps: &Steps, rewind: &Rewind, verb: &str) -> Resu
         .collect();
     let changes = match engine.rewind(&project, rewind, &RewindChoice { force: steps.force, keep, fingerprint: None }) {
         Err(error) if error.code == ErrorCode::NothingToUndo => {
-            return session.report(&json!({ "changes": [] }), || error.message);
+            return session.report(&json!({ "changes": [] }), || rewound(rewind, &[], 0));
         }
         Err(error) if error.code == ErrorCode::Conflict => {
             let mut page = Page::for_questions();
             page.conflicts(&engine.preview_rewind(&project, rewind)?);
             eprint!("{}", page.text);
-            bail!("{error} Pass --force for that, or --keep PATH to leave a file alone.");
+            bail!(t!("rewind.pass_force", error = reworded(error, t!("rewind.conflict"))));
         }
         changes => changes?,
     };
-    session.report(&json!({ "changes": changes }), || rewound(verb, &changes, steps.count.get()))
+    session.report(&json!({ "changes": changes }), || rewound(rewind, &changes, steps.count.get()))
 }
 
 /// Says what an undo or redo of `wanted` changes did.
-pub fn rewound(verb: &str, changes: &[ChangeSummary], wanted: usize) -> String {
-    let (plural, all) = (
-        if changes.len() == 1 { "" } else { "s" },
-        if changes.len() < wanted { ", which is all there were" } else { "" },
-    );
-    changes.iter().fold(format!("{verb} {} change{plural}{all}:", changes.len()), |text, change| {
-        text + "\n" + &render::change(change)
-    })
+pub fn rewound(rewind: &Rewind, changes: &[ChangeSummary], wanted: usize) -> String {
+    let done = match (rewind.is_undo(), changes.len()) {
+        (true, 0) => return t!("rewind.nothing_to_undo"),
+        (true, 1) => t!("rewind.undid_one"),
+        (true, count) => t!("rewind.undid", count),
+        (false, 0) => return t!("rewind.nothing_to_redo"),
+        (false, 1) => t!("rewind.redid_one"),
+        (false, count) => t!("rewind.redid", count),
+    };
+    let heading = if changes.len() < wanted { t!("rewind.heading_all", done) } else { t!("rewind.heading", done) };
+    changes.iter().fold(heading, |text, change| text + "\n" + &render::change(change))
 }

@@ -3,8 +3,10 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use codedrop_engine::view::Project;
+use codedrop_engine::view::{Mode, Project};
+use codedrop_words::{mode_name, t};
 use serde_json::json;
+use textwrap::core::display_width;
 
 use crate::arguments::ProjectAction;
 use crate::render::visible;
@@ -12,44 +14,41 @@ use crate::session::Session;
 
 pub fn projects(session: &Session, action: Option<ProjectAction>) -> Result<()> {
     let engine = &session.engine;
-    let (project, done) = match action.unwrap_or(ProjectAction::List) {
+    let (project, done): (_, fn(&str) -> String) = match action.unwrap_or(ProjectAction::List) {
         ProjectAction::List => return list(session),
         ProjectAction::Add { dir } => {
-            (engine.add_project(&dir.unwrap_or_else(|| session.folder()))?, "Browsers are now offered")
+            let project = session.project_at(&dir.unwrap_or_else(|| session.folder()))?;
+            (engine.add_project(project.root.as_ref())?, |root| t!("projects.added", root))
         }
         ProjectAction::Remove { dir } => {
             let project = named(session, dir)?;
             ensure!(
                 engine.projects()?.iter().any(|known| known.id == project.id),
-                "{} is not in the list; see `codedrop projects`",
-                project.root
+                t!("projects.unlisted", root = project.root)
             );
             engine.remove_project(&project.id)?;
-            (project, "Its backups stay, but browsers are no longer offered")
+            (project, |root| t!("projects.removed", root))
         }
-        ProjectAction::Trust { dir } => (trust(session, named(session, dir)?)?, "Trusted"),
+        ProjectAction::Trust { dir } => (trust(session, named(session, dir)?)?, |root| t!("projects.trusted", root)),
         ProjectAction::Distrust { dir } => {
             let project = named(session, dir)?;
             engine.distrust(&project.id)?;
-            (project, "No longer trusted:")
+            (project, |root| t!("projects.distrusted", root))
         }
     };
-    session.report(&json!({ "project": engine.project(&project.id)? }), || format!("{done} {}", project.root))
+    session.report(&json!({ "project": engine.project(&project.id)? }), || done(&project.root))
 }
 
 fn list(session: &Session) -> Result<()> {
     let projects: Vec<_> = session.engine.projects()?.into_iter().filter(|project| project.added).collect();
     if projects.is_empty() {
-        eprintln!("There are no projects yet. Add one with `codedrop projects add DIR`.");
+        eprintln!("{}", t!("projects.none"));
     }
+    let widest = Mode::ALL.map(|mode| display_width(&mode_name(mode))).into_iter().max().unwrap_or(0);
     let line = |project: &Project| {
-        format!(
-            "{}  {:<11}  {}{}\n",
-            project.id,
-            project.mode.as_str(),
-            project.root,
-            if project.missing { "  (missing)" } else { "" }
-        )
+        let (mode, missing) = (mode_name(project.mode), project.missing.then(|| t!("projects.missing")));
+        let padding = " ".repeat(widest - display_width(&mode));
+        format!("{}  {mode}{padding}  {}{}\n", project.id, project.root, missing.unwrap_or_default())
     };
     session.report(&json!({ "projects": projects }), || projects.iter().map(line).collect())
 }
@@ -63,21 +62,21 @@ fn named(session: &Session, dir: Option<PathBuf>) -> Result<Project> {
         .projects()?
         .into_iter()
         .find(|project| dir.as_os_str() == project.id.as_str() || absolute == std::path::Path::new(&project.root));
-    Ok(known.map_or_else(|| session.engine.project_at(&dir), Ok)?)
+    known.map_or_else(|| session.project_at(&dir), Ok)
 }
 
 fn trust(session: &Session, project: Project) -> Result<Project> {
     let trust = session.engine.permissions(&project.id)?.trust;
-    eprintln!("Trust lets read-only git and pip commands run by themselves, and these settings count:");
+    eprintln!("{}", t!("trust.effect"));
     for request in &trust.requests {
         eprintln!("{}", visible(&format!("  {}: {} = {}", request.file, request.key, request.value)));
     }
     if trust.requests.is_empty() {
-        eprintln!("  (the project asks for nothing)");
+        eprintln!("{}", t!("trust.no_requests"));
     } else if session.engine.is_attended() {
-        eprint!("Trust {}? [y/n] ", visible(&project.root));
+        eprint!("{}", t!("trust.question", root = visible(&project.root)));
         let answer = std::io::stdin().lines().next().transpose()?.unwrap_or_default();
-        ensure!(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()), "the project stays as it was");
+        ensure!(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()), t!("trust.declined"));
     }
     session.engine.trust(&project.id, &trust.fingerprint)?;
     Ok(project)

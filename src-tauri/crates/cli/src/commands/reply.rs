@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 use codedrop_engine::view::{Door, NewConversation, Reply, Source, Status};
 use codedrop_engine::{MOST_REPLY_BYTES, decode};
+use codedrop_words::t;
 use serde_json::json;
 
 use crate::session::Session;
@@ -19,9 +20,7 @@ pub fn prompt(session: &Session, request: &str) -> Result<()> {
 pub fn apply(session: &Session, file: Option<&Path>) -> Result<bool> {
     let (engine, project) = (&session.engine, session.project()?.id);
     let text = match file.filter(|file| *file != Path::new("-")) {
-        Some(file) => {
-            read(std::fs::File::open(file)).with_context(|| format!("the reply in {} cannot be read", file.display()))
-        }
+        Some(file) => read(std::fs::File::open(file)).with_context(|| t!("apply.unreadable", file = file.display())),
         None => read(Ok(std::io::stdin())),
     }?;
     session.warn_of_distrust(&project)?;
@@ -30,7 +29,7 @@ pub fn apply(session: &Session, file: Option<&Path>) -> Result<bool> {
     let turn = engine
         .run(&conversation, Reply { reply_id: "apply".into(), text, source: Source::Paste, ..Reply::default() })?;
     if turn.calls.is_empty() {
-        eprintln!("The reply has no calls.");
+        eprintln!("{}", t!("apply.no_calls"));
     }
     session.report(&json!({ "results": turn.results, "message": turn.message }), || {
         turn.message.clone().unwrap_or_default()
@@ -42,10 +41,7 @@ pub fn apply(session: &Session, file: Option<&Path>) -> Result<bool> {
 fn read(source: std::io::Result<impl Read>) -> Result<String> {
     let mut bytes = Vec::new();
     source?.take(MOST_REPLY_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    ensure!(
-        bytes.len() <= MOST_REPLY_BYTES,
-        "the reply has more than 8 MB. Nothing was run; ask for it in smaller parts"
-    );
+    ensure!(bytes.len() <= MOST_REPLY_BYTES, t!("apply.too_large"));
     let text = decode(&bytes, None);
     Ok(if text.contains('\n') { text } else { text.replace('\r', "\n") })
 }

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use codedrop_bridge::{Bridge, Options};
+use codedrop_words::{mode_name, t};
 
 use crate::render::visible;
 use crate::session::Session;
@@ -15,24 +16,20 @@ pub fn serve(session: &Session, port: Option<u16>) -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let bridge = runtime.block_on(Bridge::start(engine.clone(), options))?;
     crate::approver::attend(engine);
-    eprintln!("Listening on http://127.0.0.1:{}", bridge.port());
+    eprintln!("{}", t!("serve.listening", port = bridge.port()));
     for label in &projects {
         let project = engine.project(&label.id)?;
-        eprintln!("Offering {} in {} mode.", visible(&project.root), project.mode.as_str());
+        eprintln!("{}", t!("serve.offering", root = visible(&project.root), mode = mode_name(project.mode)));
         if !project.missing {
             session.warn_of_distrust(&project.id)?;
         }
     }
     if projects.is_empty() {
-        eprintln!("No project is offered. Run `codedrop projects add DIR`, or pass --cwd DIR.");
+        eprintln!("{}", t!("serve.no_project"));
     }
     if !engine.is_attended() {
-        let pairing = if token.is_none() {
-            " A new browser cannot pair: set CODEDROP_TOKEN, and paste it into the popup."
-        } else {
-            ""
-        };
-        eprintln!("There is no terminal, so whatever would be asked is denied.{pairing}");
+        let pairing = if token.is_none() { t!("serve.no_pairing") } else { String::new() };
+        eprintln!("{}", t!("serve.unattended", pairing));
     }
     engine.resume()?;
     runtime.block_on(std::future::pending())

@@ -3,6 +3,8 @@
 #![allow(clippy::unwrap_used)]
 
 mod api;
+#[cfg(unix)]
+mod chinese;
 mod headless;
 #[cfg(unix)]
 mod interactive;

@@ -4,7 +4,7 @@ use codedrop_agent::Sessions;
 use codedrop_engine::Engine;
 use reedline::{CompletionResult, Span, Suggestion};
 
-use crate::agent::desk::{COMMANDS, Desk};
+use crate::agent::desk::{Desk, commands};
 use crate::render::visible;
 
 const MOST_SHOWN: usize = 100;
@@ -27,9 +27,9 @@ impl Completer {
         match before.split_whitespace().collect::<Vec<_>>()[..] {
             [] => {
                 let own = self.engine.slash_commands(&self.project).unwrap_or_default();
-                let own = own.iter().map(|command| (command.name.as_str(), command.description.as_str()));
-                let all = COMMANDS.iter().map(|(name, _, about)| (*name, *about)).chain(own);
-                all.map(|(name, about)| (format!("/{name}"), Some(about.into()))).collect()
+                let own = own.into_iter().map(|command| (command.name, command.description));
+                let all = commands().into_iter().map(|(name, _, about)| (name.to_owned(), about)).chain(own);
+                all.map(|(name, about)| (format!("/{name}"), Some(about))).collect()
             }
             ["/skill"] => {
                 let skills = self.engine.skills(&self.project).unwrap_or_default();

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io::Write;
 
+use codedrop_words::t;
 use reedline::{
     Color, ColumnarMenu, EditCommand, Emacs, FileBackedHistory, Highlighter, KeyCode, KeyModifiers, MenuBuilder,
     PromptEditMode, PromptHistorySearch, Reedline, ReedlineEvent, ReedlineMenu, Signal, StyledText, ValidationResult,
@@ -131,7 +132,7 @@ impl reedline::Prompt for Prompt {
     }
 
     fn render_prompt_history_search_indicator(&self, search: PromptHistorySearch) -> Cow<'_, str> {
-        format!("(search: {}) ", search.term).into()
+        t!("terminal.search", term = search.term).into()
     }
 
     fn get_prompt_color(&self) -> Color {

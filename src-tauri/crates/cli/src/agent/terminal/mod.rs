@@ -21,6 +21,7 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 use anyhow::{Result, ensure};
 use codedrop_agent::Message;
 use codedrop_engine::view::Mode;
+use codedrop_words::{mode_name, t};
 use editor::{Editor, Input, Prompt};
 pub use keys::restore;
 use shell::Shell;
@@ -30,6 +31,7 @@ use watch::News;
 
 use super::desk::{Desk, command_in};
 use crate::arguments::{AgentFlags, Flags};
+use crate::render::failure;
 use crate::session::Session;
 
 struct Terminal<'a> {
@@ -44,7 +46,7 @@ struct Terminal<'a> {
 }
 
 pub fn run(flags: Flags, agent: AgentFlags) -> Result<()> {
-    ensure!(std::io::stdout().is_terminal(), "Standard output is not a terminal. Give the request with -p TEXT.");
+    ensure!(std::io::stdout().is_terminal(), t!("terminal.no_output"));
     #[cfg(windows)]
     crossterm::ansi_support::supports_ansi();
     let (session, news) = (Session::open(flags, true, false)?, channel());
@@ -65,7 +67,7 @@ pub fn run(flags: Flags, agent: AgentFlags) -> Result<()> {
     let saved = terminal.desk.agent.session();
     if !saved.messages.is_empty() {
         let name = saved.listing.name.as_ref().filter(|name| !name.contains(' ')).unwrap_or(&saved.listing.id);
-        terminal.transcript.screen.say(DIM, &format!("To go on with this session: codedrop --resume {name}"));
+        terminal.transcript.screen.say(DIM, &t!("terminal.farewell", name));
     }
     terminal.transcript.screen.draw(&[]);
     Ok(())
@@ -80,17 +82,19 @@ impl Terminal<'_> {
         if desk.agent.model().is_none()
             && let Err(error) = setup::first(self.session, desk, screen)
         {
-            screen.say(RED, &format!("{error:#} Run /setup when you are ready."));
+            screen.say(RED, &t!("setup.later", error = failure(&error)));
             screen.draw(&[]);
         }
         self.session.warn_of_distrust(&desk.project.id)?;
         desk.problems()?.iter().for_each(|problem| screen.say(YELLOW, problem));
         desk.engine.start_mcp_servers(&desk.project.id)?;
         if let Some(count @ 1..) = desk.agent.uncommitted() {
-            let files = if count == 1 { "1 path has".into() } else { format!("{count} paths have") };
-            screen.say(YELLOW, &format!("{files} uncommitted changes. /commit commits them."));
+            screen.say(
+                YELLOW,
+                &if count == 1 { t!("terminal.uncommitted_one") } else { t!("terminal.uncommitted", count) },
+            );
         }
-        screen.say(DIM, "Say what you want done. /help lists the commands, and @ names a file.");
+        screen.say(DIM, &t!("terminal.greeting"));
         let messages = &desk.agent.session().messages;
         if !messages.is_empty() {
             screen.gap();
@@ -125,7 +129,7 @@ impl Terminal<'_> {
                 Input::Interrupt { blank: true } if was_leaving => return Ok(()),
                 Input::Interrupt { blank: true } => {
                     leaving = true;
-                    screen.say(DIM, "Press Ctrl+C again to leave.");
+                    screen.say(DIM, &t!("terminal.leaving"));
                 }
                 Input::Interrupt { blank: false } => {}
                 Input::SwitchShell => {
@@ -154,7 +158,7 @@ impl Terminal<'_> {
             }
             Some(("setup", "")) => setup::again(&mut self.desk, screen)?,
             Some(("goal", "")) => {
-                let goal = keys::ask(screen, "What is the goal? ", false)?;
+                let goal = keys::ask(screen, &t!("goal.question"), false)?;
                 self.watch(&format!("/goal {goal}"))?;
             }
             _ => self.watch(line)?,
@@ -164,19 +168,15 @@ impl Terminal<'_> {
 
     fn prompt(&self) -> Prompt {
         if self.shell.on {
-            return Prompt {
-                left: format!("{} $ ", self.shell.place()),
-                right: "Ctrl+X goes back".into(),
-                shell: true,
-            };
+            return Prompt { left: format!("{} $ ", self.shell.place()), right: t!("shell.back"), shell: true };
         }
         let agent = &self.desk.agent;
         let mode = agent.mode().ok().filter(|mode| *mode != Mode::Default);
         let full = agent.context_used() * 100 / agent.limits().context_tokens;
         let facts =
-            [agent.model().map(|(model, _)| model.to_owned()), (full > 0).then(|| format!("{full}% of context"))];
+            [agent.model().map(|(model, _)| model.to_owned()), (full > 0).then(|| t!("terminal.context", full))];
         Prompt {
-            left: format!("{}› ", mode.map(|mode| format!("{} ", mode.as_str())).unwrap_or_default()),
+            left: format!("{}› ", mode.map(|mode| format!("{} ", mode_name(mode))).unwrap_or_default()),
             right: facts.into_iter().flatten().collect::<Vec<_>>().join(" · "),
             shell: false,
         }

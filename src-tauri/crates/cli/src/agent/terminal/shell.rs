@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use codedrop_words::{reworded, t};
 
 use crate::agent::desk::first_word;
 
@@ -29,8 +30,9 @@ impl Shell {
             }
             _ => {
                 let status =
-                    codedrop_process::run_attached(line, &self.folder).context("the shell cannot be started")?;
-                ensure!(status.success(), "{status}");
+                    codedrop_process::run_attached(line, &self.folder).with_context(|| t!("shell.cannot_start"))?;
+                let ended = status.code().map_or_else(|| t!("shell.killed"), |code| t!("shell.exited", code));
+                ensure!(status.success(), reworded(status, ended));
             }
         }
         Ok(())
@@ -45,7 +47,7 @@ impl Shell {
         self.folder = dunce::canonicalize(folder)
             .ok()
             .filter(|folder| folder.is_dir())
-            .with_context(|| format!("{target} is not a folder."))?;
+            .with_context(|| t!("shell.not_a_folder", target))?;
         Ok(())
     }
 }

@@ -5,13 +5,14 @@ use std::time::{Duration, Instant};
 
 use codedrop_agent::{Error, Event, Outcome};
 use codedrop_engine::model::Limits;
-use codedrop_engine::view::{CallLabel, CallResult, FileDiff, Status};
+use codedrop_engine::view::{CallLabel, CallResult, FileDiff, Status, Verdict};
+use codedrop_words::{reworded, t, why};
 
 use super::markdown::Markdown;
 use super::screen::Screen;
 use super::style::{BOLD, CYAN, DIM, FAINT, GREEN, PLAIN, RED, YELLOW, count, fit, paint, wrap};
 use crate::agent::listings::dollars;
-use crate::render::Page;
+use crate::render::{Page, failure};
 
 const SPINNER: [&str; 10] = ["⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"];
 const OUTPUT_LINES: usize = 4;
@@ -48,7 +49,7 @@ pub struct Transcript {
 impl Transcript {
     pub fn begin(&mut self) {
         *self = Self { screen: std::mem::take(&mut self.screen), started: Some(Instant::now()), ..Self::default() };
-        self.doing = "Working".into();
+        self.doing = t!("busy.working");
     }
 
     pub fn take(&mut self, event: Event) {
@@ -63,7 +64,7 @@ impl Transcript {
                 }
             }
             Event::Retrying { cause, wait } => {
-                self.remark(YELLOW, &format!("{cause} Trying again in {:.1} s.", wait.as_secs_f32()));
+                self.remark(YELLOW, &t!("api.retrying", cause, seconds = wait.as_secs_f32()));
             }
             Event::CallStarted(call) => {
                 self.enter(Block::Calls);
@@ -81,8 +82,8 @@ impl Transcript {
         }
     }
 
-    pub fn progress(&mut self, what: &str, done: usize, total: usize) {
-        self.progress = (done < total).then(|| format!("{what}: {done} of {total}"));
+    pub fn progress(&mut self, line: Option<String>) {
+        self.progress = line;
     }
 
     /// Shows Markdown that is whole already.
@@ -109,7 +110,7 @@ impl Transcript {
             return;
         }
         self.enter(block);
-        self.doing = if block == Block::Text { "Writing" } else { "Thinking" }.into();
+        self.doing = if block == Block::Text { t!("busy.writing") } else { t!("busy.thinking") };
         for piece in text.split_inclusive('\n') {
             self.partial += piece;
             if piece.ends_with('\n') {
@@ -140,9 +141,10 @@ impl Transcript {
         };
         self.enter(Block::Calls);
         self.screen.line(&fit(&format!("{} {}", paint(style, mark), named(call))));
-        (self.call, self.doing) = (None, "Working".into());
+        (self.call, self.doing) = (None, t!("busy.working"));
         let is_fence = |line: &str| line.len() > 3 && line.bytes().all(|byte| byte == b'`');
-        let lines: Vec<_> = result.output.lines().filter(|line| !is_fence(line) && !line.trim().is_empty()).collect();
+        let output = output_of(result);
+        let lines: Vec<_> = output.lines().filter(|line| !is_fence(line) && !line.trim().is_empty()).collect();
         let ran = call.tool.starts_with("run_") || call.tool == "start_preview";
         if result.status == Status::Ok && !ran || result.status == Status::Skipped {
             return;
@@ -151,7 +153,7 @@ impl Transcript {
         let Some((first, rest)) = lines.split_first() else { return };
         wrap(&paint(DIM, first), "    ", "    ").iter().take(6).for_each(|row| self.screen.line(row));
         let left_out = rest.len().saturating_sub(OUTPUT_LINES);
-        let more = (left_out > 0).then(|| format!("… {left_out} more lines"));
+        let more = (left_out > 0).then(|| t!("terminal.more_lines", count = left_out));
         for line in more.as_deref().into_iter().chain(rest[left_out..].iter().copied()) {
             self.screen.line(&fit(&paint(DIM, &format!("    {line}"))));
         }
@@ -164,7 +166,7 @@ impl Transcript {
         self.screen.gap();
         page.text.lines().take(DIFF_LINES).for_each(|line| self.screen.line(&fit(&line.replace('\t', "    "))));
         if let Some(more @ 1..) = page.text.lines().count().checked_sub(DIFF_LINES) {
-            self.screen.say(DIM, &format!("     … {more} more lines"));
+            self.screen.say(DIM, &format!("     {}", t!("terminal.more_lines", count = more)));
         }
         self.block = Block::None;
     }
@@ -177,7 +179,7 @@ impl Transcript {
 
     pub fn fail(&mut self, error: &anyhow::Error) {
         let stopped = matches!(error.downcast_ref(), Some(Error::Stopped));
-        self.remark(if stopped { YELLOW } else { RED }, &format!("{error:#}"));
+        self.remark(if stopped { YELLOW } else { RED }, &failure(error));
     }
 
     /// Ends a request with the files that it really changed, and what it took.
@@ -189,21 +191,19 @@ impl Transcript {
         self.screen.gap();
         let files = &outcome.files_modified;
         if !files.is_empty() {
-            let plural = if files.len() == 1 { "" } else { "s" };
-            self.screen.line(
-                &(paint(BOLD, &format!("Changed {} file{plural}", files.len()))
-                    + &paint(DIM, " · /undo takes back the last change")),
-            );
+            let changed =
+                if files.len() == 1 { t!("terminal.changed_one") } else { t!("terminal.changed", count = files.len()) };
+            self.screen.line(&(paint(BOLD, &changed) + &paint(DIM, &t!("terminal.undo_hint"))));
             files.iter().take(FILES_LISTED).for_each(|path| self.screen.line(&paint(GREEN, &format!("  {path}"))));
             if files.len() > FILES_LISTED {
-                self.screen.say(DIM, &format!("  and {} more", files.len() - FILES_LISTED));
+                self.screen.say(DIM, &t!("terminal.more_files", count = files.len() - FILES_LISTED));
             }
         }
         let (total, cost) = (outcome.usage.total(), outcome.usage.cost(&limits.prices));
         if total.input > 0 {
             let cost = cost.map(|_| format!(" · {}", dollars(cost))).unwrap_or_default();
             let (input, output) = (count(total.input), count(total.output));
-            self.screen.say(DIM, &format!("{} s · {input} tokens in, {output} out{cost}", took.as_secs()));
+            self.screen.say(DIM, &t!("terminal.took", seconds = took.as_secs(), input, output, cost));
         }
     }
 
@@ -223,12 +223,23 @@ impl Transcript {
         if call.is_none() && !(rows.is_empty() && self.screen.is_spaced()) {
             rows.push(String::new());
         }
-        let doing = call.map_or_else(|| paint(PLAIN, if stopping { "Stopping" } else { &self.doing }), named);
-        rows.push(format!("{spinner} {doing} {}", paint(DIM, &format!("({} s · Esc stops)", elapsed.as_secs()))));
+        let doing =
+            call.map_or_else(|| paint(PLAIN, &if stopping { t!("busy.stopping") } else { self.doing.clone() }), named);
+        rows.push(format!("{spinner} {doing} {}", paint(DIM, &t!("busy.elapsed", seconds = elapsed.as_secs()))));
         rows.extend(self.progress.iter().chain(self.subagents.values()).map(|line| paint(DIM, &format!("    {line}"))));
         rows.extend_from_slice(tail);
         rows
     }
+}
+
+/// What the model was told, except that a denial's reason is in the user's language.
+fn output_of(result: &CallResult) -> String {
+    let translated = match result.reason.as_ref().filter(|_| result.status == Status::Denied) {
+        Some(reason) if reason.verdict == Verdict::Deny => t!("call.denied", reason = why(reason)),
+        Some(reason) if reason.verdict == Verdict::Ask => t!("call.unapproved"),
+        _ => return result.output.clone(),
+    };
+    reworded(&result.output, translated)
 }
 
 fn named(call: &CallLabel) -> String {

@@ -9,6 +9,7 @@ use anyhow::{Result, anyhow};
 use codedrop_agent::Event;
 use codedrop_engine::Engine;
 use codedrop_engine::view::{Approval, Event as EngineEvent, Question, Reason, Step};
+use codedrop_words::{explained, mode_name, t, why};
 use tokio::sync::broadcast;
 
 use super::Terminal;
@@ -20,7 +21,6 @@ use crate::approver::answer_in;
 use crate::render::Page;
 
 const FRAME: Duration = Duration::from_millis(30);
-const PROMPT: &str = "Go ahead? [y/n] ";
 const TAIL_LINES: usize = 5;
 
 pub enum News {
@@ -81,7 +81,7 @@ impl Terminal<'_> {
                     std::thread::sleep(FRAME);
                 }
             }
-            work.join().unwrap_or_else(|_| Err(anyhow!("CodeDrop met a fault of its own.")))
+            work.join().unwrap_or_else(|_| Err(anyhow!(t!("terminal.fault"))))
         });
         watch.take_news();
         self.editor.prefill(&watch.ahead);
@@ -105,7 +105,7 @@ impl Watch<'_> {
             && first.as_ref() != Some(&shown.head)
         {
             self.asked = None;
-            self.transcript.screen.say(YELLOW, "That question has changed or was withdrawn.");
+            self.transcript.screen.say(YELLOW, &t!("ask.withdrawn"));
         }
         if self.asked.is_none()
             && !self.stop.load(Ordering::SeqCst)
@@ -151,35 +151,36 @@ impl Watch<'_> {
                     self.tail.reverse();
                 }
                 EngineEvent::Snapshot { done, total, .. } => {
-                    self.transcript.progress("Recording the files for undo", done, total)
+                    self.transcript.progress((done < total).then(|| t!("progress.snapshot", done, total)))
                 }
-                EngineEvent::Indexing { done, total, .. } => self.transcript.progress("Indexing", done, total),
+                EngineEvent::Indexing { done, total, .. } => {
+                    self.transcript.progress((done < total).then(|| t!("progress.indexing", done, total)))
+                }
                 _ => {}
             }
         }
     }
 
     fn show(&mut self, approval: &Approval) {
-        let (mut page, mut hint) = (Page::for_questions(), "y yes · n no; a note for the model may follow".to_owned());
+        let (mut page, mut hint) = (Page::for_questions(), t!("ask.keys"));
         match &approval.question {
             Question::Plan { plan, mode } => {
                 self.transcript.replay(plan);
-                page.text =
-                    paint(YELLOW, &format!("\nLeave plan mode for {} mode, and carry out this plan?", mode.as_str()));
+                page.text = paint(YELLOW, &format!("\n{}", t!("ask.plan", mode = mode_name(*mode))));
             }
             Question::Step { step } => {
                 // The model's sentence is on the screen already, and the mode is no news.
                 let notable = step.reasons.iter().filter(|decision| !matches!(decision.reason, Reason::Mode { .. }));
-                hint = notable.map(|reason| format!("Asked because {reason}.\n")).chain([hint]).collect();
+                hint = notable.map(|reason| t!("step.because", reason = why(reason)) + "\n").chain([hint]).collect();
                 let step = Step { said: String::new(), reasons: Vec::new(), ..step.clone() };
                 if !step.rules.is_empty() {
-                    hint += &format!("\na always allows {} in this session", step.rules.join(", "));
+                    hint += &t!("ask.always", rules = step.rules.join(", "));
                 }
                 self.transcript.diff_was_shown |= !step.files.is_empty();
                 page.question(&Question::Step { step });
             }
             Question::Undo { preview } if !preview.conflicts.is_empty() => {
-                hint += "\ny keeps the newer versions as a backup";
+                hint += &t!("ask.force");
                 page.question(&approval.question);
             }
             question => page.question(question),
@@ -212,15 +213,15 @@ impl Watch<'_> {
             (Asked::Confirm(_), _) => false,
             (Asked::Approval(approval), _) => answer_in(Some(&typed), &approval.question).is_some_and(|answer| {
                 let answered = self.engine.answer(&approval.head.id, approval.head.revision, answer);
-                answered.err().iter().for_each(|error| self.transcript.screen.say(YELLOW, &error.message));
+                answered.err().iter().for_each(|error| self.transcript.screen.say(YELLOW, &explained(error)));
                 true
             }),
         };
-        self.transcript.screen.line(&keys::rows(PROMPT, &typed).join("\n"));
+        self.transcript.screen.line(&keys::rows(&t!("ask.short"), &typed).join("\n"));
         if answered {
             self.transcript.screen.gap();
         } else {
-            self.transcript.screen.say(YELLOW, "Answer y or n, then Enter.");
+            self.transcript.screen.say(YELLOW, &t!("ask.again"));
             self.asked = Some((asked, String::new()));
         }
     }
@@ -235,10 +236,10 @@ impl Watch<'_> {
 
     fn live(&self) -> Vec<String> {
         if let Some((_, typed)) = &self.asked {
-            return keys::rows(PROMPT, typed);
+            return keys::rows(&t!("ask.short"), typed);
         }
         let mut rows = self.transcript.live(&self.tail, self.stop.load(Ordering::SeqCst));
-        rows.extend(self.queued.iter().map(|line| paint(DIM, &format!("Next: {line}"))));
+        rows.extend(self.queued.iter().map(|line| paint(DIM, &t!("terminal.queued", line))));
         rows.extend(if self.ahead.is_empty() { vec![String::new()] } else { keys::rows("›", &self.ahead) });
         rows
     }
