@@ -1,24 +1,38 @@
 import { resolve } from "node:path";
+import { keepTimesIfSame } from "./folders.ts";
 import { provide, toBuild } from "./prerequisites.ts";
 import { refuseArguments, run } from "./programs.ts";
 
 export const extensionFolder = resolve("extension/dist/chrome-mv3");
 
-export const buildExtension = () => run("npm", "run", "--silent", "build", "--workspace", "extension");
+export const targetFolder = resolve(process.env.CARGO_TARGET_DIR ?? "target");
 
-/** The windows are embedded in the app, so this comes before `buildRust`. */
-export const buildWindows = () => run("npm", "run", "--silent", "build", "--workspace", "ui");
+export interface Programs {
+  app: string;
+  cli: string;
+}
 
-/** Builds the app and the command line, and gives their paths. */
-export async function buildRust(release = false): Promise<{ app: string; cli: string }> {
-  await run("cargo", "build", "--workspace", ...(release ? ["--release"] : []));
-  const folder = resolve(process.env.CARGO_TARGET_DIR ?? "target", release ? "release" : "debug");
+/** The app embeds the folder, so this comes before `buildRust`. Cargo compiles the app again when its times change. */
+const buildEmbedded = (workspace: string, folder: string) =>
+  keepTimesIfSame(folder, () => run("npm", "run", "--silent", "build", "--workspace", workspace));
+
+export const buildExtension = () => buildEmbedded("extension", extensionFolder);
+
+export const buildWindows = () => buildEmbedded("ui", "ui/dist");
+
+export function programsIn(folder: string): Programs {
   const suffix = process.platform === "win32" ? ".exe" : "";
   return { app: resolve(folder, `codedrop-desktop${suffix}`), cli: resolve(folder, `codedrop${suffix}`) };
 }
 
-export async function build(args: string[]): Promise<{ app: string; cli: string }> {
-  refuseArguments(args.filter((arg) => arg !== "--release"));
+/** Builds the app and the command line, and gives their paths. */
+export async function buildRust(release = false): Promise<Programs> {
+  await run("cargo", "build", ...(release ? ["--release"] : []), "--workspace");
+  return programsIn(resolve(targetFolder, release ? "release" : "debug"));
+}
+
+export async function build(args: string[]): Promise<Programs> {
+  refuseArguments(args, ["--release"]);
   await provide(toBuild);
   await buildExtension();
   await buildWindows();

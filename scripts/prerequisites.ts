@@ -31,6 +31,10 @@ export const toBuild: Need[] = [
   library("librsvg-2.0", "librsvg2-dev"),
 ];
 
+export const toPackage: Need[] = [...toBuild, program("dpkg-shlibdeps", "dpkg-dev")];
+
+export const toCheckWindows: Need[] = [program("cc", "build-essential"), program("llvm-rc", "llvm")];
+
 export const toBrowse: Need[] = [program("chromium")];
 
 export const toTest: Need[] = [
@@ -59,18 +63,23 @@ async function agreed(): Promise<boolean> {
   return /^(y|yes|)$/i.test(answer.trim());
 }
 
+const isRoot = process.getuid?.() === 0;
+
+/** Runs apt-get as root. It waits for another package tool, such as automatic updates, to finish. */
+export function apt(...args: string[]): Promise<void> {
+  const line = ["DEBIAN_FRONTEND=noninteractive", "apt-get", "-o", "DPkg::Lock::Timeout=600", ...args];
+  return isRoot ? run("env", ...line) : run("sudo", "env", ...line);
+}
+
 async function installWithApt(packages: string[]): Promise<void> {
-  const root = process.getuid?.() === 0;
   const install = ["install", "--yes", "--no-install-recommends", ...packages];
-  const line = `${root ? "" : "sudo "}apt-get ${install.join(" ")}`;
+  const line = `${isRoot ? "" : "sudo "}apt-get ${install.join(" ")}`;
   console.error(`\nSome system packages are missing. This installs them:\n\n  ${line}\n`);
-  if (!root && !find("sudo")) throw new Failure("There is no sudo here. Run that as root, then try again.");
+  if (!isRoot && !find("sudo")) throw new Failure("There is no sudo here. Run that as root, then try again.");
   if (!(await agreed())) throw new Failure("Nothing was installed. Run that yourself, then try again.");
-  const apt = ["DEBIAN_FRONTEND=noninteractive", "apt-get"];
-  const asRoot = (args: string[]) => (root ? run("env", ...apt, ...args) : run("sudo", "env", ...apt, ...args));
   // One unreachable source fails the update, though the others may well hold the packages.
-  await asRoot(["update"]).catch((error: Failure) => console.error(error.message));
-  await asRoot(install);
+  await apt("update").catch((error: Failure) => console.error(error.message));
+  await apt(...install);
 }
 
 function requireCompilers(): void {

@@ -11,8 +11,10 @@ export class Failure extends Error {
   }
 }
 
-export function refuseArguments(args: string[]): void {
-  if (args.length > 0) throw new Failure(`This task takes no argument "${args.join(" ")}". Run it without.`, 2);
+export function refuseArguments(args: string[], known: string[] = []): void {
+  const unknown = args.filter((arg) => !known.includes(arg));
+  const remedy = known.length > 0 ? `It takes ${known.join(", ")}.` : "Run it without.";
+  if (unknown.length > 0) throw new Failure(`This task takes no argument "${unknown.join(" ")}". ${remedy}`, 2);
 }
 
 export const find = (program: string): string | null => which.sync(program, { nothrow: true });
@@ -20,15 +22,25 @@ export const find = (program: string): string | null => which.sync(program, { no
 export const succeeds = (program: string, ...args: string[]): boolean =>
   spawnSync(program, args, { stdio: "ignore" }).status === 0;
 
+/** On Windows `npm` is a batch file, which only a shell can start, so its script is given to Node instead. */
+function startable(program: string, args: string[]): [program: string, args: string[]] {
+  const npm = program === "npm" && process.env.npm_execpath;
+  return npm ? [process.execPath, [npm, ...args]] : [program, args];
+}
+
+/** Runs a command quietly, and gives its standard output. */
+export function output(program: string, args: string[], cwd?: string): string {
+  const ended = spawnSync(...startable(program, args), { cwd, encoding: "utf8", maxBuffer: Infinity });
+  if (ended.error) throw new Failure(`${program} could not be started: ${ended.error.message}`);
+  if (ended.status !== 0) throw new Failure(`\`${[program, ...args].join(" ")}\` failed:\n${ended.stderr}`);
+  return ended.stdout;
+}
+
 /** Shows a command and runs it to its end. A request to stop goes to the command, which outlives no task. */
 export function run(program: string, ...args: string[]): Promise<void> {
   const line = [program, ...args].join(" ");
   console.error(`\n$ ${line}`);
-  // On Windows `npm` is a batch file, which only a shell can start, so its script is given to Node instead.
-  const npm = program === "npm" && process.env.npm_execpath;
-  const child = npm
-    ? spawn(process.execPath, [npm, ...args], { stdio: "inherit" })
-    : spawn(program, args, { stdio: "inherit" });
+  const child = spawn(...startable(program, args), { stdio: "inherit" });
   const stop = (signal: NodeJS.Signals) => child.kill(signal);
   process.on("SIGINT", stop).on("SIGTERM", stop);
   return new Promise<void>((resolve, reject) => {

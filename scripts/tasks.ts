@@ -2,10 +2,28 @@ import { build } from "./build.ts";
 import { lint, test } from "./checks.ts";
 import { chrome } from "./chrome.ts";
 import { dev } from "./dev.ts";
+import { checkInstall } from "./install-check.ts";
+import { checkLicences } from "./licences.ts";
+import { makePackages } from "./package.ts";
 import { Failure } from "./programs.ts";
 import { serve, start } from "./start.ts";
+import { checkVersion } from "./version.ts";
+import { checkWindows } from "./windows-check.ts";
 
-const tasks: Record<string, (args: string[]) => Promise<unknown>> = { build, chrome, dev, lint, serve, start, test };
+const tasks: Record<string, (args: string[]) => unknown> = {
+  build,
+  "check:install": checkInstall,
+  "check:licences": checkLicences,
+  "check:version": checkVersion,
+  "check:windows": checkWindows,
+  chrome,
+  dev,
+  lint,
+  package: makePackages,
+  serve,
+  start,
+  test,
+};
 const [name = "", ...args] = process.argv.slice(2);
 
 // npm passes a signal only to the shell that it starts, which then ends and leaves this task behind.

@@ -17,6 +17,7 @@ pub fn start(app: &AppHandle) {
         Ok(engine) => engine,
         Err(error) => return refuse(app.clone(), error),
     };
+    crate::extension::renew(engine.data_dir());
     app.manage(engine.clone());
     app.manage(switch::Switch::default());
     app.manage(Dialog::default());

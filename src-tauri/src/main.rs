@@ -7,6 +7,7 @@
 
 mod catalogue;
 mod dialog;
+mod extension;
 mod ipc;
 mod launcher;
 mod lifecycle;

@@ -37,12 +37,16 @@ export function chromiumBinary(): string {
   return binary;
 }
 
-/** Starts a browser that can reach the stand-ins under their real host names, loopback, and nothing else. */
-export async function launchChromium(sites: readonly StandIn[]): Promise<Chromium> {
+/**
+ * Starts a browser that can reach the stand-ins under their real host names, loopback, and nothing else. With
+ * `installed`, it loads the extension from that folder.
+ */
+export async function launchChromium(sites: readonly StandIn[], installed?: string): Promise<Chromium> {
   const scratch = await realpath(await mkdtemp(join(tmpdir(), "codedrop-browser-")));
+  const extension = installed ?? join(scratch, "extension");
   // A copy, so that a rebuild does not pull the extension from under a running test.
-  await cp(extensionFolder(), join(scratch, "extension"), { recursive: true });
-  const browser = new Chromium(sites, scratch);
+  if (!installed) await cp(extensionFolder(), extension, { recursive: true });
+  const browser = new Chromium(sites, scratch, extension);
   await browser.start();
   return browser;
 }
@@ -50,16 +54,15 @@ export async function launchChromium(sites: readonly StandIn[]): Promise<Chromiu
 export class Chromium {
   context!: BrowserContext;
   private readonly profile: string;
-  private readonly extension: string;
   private readonly extensionId: string;
   private undriven: { close(): Promise<void> } | undefined;
 
   constructor(
     private readonly sites: readonly StandIn[],
     private readonly scratch: string,
+    private readonly extension: string,
   ) {
     this.profile = join(scratch, "profile");
-    this.extension = join(scratch, "extension");
     // Chromium names an unpacked extension by the hash of its path, written in the letters a to p.
     const hash = createHash("sha256").update(this.extension).digest("hex").slice(0, 32);
     this.extensionId = hash.replace(/./g, (digit) => (parseInt(digit, 16) + 10).toString(36));

@@ -1,7 +1,5 @@
 //! The app as a whole: its state, settings and connections.
 
-use std::path::{Path, PathBuf};
-
 use codedrop_engine::{
     Engine,
     view::{Client, Language, Notice, Preferences},
@@ -12,6 +10,7 @@ use tauri::{AppHandle, Manager};
 use super::{Result, Shared, blocking};
 use crate::{
     catalogue::Catalogue,
+    extension,
     launcher::{self, Program},
     switch::{self, Position, Switch},
 };
@@ -21,7 +20,7 @@ pub struct Status {
     version: &'static str,
     language: Language,
     bridge: Position,
-    /// Missing if the extension is not built.
+    /// Missing if the extension could not be unpacked.
     extension_dir: Option<String>,
     data_dir: String,
     notices: Vec<Notice>,
@@ -34,10 +33,6 @@ pub enum Folder {
     Data,
 }
 
-fn extension_dir() -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("extension").join("dist").join("chrome-mv3")
-}
-
 #[tauri::command]
 pub async fn status(app: AppHandle, engine: Shared<'_>) -> Result<Status> {
     let bridge = app.state::<Switch>().position().await;
@@ -46,7 +41,7 @@ pub async fn status(app: AppHandle, engine: Shared<'_>) -> Result<Status> {
             version: env!("CARGO_PKG_VERSION"),
             language: Catalogue::preferred(engine).language,
             bridge,
-            extension_dir: Some(extension_dir()).filter(|dir| dir.is_dir()).map(|dir| dir.display().to_string()),
+            extension_dir: extension::folder(engine.data_dir()).ok().map(|dir| dir.display().to_string()),
             data_dir: engine.data_dir().display().to_string(),
             notices: engine.notices(),
         })
@@ -87,11 +82,14 @@ pub async fn revoke_client(engine: Shared<'_>, id: String) -> Result<()> {
 
 #[tauri::command]
 pub async fn reveal(app: AppHandle, engine: Shared<'_>, folder: Folder) -> Result<()> {
-    let path = match folder {
-        Folder::Extension => extension_dir(),
-        Folder::Data => engine.data_dir().to_owned(),
-    };
-    blocking(&engine, move |_| launcher::open(&app, Program::Files, &path, "")).await
+    blocking(&engine, move |engine| {
+        let path = match folder {
+            Folder::Extension => extension::folder(engine.data_dir())?,
+            Folder::Data => engine.data_dir().to_owned(),
+        };
+        launcher::open(&app, Program::Files, &path, "")
+    })
+    .await
 }
 
 #[tauri::command]
