@@ -73,7 +73,9 @@ export function npmPackages(workspaces: string[]): Library[] {
     ...workspaces.map((workspace) => `#@codedrop/${workspace} .prod`),
     ...toolsWithRuntime.map((name) => `[name="${name}"]`),
   ];
-  return (JSON.parse(output("npm", ["query", selectors.join(", ")])) as NpmPackage[]).map((found) => ({
+  const copies = JSON.parse(output("npm", ["query", selectors.join(", ")])) as NpmPackage[];
+  const distinct = new Map(copies.map((found) => [`${found.name}@${found.version}`, found]));
+  return [...distinct.values()].map((found) => ({
     kind: "npm package",
     name: found.name,
     version: found.version,

@@ -6,7 +6,8 @@ import type { Library } from "./libraries.ts";
 import { Failure } from "./programs.ts";
 
 const licenceFile = /(^|\/)(licen[cs]e|copying|copyright|notice)([-_][\w.-]+|\.md|\.txt|\.mit|\.bsd)?$/i;
-const notShipped = /(^|\/)(tests?|examples|benches)\/|\.(rs|spdx)$/;
+/** The app uses the system's D-Bus, not the copy that comes with its bindings. */
+const notShipped = /(^|\/)(tests?|examples|benches|vendor\/dbus)\/|\.(rs|spdx)$/;
 
 /** A crate may hold C code with a licence of its own, in a subfolder. */
 function ownTexts({ kind, folder }: Library): string[] {
