@@ -55,6 +55,14 @@ export const toTest: Need[] = [
   font("zh-cn", "fonts-noto-cjk"),
 ];
 
+export const toMeasure: Need[] = [
+  ...toTest,
+  program("rg", "ripgrep"),
+  program("time"),
+  program("ip", "iproute2"),
+  program("xz", "xz-utils"),
+];
+
 async function agreed(): Promise<boolean> {
   if (process.env.CI || !process.stdin.isTTY) return true;
   const terminal = createInterface({ input: process.stdin, output: process.stderr });

@@ -1,3 +1,4 @@
+import { bench } from "./bench.ts";
 import { build } from "./build.ts";
 import { lint, test } from "./checks.ts";
 import { chrome } from "./chrome.ts";
@@ -11,6 +12,7 @@ import { checkVersion } from "./version.ts";
 import { checkWindows } from "./windows-check.ts";
 
 const tasks: Record<string, (args: string[]) => unknown> = {
+  bench,
   build,
   "check:install": checkInstall,
   "check:licences": checkLicences,

@@ -25,11 +25,11 @@ export function isRunning(pid: number): boolean {
 /** The built app on a `Desktop`, with a data folder and a port that last across its restarts. */
 export class App {
   readonly data: string;
-  port: number;
-  main: Window;
-  pid: number;
-  #driver: ChildProcess;
-  #session: string;
+  port!: number;
+  main!: Window;
+  pid!: number;
+  #driver!: ChildProcess;
+  #session!: string;
 
   constructor(readonly desktop: Desktop) {
     this.data = mkdtempSync(join(desktop.home, "data-"));
@@ -55,7 +55,9 @@ export class App {
   }
 
   async windows(): Promise<Window[]> {
-    return (await request(`${this.#session}/window/handles`)).map((handle) => new Window(this.#session, handle));
+    return (await request(`${this.#session}/window/handles`)).map(
+      (handle: string) => new Window(this.#session, handle),
+    );
   }
 
   #find(what: string, script: string, ...args: unknown[]): Promise<Window> {

@@ -14,7 +14,7 @@ export class Bus {
   }
 
   /** `method` is the interface and the member, as in `org.freedesktop.DBus.ListNames`. */
-  async call(target: Target, method: string, signature = "", ...body: unknown[]) {
+  async call<Answer>(target: Target, method: string, signature = "", ...body: unknown[]): Promise<Answer> {
     const dot = method.lastIndexOf(".");
     const message = new Message({
       ...target,
@@ -23,16 +23,17 @@ export class Bus {
       signature,
       body,
     });
-    return (await this.connection.call(message)).body;
+    return (await this.connection.call(message))?.body as Answer;
   }
 
-  async property(target: Target, owner: string, name: string) {
-    return (await this.call(target, "org.freedesktop.DBus.Properties.Get", "ss", owner, name))[0].value;
+  async property<Value = string>(target: Target, owner: string, name: string): Promise<Value> {
+    return (await this.call<[{ value: Value }]>(target, "org.freedesktop.DBus.Properties.Get", "ss", owner, name))[0]
+      .value;
   }
 
   async processOf(name: string): Promise<number> {
     const daemon = { destination: "org.freedesktop.DBus", path: "/org/freedesktop/DBus" };
-    return (await this.call(daemon, "org.freedesktop.DBus.GetConnectionUnixProcessID", "s", name))[0];
+    return (await this.call<[number]>(daemon, "org.freedesktop.DBus.GetConnectionUnixProcessID", "s", name))[0];
   }
 
   /** How many secrets the keyring holds. */

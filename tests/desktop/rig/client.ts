@@ -35,7 +35,7 @@ export class Client {
 
   async chat(project: Project, request = "Please help", site = "ChatGPT") {
     const { projects } = await this.json("projects");
-    const start = { project: projects.find(({ name }) => name === project.name).id, request, site };
+    const start = { project: projects.find(({ name }: { name: string }) => name === project.name).id, request, site };
     const { id: conversation } = await this.json("conversations", start);
 
     /** Sends a reply. The result waits for its turn to be done. */
@@ -48,7 +48,7 @@ export class Client {
           const turn = await this.json(`turns/${id}`);
           return turn.state === "done" && turn;
         });
-      return { id, done, statuses: async () => (await done()).results.map(({ status }) => status) };
+      return { id, done, statuses: async () => (await done()).results.map(({ status }: { status: string }) => status) };
     };
 
     /** Sends a reply and approves it in the dialog that shows its first words. */

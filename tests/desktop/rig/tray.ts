@@ -6,10 +6,12 @@ import { until } from "./wait";
 
 const itemInterface = "org.kde.StatusNotifierItem";
 
+type Layout = [revision: number, [id: number, unknown, { value: [id: number, { label?: { value: string } }] }[]]];
+
 /** The desktop's side of the tray and of notifications, by the protocols that a panel speaks. */
 export class Tray {
   readonly notifications: { title: string; body: string }[] = [];
-  #item: Target;
+  #item!: Target;
 
   constructor(private readonly bus: Bus) {}
 
@@ -27,19 +29,19 @@ export class Tray {
   #answer({ member, sender, body }: Message): [string, unknown[]] | undefined {
     switch (member) {
       case "RegisterStatusNotifierItem":
-        this.#item = { destination: sender, path: body[0] };
+        this.#item = { destination: String(sender), path: String(body[0]) };
         return ["", []];
       case "GetAll":
         return ["a{sv}", [{ IsStatusNotifierHostRegistered: new Variant("b", true) }]];
       case "Notify":
-        return ["u", [this.notifications.push({ title: body[3], body: body[4] })]];
+        return ["u", [this.notifications.push({ title: String(body[3]), body: String(body[4]) })]];
     }
   }
 
   async #menu() {
     const menu = { ...this.#item, path: await this.bus.property(this.#item, itemInterface, "Menu") };
-    const [, [, , children]] = await this.bus.call(menu, "com.canonical.dbusmenu.GetLayout", "iias", 0, -1, []);
-    const entries = children.map(({ value: [id, { label }] }) => ({ id, label: label?.value }));
+    const [, [, , children]] = await this.bus.call<Layout>(menu, "com.canonical.dbusmenu.GetLayout", "iias", 0, -1, []);
+    const entries = children.map(({ value: [id, { label }] }) => ({ id, label: label?.value ?? "" }));
     return { menu, entries: entries.filter(({ label }) => label) };
   }
 
@@ -58,8 +60,11 @@ export class Tray {
   async click(label: string): Promise<void> {
     await until(`"${label}" in the tray`, async () => {
       const { menu, entries } = await this.#menu();
-      const { id } = entries.find((entry) => entry.label.startsWith(label));
-      return this.bus.call(menu, "com.canonical.dbusmenu.Event", "isvu", id, "clicked", new Variant("i", 0), 0);
+      const id = entries.find((entry) => entry.label.startsWith(label))?.id;
+      return (
+        id !== undefined &&
+        this.bus.call(menu, "com.canonical.dbusmenu.Event", "isvu", id, "clicked", new Variant("i", 0), 0)
+      );
     });
   }
 }

@@ -1,0 +1,21 @@
+/** The parts of the benchmark, in the order in which they run. Each is the file of that name in `parts/`. */
+export const parts = [
+  "start",
+  "memory",
+  "read",
+  "edit",
+  "search",
+  "snapshot",
+  "agent",
+  "tray",
+  "dialog",
+  "scroll",
+  "add",
+  "reply",
+  "file",
+  "project",
+  "history",
+  "limits",
+] as const;
+
+export const isPart = (name: string) => parts.some((part) => part === name);

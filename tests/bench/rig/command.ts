@@ -1,0 +1,37 @@
+import { strictEqual } from "node:assert";
+import { rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { atEnd } from "./ending";
+import type { Place } from "./place";
+
+/**
+ * Runs one command line over MCP, which changes a file or nothing. The line is the same either way, so a change that
+ * can be undone shows that the other runs had their snapshots too.
+ */
+export async function commands(place: Place) {
+  const [script, path] = [join(place.home, "step.sh"), `bench-${process.pid}.txt`];
+  place.write(path, "0\n");
+  atEnd(() => rmSync(join(place.root, path)));
+  const client = await place.mcp("--permission-mode", "bypass");
+  let runs = 0;
+
+  async function run(body: string): Promise<number> {
+    writeFileSync(script, `${body}\necho "run ${++runs}"\n`);
+    const { ms, text } = await client.call("run_command", { command: `sh '${script}'` });
+    strictEqual(/run (\d+)/.exec(text)?.[1], String(runs), text);
+    return ms;
+  }
+
+  async function changing(): Promise<number> {
+    const content = `version ${runs}`;
+    const ms = await run(`echo ${content} > ${path}`);
+    strictEqual(place.read(path), `${content}\n`);
+    await place.cli(["undo"]);
+    strictEqual(place.read(path), "0\n", "The command's change was not undone.");
+    // The snapshot catches up with the undo here, so that the next sample does not pay for it.
+    await run("");
+    return ms;
+  }
+
+  return { pid: client.server.pid, path, idle: () => run(""), changing };
+}

@@ -1,0 +1,95 @@
+import { median, type Cost } from "./sampling";
+
+const tables = {
+  "Beside the peers": ["Work", "CodeDrop", "Peer", "The peer is", "Ratio", "Target"],
+  "The app": ["Work", "Measured", "Target"],
+  "Ten times the work": ["Work", "Sizes", "Time", "Ratio", "Peak memory", "Ratio", "Target"],
+  "Past a limit": ["Input", "Outcome", "Time", "Peak memory", "Target"],
+};
+
+export interface Row {
+  table: keyof typeof tables;
+  cells: string[];
+  /** Absent for a figure with no target. */
+  met?: boolean;
+  samples: unknown;
+}
+
+type Unit = "ms" | "MiB" | "ticks" | "watches";
+type Pair<Sample> = [Sample[], Sample[]];
+
+export const number = (value: number) =>
+  value.toLocaleString("en", value < 10 ? { maximumSignificantDigits: 2 } : { maximumFractionDigits: 0 });
+const amount = (value: number, unit: Unit) => `${number(value)} ${unit}`;
+const times = (ratio: number) => `${ratio.toLocaleString("en", { maximumSignificantDigits: 3 })} ×`;
+
+export function versus(
+  work: string,
+  peer: string,
+  [ours, theirs]: Pair<number>,
+  most?: number,
+  unit: Unit = "ms",
+): Row {
+  const ratio = median(ours) / median(theirs);
+  const target = most === undefined ? "" : `≤ ${most} ×`;
+  return {
+    table: "Beside the peers",
+    cells: [work, amount(median(ours), unit), amount(median(theirs), unit), peer, times(ratio), target],
+    met: most === undefined ? undefined : ratio <= most,
+    samples: { ours, theirs },
+  };
+}
+
+export function alone(work: string, samples: number[], unit: Unit, most?: number): Row {
+  return {
+    table: "The app",
+    cells: [work, amount(median(samples), unit), most === undefined ? "" : `≤ ${amount(most, unit)}`],
+    met: most === undefined ? undefined : median(samples) <= most,
+    samples,
+  };
+}
+
+export function growth(work: string, sizes: string, [usual, tenfold]: Pair<Cost>, most = 10): Row {
+  const compare = (field: keyof Cost, unit: Unit) => {
+    const of = (costs: Cost[]) => median(costs.map((cost) => cost[field]));
+    const ratio = of(tenfold) / of(usual);
+    return { ratio, cells: [`${number(of(usual))} → ${amount(of(tenfold), unit)}`, times(ratio)] };
+  };
+  const [time, memory] = [compare("ms", "ms"), compare("mib", "MiB")];
+  const bare = (costs: Cost[]) => costs.map(({ ms, mib }) => ({ ms, mib }));
+  return {
+    table: "Ten times the work",
+    cells: [work, sizes, ...time.cells, ...memory.cells, `≤ ${most} ×`],
+    met: time.ratio <= most && memory.ratio <= most,
+    samples: { usual: bare(usual), tenfold: bare(tenfold) },
+  };
+}
+
+export interface Ending extends Cost {
+  outcome: string;
+  right: boolean;
+}
+
+export function bounded(input: string, { outcome, right, ms, mib }: Ending, most: Partial<Cost>): Row {
+  const target = [most.ms && amount(most.ms, "ms"), most.mib && amount(most.mib, "MiB")].filter(Boolean);
+  return {
+    table: "Past a limit",
+    cells: [input, outcome, amount(ms, "ms"), amount(mib, "MiB"), `≤ ${target.join(", ")}`],
+    met: right && ms <= (most.ms ?? ms) && mib <= (most.mib ?? mib),
+    samples: { ms, mib },
+  };
+}
+
+export function markdown(rows: Row[]): string {
+  const verdict = ({ met }: Row) => (met === undefined ? "" : met ? "Yes" : "**No**");
+  const sections = Object.entries(tables).flatMap(([title, columns]) => {
+    const head = [...columns, "Met"];
+    const body = rows.filter(({ table }) => table === title).map((row) => [...row.cells, verdict(row)]);
+    const widths = head.map((_, at) => Math.max(3, ...[head, ...body].map((cells) => cells[at]?.length ?? 0)));
+    const lines = [head, widths.map((width) => "-".repeat(width)), ...body].map(
+      (cells) => `| ${cells.map((cell, at) => cell.padEnd(widths[at] ?? 0)).join(" | ")} |`,
+    );
+    return body.length > 0 ? [`### ${title}\n\n${lines.join("\n")}`] : [];
+  });
+  return sections.join("\n\n");
+}
