@@ -1,6 +1,8 @@
 //! Help and usage errors in the user's language. Clap words its own part of them in English alone.
 
+use std::error::Error;
 use std::io::Write;
+use std::num::{IntErrorKind, ParseIntError};
 
 use clap::builder::Styles;
 use clap::error::{ContextKind, ErrorKind};
@@ -69,7 +71,11 @@ fn mistake(error: &clap::Error) -> Option<String> {
         _ => return None,
     };
     // Only numbers are validated beyond a list of values.
-    let number = (error.kind() == ErrorKind::ValueValidation).then(|| t!("usage.number"));
+    let number = error.source().map(|detail| match detail.downcast_ref().map(ParseIntError::kind) {
+        Some(IntErrorKind::Zero) => t!("usage.above_zero"),
+        Some(IntErrorKind::Empty | IntErrorKind::InvalidDigit) => t!("usage.number"),
+        _ => t!("usage.out_of_range", detail),
+    });
     let values = part(ContextKind::ValidValue).map(|values| t!("usage.valid_values", values));
     let similar = [ContextKind::SuggestedSubcommand, ContextKind::SuggestedArg, ContextKind::SuggestedValue];
     let similar = similar.into_iter().find_map(part).map(|similar| t!("usage.similar", similar));

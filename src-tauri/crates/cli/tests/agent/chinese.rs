@@ -58,7 +58,9 @@ fn wrong_usage_is_explained_in_chinese() {
     for (arguments, part) in [
         (&["histroy"][..], "你是不是想输入 history？"),
         (&["undo", "--Usage:"], "无法识别参数“--Usage:”"),
-        (&["undo", "0"], "至少为 1"),
+        (&["undo", "0"], "请输入大于零的整数"),
+        (&["history", "x"], "请输入非负整数"),
+        (&["serve", "--port", "70000"], "超出范围"),
         (&["--permission-mode", "all"], "acceptEdits"),
         (&["--cwd"], "--cwd <DIR> 需要一个值"),
         (&["completions"], "缺少必需的参数 <SHELL>"),
