@@ -1,6 +1,6 @@
 //! One call of a client, as a turn of its conversation.
 
-use codedrop_engine::view::{Error, Event, Reply, Turn, TurnState};
+use codedrop_engine::view::{Error, Event, Mode, Reply, Turn, TurnState};
 use codedrop_engine::{Engine, random_id};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
@@ -30,12 +30,32 @@ impl Drop for Awaited {
 }
 
 impl Call {
+    fn reply(&self) -> Result<Reply, Error> {
+        let text = format!("```codedrop\n{}\n```", json!({ "tool": self.tool, "arguments": self.arguments }));
+        Ok(Reply { reply_id: random_id(8)?, text, ..Reply::default() })
+    }
+
+    /// Like [`Self::run`] but quicker, for an engine that never waits for an approval: the turn holds a pooled thread.
+    pub async fn run_unattended(&self, engine: &Engine) -> Result<Turn, Error> {
+        let (conversation, reply) = (self.conversation.clone(), self.reply()?);
+        let (announce, mut announced) = tokio::sync::oneshot::channel();
+        let turn = blocking(engine, move |engine| {
+            engine.run_announced(&conversation, reply, |id| {
+                drop(announce.send(Awaited { engine: engine.clone(), turn: Some(id.into()) }));
+            })
+        })
+        .await;
+        if let Ok(mut awaited) = announced.try_recv() {
+            awaited.turn = None;
+        }
+        turn
+    }
+
     /// Gives the turn once it is done. Dropping the future withdraws its question and ends its command.
     pub async fn run(&self, engine: &Engine, on_state: impl Fn(TurnState)) -> Result<Turn, Error> {
-        let text = format!("```codedrop\n{}\n```", json!({ "tool": self.tool, "arguments": self.arguments }));
-        let (conversation, mut events) = (self.conversation.clone(), engine.subscribe());
+        let (conversation, reply, mut events) = (self.conversation.clone(), self.reply()?, engine.subscribe());
         let (mut turn, mut awaited) = blocking(engine, move |engine| {
-            let turn = engine.submit(&conversation, Reply { reply_id: random_id(8)?, text, ..Reply::default() })?;
+            let turn = engine.submit(&conversation, reply)?;
             let awaited = Awaited { engine: engine.clone(), turn: Some(turn.id.clone()) };
             Ok((turn, awaited))
         })
@@ -58,18 +78,24 @@ impl Call {
 pub(crate) struct Answer {
     pub text: String,
     pub is_error: bool,
+    /// The conversation's mode afterwards, if the call had a turn.
+    pub mode: Option<Mode>,
 }
 
 impl Answer {
     pub fn error(text: impl Into<String>) -> Self {
-        Self { text: text.into(), is_error: true }
+        Self { text: text.into(), is_error: true, mode: None }
     }
 }
 
 impl From<Turn> for Answer {
     fn from(mut turn: Turn) -> Self {
         match turn.results.pop() {
-            Some(result) => Self { text: result.output, is_error: result.status != codedrop_engine::view::Status::Ok },
+            Some(result) => Self {
+                text: result.output,
+                is_error: result.status != codedrop_engine::view::Status::Ok,
+                mode: Some(turn.mode),
+            },
             None => Self::error("The call could not be read."),
         }
     }

@@ -76,10 +76,10 @@ impl Handler {
     }
 
     /// Tells a client with a session when the mode has changed the tools since it listed them.
-    async fn announce_tools(&self, context: &Context) {
+    async fn announce_tools(&self, context: &Context, mode: Option<Mode>) {
         let mut listed = self.listed_in.lock().await;
         if let Some(before) = listed.filter(|_| has_session(context))
-            && self.mode(context).await.is_ok_and(|now| (now == Mode::Plan) != (before == Mode::Plan))
+            && mode.is_some_and(|now| (now == Mode::Plan) != (before == Mode::Plan))
         {
             *listed = None;
             // A client that misses this is refused what its list should no longer hold.
@@ -117,7 +117,7 @@ impl Handler {
                 call.run(&self.engine, on_state).await?.into()
             }
         };
-        self.announce_tools(context).await;
+        self.announce_tools(context, answer.mode).await;
         Ok(answer)
     }
 }
@@ -177,7 +177,7 @@ impl ServerHandler for Handler {
             "Running"
         });
         let withdrawn = || Answer::error("The call was withdrawn. Check how far it got before you repeat it.");
-        let Answer { text, is_error } = tokio::select! {
+        let Answer { text, is_error, .. } = tokio::select! {
             answer = self.answer(request, &context, &doing) => answer.unwrap_or_else(|error| Answer::error(error.message)),
             () = report_progress(&context, told) => withdrawn(),
             () = context.ct.cancelled() => withdrawn(),

@@ -4,6 +4,7 @@ mod call;
 mod handler;
 pub(crate) mod http;
 pub(crate) mod relay;
+mod stdio;
 
 use std::sync::Arc;
 
@@ -24,7 +25,7 @@ pub async fn serve_stdio(engine: Engine, project: String, rules: Rules) -> Resul
             format!("The MCP connection failed: {cause}. This command is for an MCP client to start."),
         )
     };
-    match rmcp::serve_server(handler, rmcp::transport::stdio()).await {
+    match rmcp::serve_server(handler, stdio::transport()).await {
         Ok(service) => service.waiting().await.map(drop).map_err(|error| failed(error.to_string())),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(error) => Err(failed(error.to_string())),

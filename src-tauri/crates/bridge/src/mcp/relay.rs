@@ -78,7 +78,7 @@ impl Relay {
         {
             return Ok(answer);
         }
-        let turn = call.run(&self.engine, |_| {}).await?;
+        let turn = call.run_unattended(&self.engine).await?;
         let is_unasked = |result: &CallResult| {
             result.status == Status::Denied
                 && result.reason.as_ref().is_some_and(|reason| reason.verdict == Verdict::Ask)
@@ -94,7 +94,7 @@ impl Relay {
         {
             return Ok(answer);
         }
-        Ok(if unasked { Answer::error(format!("{} {REMEDY}", answer.text)) } else { answer })
+        Ok(if unasked { Answer { text: format!("{} {REMEDY}", answer.text), ..answer } } else { answer })
     }
 
     /// `None` if no bridge took the call, which then has not run.

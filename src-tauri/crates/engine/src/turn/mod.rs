@@ -97,7 +97,13 @@ impl Engine {
 
     /// The same on this thread, giving the turn when it is done.
     pub fn run(&self, conversation: &str, reply: Reply) -> Result<Turn> {
+        self.run_announced(conversation, reply, |_| ())
+    }
+
+    /// The same, first telling `announce` the turn's id, by which another thread can cancel it.
+    pub fn run_announced(&self, conversation: &str, reply: Reply, announce: impl FnOnce(&str)) -> Result<Turn> {
         let (id, runner) = self.admit(conversation, reply)?;
+        announce(&id);
         runner.into_iter().for_each(Runner::run);
         self.wait_while(None, |active| active.contains_key(&id));
         self.turn(&id)

@@ -272,8 +272,11 @@ impl Runner {
             };
             self.settle(ended);
         }
-        let outcomes: Vec<_> = self.record.progress.settled.iter().map(|settled| settled.outcome.clone()).collect();
-        self.record.message = Some(report(&self.record.id, &outcomes, self.conversation.message_bytes()));
+        // An MCP client is sent its call's own output, and no message.
+        if self.conversation.asker.door != Door::Mcp {
+            let outcomes: Vec<_> = self.record.progress.settled.iter().map(|settled| settled.outcome.clone()).collect();
+            self.record.message = Some(report(&self.record.id, &outcomes, self.conversation.message_bytes()));
+        }
         self.record.delivery =
             if self.conversation.asker.door == Door::Browser { Delivery::Pending } else { Delivery::None };
         let saved = self.save(TurnState::Done, Durability::Lazy);
