@@ -91,11 +91,13 @@ export class Desktop {
 
   activeTitle = () => this.run("xdotool", "getactivewindow", "getwindowname").catch(() => "");
 
-  /** The title of the window in front of all others. */
-  async frontTitle(): Promise<string> {
+  /** The titles of the windows on the screen, the front one last. */
+  shownTitles = async (): Promise<string[]> => {
     const stacking = await this.run("xprop", "-root", "_NET_CLIENT_LIST_STACKING");
-    return this.run("xdotool", "getwindowname", stacking.split(" ").at(-1));
-  }
+    return Promise.all((stacking.match(/0x\w+/g) ?? []).map((id) => this.run("xdotool", "getwindowname", id)));
+  };
+
+  frontTitle = async () => (await this.shownTitles()).at(-1);
 
   /** Real key presses, for whichever window has the keyboard. */
   press = (...keys: string[]) => this.run("xdotool", "key", ...keys);
