@@ -1,4 +1,4 @@
-import { execFile, spawn, type ChildProcess } from "node:child_process";
+import { execFile, spawn, type ChildProcess, type ChildProcessWithoutNullStreams } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -11,9 +11,9 @@ import { until } from "./wait";
 
 export function signalGroup(child: ChildProcess, signal: NodeJS.Signals): void {
   try {
-    process.kill(-child.pid, signal);
+    if (child.pid) process.kill(-child.pid, signal);
   } catch (error) {
-    if (error.code !== "ESRCH") throw error;
+    if ((error as NodeJS.ErrnoException).code !== "ESRCH") throw error;
   }
 }
 
@@ -30,13 +30,22 @@ export class Desktop {
     // Xvfb has no graphics card, and emulating one is slower than doing without. But the driver's screenshots need it.
     WEBKIT_DISABLE_DMABUF_RENDERER: process.env.CODEDROP_SCREENS ? undefined : "1",
   };
-  bus: Bus;
-  tray: Tray;
+  bus!: Bus;
+  tray!: Tray;
   readonly #children: ChildProcess[] = [];
 
-  async start({ keyring = true, tray = true } = {}): Promise<this> {
-    mkdirSync(this.env.XDG_RUNTIME_DIR, { mode: 0o700 });
-    const screen = ["-screen", "0", "1400x900x24", "-nolisten", "tcp", "-noreset"];
+  /** With `pixels`, the screen is also the file `Xvfb_screen0` in the home folder. */
+  async start({ keyring = true, tray = true, pixels = false } = {}): Promise<this> {
+    mkdirSync(join(this.home, "run"), { mode: 0o700 });
+    const screen = [
+      "-screen",
+      "0",
+      "1400x900x24",
+      "-nolisten",
+      "tcp",
+      "-noreset",
+      ...(pixels ? ["-fbdir", this.home] : []),
+    ];
     this.env.DISPLAY = `:${await this.#firstLine("Xvfb", "-displayfd", "1", ...screen)}`;
     const bus = [
       `--config-file=${join(import.meta.dirname, "bus.conf")}`,
@@ -57,7 +66,11 @@ export class Desktop {
   }
 
   /** Starts a program in a process group of its own, which ends with the desktop or an interrupted run. */
-  async spawn(program: string, args: string[] = [], env: NodeJS.ProcessEnv = {}): Promise<ChildProcess> {
+  async spawn(
+    program: string,
+    args: string[] = [],
+    env: NodeJS.ProcessEnv = {},
+  ): Promise<ChildProcessWithoutNullStreams> {
     if (!which.sync(program, { nothrow: true })) {
       throw new Error(`${program} is missing. \`npm test\` installs and builds what the tests need.`);
     }
@@ -73,7 +86,7 @@ export class Desktop {
   async #firstLine(program: string, ...args: string[]): Promise<string> {
     let output = "";
     (await this.spawn(program, args)).stdout.on("data", (text) => (output += text));
-    return until(`${program} to start`, () => output.includes("\n") && output.trim());
+    return until(`${program} to start`, () => (output.includes("\n") ? output.trim() : ""));
   }
 
   async run(program: string, ...args: string[]): Promise<string> {
