@@ -34,9 +34,10 @@ export default async function* () {
   const nextEdit = () => `This mends the price.\n\n${edit(path, sourceLine(1, version), sourceLine(1, ++version))}`;
   const closed = () => until("the dialog to close", () => !screen.showsAddedLine());
 
-  /** Real keys approve what is on the screen, and that must be this edit. */
+  /** A click beneath the diff and real keys approve what is on the screen, and that must be this edit. */
   async function approve(): Promise<void> {
-    await desktop.activate(dialogTitle);
+    const dialog = await desktop.window(dialogTitle);
+    await desktop.run("xdotool", "mousemove", "--window", dialog, "500", "500", "click", "1");
     await until("the edit", async () => {
       await desktop.press("ctrl+Return");
       await pause(100);
