@@ -1,4 +1,4 @@
-import { ok } from "node:assert";
+import { deepStrictEqual } from "node:assert";
 import { App, appBinary, isRunning } from "../../desktop/rig/app";
 import { Desktop } from "../../desktop/rig/desktop";
 import { until } from "../../desktop/rig/wait";
@@ -24,8 +24,7 @@ export async function startHidden({ desktop, data, port }: App) {
   return {
     pid,
     async checkHidden() {
-      const windows = await desktop.run("xprop", "-root", "_NET_CLIENT_LIST");
-      ok(!windows.includes("0x"), "The app has a window open.");
+      deepStrictEqual(await desktop.shownTitles(), [], "The app has a window open.");
     },
     async stop() {
       process.kill(pid, "SIGTERM");
