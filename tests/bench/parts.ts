@@ -15,6 +15,7 @@ export const parts = [
   "file",
   "project",
   "history",
+  "connection",
   "limits",
 ] as const;
 

@@ -1,5 +1,6 @@
 import { ok } from "node:assert";
 import { call, edit, write } from "../../desktop/rig/replies";
+import { call as blockCall } from "../../sites/model";
 import { Place } from "../rig/place";
 import { growth } from "../rig/report";
 import { interleave, type Cost, type Sampler } from "../rig/sampling";
@@ -26,6 +27,19 @@ const works: Record<string, (place: Place, bytes: number) => Promise<Sampler<Cos
     };
   },
 
+  async "Edit one line in 200, with a section for each"(place, bytes) {
+    const lines = Array.from({ length: Math.ceil(bytes / 100 / 200) }, (_, index) => index * 200 + 1);
+    let version = 0;
+    return async () => {
+      const [old, next] = [version, ++version];
+      const section = (n: number) =>
+        `<<<<<<< SEARCH\n${sourceLine(n, old)}\n=======\n${sourceLine(n, next)}\n>>>>>>> REPLACE\n`;
+      const run = await place.apply(blockCall("edit_file", { path }, lines.map(section).join("")));
+      ok(place.read(path) === source(bytes, version, 200), "The file was not edited.");
+      return run;
+    };
+  },
+
   async "Diff a file with every tenth line changed"(place, bytes) {
     await place.apply(write(path, source(bytes, 1, 10)));
     return async () => {
@@ -39,7 +53,7 @@ const works: Record<string, (place: Place, bytes: number) => Promise<Sampler<Cos
 export default async function* () {
   for (const [work, prepare] of Object.entries(works)) {
     const sampler = (bytes: number) => prepare(new Place().write(path, source(bytes)), bytes);
-    for (const bytes of [10e3, 400e3]) {
+    for (const bytes of [10e3, 200e3]) {
       const samples = await interleave(5, await sampler(bytes), await sampler(bytes * 10));
       yield growth(work, `${size(bytes)} → ${size(bytes * 10)}`, samples);
     }
