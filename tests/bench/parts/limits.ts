@@ -67,7 +67,8 @@ async function posted(place: Place, length: string, body: Input): Promise<Ending
   socket.on("error", () => (hungUp = true)).write(`${head.join("\r\n")}\r\n\r\n`);
   const fed = await feed(body, socket, [socket], /^HTTP\/1.1 413/, false);
   await bridge.json("health");
-  return { ...fed, ...(hungUp && !fed.right && { right: true, outcome: "Hung up on" }), mib: peak(server.pid) };
+  const ending = { ...fed, mib: peak(server.pid) };
+  return hungUp && !fed.right ? { ...ending, right: true, outcome: "Connection closed" } : ending;
 }
 
 export default async function* () {
