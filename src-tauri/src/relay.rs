@@ -25,6 +25,7 @@ pub async fn run(app: AppHandle, mut events: Receiver<Event>) {
                 tray::refresh(&app).await;
             }
             Event::Show { approval } => dialog::focus(&app, approval).await,
+            Event::Request | Event::Turn { .. } => dialog::prepare(&app).await,
             Event::Projects => tray::refresh(&app).await,
             _ => {}
         }

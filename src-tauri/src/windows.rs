@@ -1,7 +1,10 @@
 //! What all windows share, and the main window. Closing a window destroys its web view.
 
 use codedrop_engine::Engine;
-use tauri::{AppHandle, Manager, WebviewUrl, WebviewWindow, WebviewWindowBuilder, Wry, async_runtime};
+use tauri::{
+    AppHandle, LogicalPosition, LogicalSize, Manager, WebviewUrl, WebviewWindow, WebviewWindowBuilder, Wry,
+    async_runtime,
+};
 
 const MAIN: &str = "main";
 
@@ -12,6 +15,20 @@ pub fn builder<'a>(app: &'a AppHandle, label: &str, page: &str) -> WebviewWindow
         .center()
         .enable_clipboard_access()
         .on_navigation(|url| url.scheme() == "tauri" || url.host_str() == Some("tauri.localhost"))
+}
+
+/// Gives a window that is not yet shown another size, in the middle of the screen.
+pub fn resize(window: &WebviewWindow, size: LogicalSize<f64>) -> tauri::Result<()> {
+    window.set_size(size)?;
+    // `center` would go by the old size, since an unseen window learns its new one late.
+    let Some(screen) = window.current_monitor()?.or(window.primary_monitor()?) else { return Ok(()) };
+    let (area, scale) = (screen.work_area(), screen.scale_factor());
+    let (corner, room) = (area.position.to_logical::<f64>(scale), area.size.to_logical::<f64>(scale));
+    let margin = |room: f64, length: f64| (room - length).max(0.0) / 2.0;
+    window.set_position(LogicalPosition::new(
+        corner.x + margin(room.width, size.width),
+        corner.y + margin(room.height, size.height),
+    ))
 }
 
 pub fn focus(window: &WebviewWindow) -> tauri::Result<()> {

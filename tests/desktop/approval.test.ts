@@ -6,7 +6,7 @@ import { call, command, edit, numbered, write } from "./rig/replies";
 const thirtyLines = numbered(30);
 const twoHunks = [edit("a.txt", "line 2\n", "second\n"), edit("a.txt", "line 28\n", "near the end\n")];
 
-test("Reject writes nothing and sends the note to the model", async ({ app, open }) => {
+test("Reject writes nothing and sends the note to the model", async ({ app, desktop, open }) => {
   const { project, reply } = await open({ "a.txt": "old\n" });
   const turn = await reply("Renaming the word.", edit("a.txt", "old", "new"));
   const dialog = await app.dialog("Renaming the word.");
@@ -17,7 +17,22 @@ test("Reject writes nothing and sends the note to the model", async ({ app, open
   expect(await turn.statuses()).toEqual(["denied"]);
   expect((await turn.done()).message).toContain("请保留旧名字 <b>");
   expect(project.read("a.txt")).toBe("old\n");
-  await expect.poll(() => app.windows()).toHaveLength(1);
+  await expect.poll(desktop.shownTitles).toEqual(["CodeDrop"]);
+});
+
+test("a chat at work has a dialog ready unseen, and its question appears in that one", async ({
+  app,
+  desktop,
+  open,
+}) => {
+  const { reply } = await open();
+  await expect.poll(() => app.windows()).toHaveLength(2);
+  const ready = (await app.windows()).map(({ handle }) => handle);
+  expect(await desktop.shownTitles()).toEqual(["CodeDrop"]);
+
+  await reply("At once.", write("a.txt", "a\n"));
+  expect(ready).toContain((await app.dialog("At once.")).handle);
+  await expect.poll(desktop.shownTitles).toEqual(["CodeDrop", dialogTitle]);
 });
 
 test("only the ticked hunks and files are written, and declining one unticks the command", async ({ app, open }) => {
@@ -50,7 +65,8 @@ test("the dialog comes to the front without the keyboard, and works by keyboard 
   const turn = await reply(...twoHunks);
   const dialog = await app.dialog("Hunk 2 of 2");
   await expect.poll(() => dialog.canClick("Approve")).toBe(true);
-  expect([await desktop.frontTitle(), await desktop.activeTitle()]).toEqual([dialogTitle, "CodeDrop"]);
+  await expect.poll(desktop.frontTitle).toBe(dialogTitle);
+  expect(await desktop.activeTitle()).toBe("CodeDrop");
 
   await client.json(`turns/${turn.id}/show`, {});
   await expect.poll(desktop.activeTitle).toBe(dialogTitle);
@@ -164,7 +180,7 @@ test("Escape leaves the question waiting, and the main window brings it back", a
   await app.dialog("For later.");
   await desktop.activate(dialogTitle);
   await desktop.press("Escape");
-  await expect.poll(() => app.windows()).toHaveLength(1);
+  await expect.poll(desktop.shownTitles).toEqual(["CodeDrop"]);
   await app.main.click("1 waiting for you");
   await (await app.dialog("For later.")).click("Approve");
   expect(await turn.statuses()).toEqual(["ok"]);

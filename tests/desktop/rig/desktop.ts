@@ -99,7 +99,9 @@ export class Desktop {
   }
 
   async activate(title: string): Promise<void> {
-    await this.run("xdotool", "windowactivate", "--sync", await this.window(title));
+    // A window that is found may be one that is closing.
+    const activated = async () => this.run("xdotool", "windowactivate", "--sync", await this.window(title));
+    await until(`"${title}" to take the keyboard`, () => activated().then(() => true));
   }
 
   activeTitle = () => this.run("xdotool", "getactivewindow", "getwindowname").catch(() => "");

@@ -7,7 +7,7 @@ use rusqlite::OptionalExtension;
 use serde::{Deserialize, Serialize};
 
 use crate::briefing::chat_tools;
-use crate::view::{Asker, ConversationInfo, Door, Error, ErrorCode, Limits, Mode, NewConversation, Opening};
+use crate::view::{Asker, ConversationInfo, Door, Error, ErrorCode, Event, Limits, Mode, NewConversation, Opening};
 use crate::workspace::Workspace;
 use crate::{Engine, Result};
 
@@ -78,6 +78,7 @@ impl Engine {
             ));
         }
         self.note_seen(&conversation.id, &expanded.read)?;
+        self.emit(Event::Request);
         Ok(Opening { id: conversation.id, message })
     }
 
@@ -157,6 +158,7 @@ impl Engine {
                 conversation.requests.remove(1);
             }
         })?;
+        self.emit(Event::Request);
         Ok(message)
     }
 

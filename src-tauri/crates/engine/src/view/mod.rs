@@ -29,6 +29,8 @@ pub enum Event {
     Show {
         approval: String,
     },
+    /// The user has sent a chat a request, so a reply will follow.
+    Request,
     Turn {
         project: String,
         turn: String,
