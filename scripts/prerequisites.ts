@@ -47,6 +47,8 @@ export const toTest: Need[] = [
   program("setpriv", "util-linux"),
   program("xdotool"),
   program("xclip"),
+  program("gio", "libglib2.0-bin"),
+  program("pgrep", "procps"),
   program("xprop", "x11-utils"),
   program("openbox"),
   program("dbus-daemon", "dbus"),

@@ -4,6 +4,8 @@ export type FailureCode =
   | ErrorCode
   /** Nothing answers on the bridge's port, or something else does. */
   | "offline"
+  /** The app lacks something that this extension needs. */
+  | "app_outdated"
   | "no_project"
   /** The extension was updated or turned off under a page that is still open. */
   | "orphaned"

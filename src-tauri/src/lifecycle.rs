@@ -8,7 +8,9 @@ use tauri::{AppHandle, Manager, RunEvent, async_runtime};
 
 use crate::{catalogue::Catalogue, dialog::Dialog, relay, switch, tray, windows};
 
-pub fn start(app: &AppHandle) {
+/// With `hidden`, no web view is made until a window is needed.
+pub fn start(app: &AppHandle, hidden: bool) {
+    tracing::info!("version {} starts", codedrop_engine::VERSION);
     let quitting = app.clone();
     if let Err(error) = ctrlc::set_handler(move || quitting.exit(0)) {
         tracing::warn!("a signal will end the app without ending its commands: {error}");
@@ -28,7 +30,16 @@ pub fn start(app: &AppHandle) {
         let events = engine.subscribe();
         switch::follow_preferences(&app).await;
         // The main window comes first, so that a question from before the restart opens over it.
-        windows::show_main(&app);
+        if hidden {
+            let app = app.clone();
+            async_runtime::spawn_blocking(move || {
+                if !tray::comes_into_view(&app) {
+                    windows::show_main(&app);
+                }
+            });
+        } else {
+            windows::show_main(&app);
+        }
         async_runtime::spawn_blocking(move || {
             if let Err(error) = engine.resume() {
                 tracing::error!("what was waiting could not be asked again: {error}");
@@ -61,6 +72,7 @@ pub fn on_event(app: &AppHandle, event: RunEvent) {
         RunEvent::Exit => {
             if let Some(engine) = app.try_state::<Engine>() {
                 engine.shutdown();
+                tracing::info!("the app ends");
             }
         }
         #[cfg(target_os = "macos")]

@@ -5,26 +5,37 @@
 
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
+mod arguments;
 mod catalogue;
 mod dialog;
 mod extension;
 mod ipc;
 mod launcher;
 mod lifecycle;
+mod login;
 mod relay;
 mod switch;
 mod tray;
 mod windows;
 
+use arguments::Arguments;
+use clap::Parser;
+use codedrop_engine::{Options, logs};
+
 fn main() -> anyhow::Result<()> {
-    tracing_subscriber::fmt().with_writer(std::io::stderr).init();
+    let Arguments { hidden } = Arguments::parse();
+    logs::start(logs::Role::App, &Options::default());
     tauri::Builder::default()
-        .plugin(tauri_plugin_single_instance::init(|app, _, _| windows::open_main(app)))
+        .plugin(tauri_plugin_single_instance::init(|app, words, _| {
+            if !Arguments::try_parse_from(words).is_ok_and(|second| second.hidden) {
+                windows::open_main(app);
+            }
+        }))
         .plugin(tauri_plugin_notification::init())
         .plugin(tauri_plugin_shell::init())
         .invoke_handler(ipc::handler())
-        .setup(|app| {
-            lifecycle::start(app.handle());
+        .setup(move |app| {
+            lifecycle::start(app.handle(), hidden);
             Ok(())
         })
         .build(tauri::generate_context!())?

@@ -3,27 +3,12 @@
 use codedrop_bridge::{Bridge, Options};
 use codedrop_engine::{
     Engine,
-    view::{Error, ErrorCode, Preferences},
+    view::{BridgePosition as Position, Error, Preferences},
 };
-use serde::Serialize;
 use tauri::{AppHandle, Manager};
 use tokio::sync::Mutex;
 
 use crate::{ipc::blocking, relay};
-
-#[derive(Debug, Clone, Default, Serialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Position {
-    #[default]
-    Off,
-    On {
-        port: u16,
-    },
-    /// It should be on, but the port could not be opened.
-    Failed {
-        error: Error,
-    },
-}
 
 #[derive(Default)]
 pub struct Switch(Mutex<State>);
@@ -44,7 +29,7 @@ impl Switch {
 impl State {
     async fn follow(&mut self, engine: &Engine) -> Result<(), Error> {
         let preferences = blocking(engine, Engine::preferences).await?;
-        let wanted = if preferences.bridge_on { Some(port(&preferences)?) } else { None };
+        let wanted = if preferences.bridge_on { Some(preferences.port_in_force()?) } else { None };
         if let Some((_, bridge)) = self.running.take_if(|(port, _)| Some(*port) != wanted) {
             bridge.stop().await;
         }
@@ -54,16 +39,6 @@ impl State {
         self.position = self.running.as_ref().map_or(Position::Off, |(_, bridge)| Position::On { port: bridge.port() });
         Ok(())
     }
-}
-
-fn port(preferences: &Preferences) -> Result<u16, Error> {
-    let Ok(text) = std::env::var("CODEDROP_PORT") else { return Ok(preferences.port) };
-    text.parse().map_err(|_| Error {
-        code: ErrorCode::Invalid,
-        message: format!(
-            "CODEDROP_PORT is `{text}`, which is not a port. Set it to a number up to 65535, or unset it."
-        ),
-    })
 }
 
 /// Opens, closes or moves the port, as the preferences say.

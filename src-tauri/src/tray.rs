@@ -1,8 +1,14 @@
 //! The tray icon and its menu.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::{
+    panic::{AssertUnwindSafe, catch_unwind},
+    time::{Duration, Instant},
+};
 
-use codedrop_engine::{Engine, view::Mode};
+use codedrop_engine::{
+    Engine,
+    view::{BridgePosition as Position, Mode},
+};
 use tauri::{
     AppHandle, Manager, async_runtime,
     image::Image,
@@ -15,7 +21,7 @@ use crate::{
     catalogue::Catalogue,
     dialog,
     ipc::blocking,
-    switch::{self, Position, Switch},
+    switch::{self, Switch},
     windows,
 };
 
@@ -24,6 +30,7 @@ const ON: &[u8] = include_bytes!("../../icons/tray-on.png");
 const WAITING: &[u8] = include_bytes!("../../icons/tray-waiting.png");
 const BYPASS: &[u8] = include_bytes!("../../icons/tray-bypass.png");
 const LISTED_APPROVALS: usize = 10;
+const PANEL_PATIENCE: Duration = Duration::from_secs(5);
 
 struct Tray {
     icon: TrayIcon,
@@ -58,6 +65,22 @@ pub fn create(app: &AppHandle) {
         Ok(Err(error)) => tracing::warn!("there is no tray icon: {error}"),
         Err(_) => tracing::warn!("there is no tray icon: install libayatana-appindicator3 to get one"),
     }
+}
+
+pub fn has_icon(app: &AppHandle) -> bool {
+    app.try_state::<Tray>().is_some()
+}
+
+/// Whether the user can see the icon. It waits a little, since at login the panel may start after the app.
+pub fn comes_into_view(app: &AppHandle) -> bool {
+    let deadline = Instant::now() + PANEL_PATIENCE;
+    while has_icon(app) && Instant::now() < deadline {
+        if codedrop_engine::has_tray_host() {
+            return true;
+        }
+        std::thread::sleep(Duration::from_millis(250));
+    }
+    false
 }
 
 pub async fn refresh(app: &AppHandle) {

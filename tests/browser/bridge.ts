@@ -1,4 +1,4 @@
-import { spawn, type ChildProcess } from "node:child_process";
+import { spawn, spawnSync, type ChildProcess } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
@@ -105,6 +105,18 @@ export class Bridge {
     const headers = { Authorization: `Bearer ${this.token}` };
     const response = await fetch(`http://127.0.0.1:${this.port}/v1/conversations/${conversation}/turns`, { headers });
     return ((await response.json()) as TurnList).turns;
+  }
+
+  /** What `codedrop doctor` says about `topic`. */
+  check(topic: string): unknown {
+    const env = {
+      CODEDROP_HOME: join(this.scratch, "home"),
+      CODEDROP_PORT: String(this.port),
+      DBUS_SESSION_BUS_ADDRESS: `unix:path=${join(this.scratch, "no-bus")}`,
+    };
+    const options = { env, cwd: this.project, encoding: "utf8" } as const;
+    const { stdout } = spawnSync(bridgeBinary(), ["doctor", "--output-format", "json"], options);
+    return (JSON.parse(stdout) as { checks: { topic: string }[] }).checks.find((check) => check.topic === topic);
   }
 
   private type(answer: string): void {

@@ -12,7 +12,7 @@
  */
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
-import { cp, mkdtemp, realpath, rm } from "node:fs/promises";
+import { cp, mkdtemp, readFile, realpath, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -39,13 +39,20 @@ export function chromiumBinary(): string {
 
 /**
  * Starts a browser that can reach the stand-ins under their real host names, loopback, and nothing else. With
- * `installed`, it loads the extension from that folder.
+ * `installed`, it loads the extension from that folder. Otherwise `version` makes it pass for another release.
  */
-export async function launchChromium(sites: readonly StandIn[], installed?: string): Promise<Chromium> {
+export async function launchChromium(
+  sites: readonly StandIn[],
+  { installed, version }: { installed?: string; version?: string } = {},
+): Promise<Chromium> {
   const scratch = await realpath(await mkdtemp(join(tmpdir(), "codedrop-browser-")));
   const extension = installed ?? join(scratch, "extension");
   // A copy, so that a rebuild does not pull the extension from under a running test.
   if (!installed) await cp(extensionFolder(), extension, { recursive: true });
+  if (!installed && version) {
+    const path = join(extension, "manifest.json");
+    await writeFile(path, JSON.stringify({ ...JSON.parse(await readFile(path, "utf8")), version }));
+  }
   const browser = new Chromium(sites, scratch, extension);
   await browser.start();
   return browser;

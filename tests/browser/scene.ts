@@ -5,6 +5,8 @@ import { startBridge, type BridgeOptions } from "./bridge";
 import { launchChromium } from "./chromium";
 
 export interface SceneOptions extends BridgeOptions, SiteOptions {
+  /** Makes the extension pass for another release. */
+  extensionVersion?: string;
   /** Changes settings in the popup before the chat opens. */
   settings?(popup: Page): Promise<void>;
 }
@@ -19,7 +21,7 @@ export async function stage(name: SiteName, model: Model, options: SceneOptions 
   onTestFinished(() => site.close());
   const bridge = await startBridge({ mode: "acceptEdits", ...options, files: { "log.txt": "", ...options.files } });
   onTestFinished(() => bridge.close());
-  const chromium = await launchChromium([site]);
+  const chromium = await launchChromium([site], { version: options.extensionVersion });
   onTestFinished(() => chromium.close());
   return {
     site,

@@ -48,6 +48,11 @@ test("the main window works by keyboard alone", async ({ app, desktop, open }) =
   await desktop.press("Return");
   await app.main.offers("Remove Edit");
 
+  await reach(app, "Doctor");
+  await app.main.sees("Nothing has failed");
+  await reach(app, "Copy report");
+  await expect.poll(desktop.clipboard).toContain("Nothing has failed");
+
   await reach(app, "Bridge");
   await app.main.sees("Bridge is off");
   await desktop.press("space");

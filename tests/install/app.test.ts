@@ -34,7 +34,7 @@ test("the extension that the app reveals lets a chat mend a test, and the comman
   const project = await new Project(app, "shop", shop).add();
   const site = await startSite("chatgpt", [call("read_file", { path: "src/cart.js" }), mend.join("\n\n"), "Done."]);
   onTestFinished(() => site.close());
-  const browser = await launchChromium([site], extension);
+  const browser = await launchChromium([site], { installed: extension });
   onTestFinished(() => browser.close());
   await browser.pair(app.port, async (code) => (await app.dialog(code)).click("Connect"));
   const tab = await browser.openChat(site);

@@ -85,12 +85,16 @@ export type Delivery = "none" | "pending" | "claimed" | "delivered";
  */
 export type Door = "browser" | "paste" | "sample" | "terminal" | "mcp";
 
-export type ErrorBody = { error: Failure, };
+export type ErrorBody = { error: Failure,
+/**
+ * It is the route that was not found, and not what it names.
+ */
+no_route?: boolean, };
 
 /**
  * What kind of failure an error is. Programs match on this, never on the message.
  */
-export type ErrorCode = "invalid" | "not_found" | "too_large" | "unauthorized" | "forbidden" | "rate_limited" | "keychain_locked" | "port_taken" | "project_missing" | "bad_settings" | "stale" | "conflict" | "already_exists" | "nothing_to_undo" | "backup_missing" | "no_window" | "newer_store" | "io";
+export type ErrorCode = "invalid" | "not_found" | "too_large" | "unauthorized" | "forbidden" | "rate_limited" | "keychain_locked" | "port_taken" | "project_missing" | "bad_settings" | "stale" | "conflict" | "already_exists" | "nothing_to_undo" | "backup_missing" | "no_window" | "newer_store" | "extension_outdated" | "io";
 
 /**
  * A failure, with a message that names the cause and the remedy.

@@ -23,8 +23,11 @@ export const t = derived(
       catalogues[language][key].replace(/\{(\w+)\}/g, (_, name: string) => String(values[name])),
 );
 
+/** For a key made of a value from the app, which may be newer than these messages. */
+export const isKnown = (key: string): key is MessageKey => key in en;
+
 /** The engine's own message is English, so it is shown only where the code does not say enough. */
 export function explain(t: Translate, { code, message }: { code: string; message: string }): string {
   const key = `failure.${code}`;
-  return t(key in en ? (key as MessageKey) : "failure.other", { detail: message });
+  return t(isKnown(key) ? key : "failure.other", { detail: message });
 }

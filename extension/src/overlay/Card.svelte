@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Readable } from "svelte/store";
   import type { Turn } from "../generated/bridge";
-  import { t } from "../i18n";
+  import { isKnown, t } from "../i18n";
   import type { Actions } from "../loop/actions";
 
   const { turn, index, actions }: { turn: Readable<Turn>; index: number; actions: Actions } = $props();
@@ -30,7 +30,7 @@
       <span class="dot"></span>
       <code>{call?.tool}</code>
       <span class="subject muted">{call?.summary}</span>
-      <span class="state">{$t(`card.${outcome}`)}</span>
+      <span class="state">{isKnown(`card.${outcome}`) ? $t(`card.${outcome}`) : outcome}</span>
     </summary>
     {#if open}<pre>{result?.output || $t("card.noOutput")}</pre>{/if}
   </details>
@@ -39,7 +39,7 @@
       {#if $turn.source === "page"}<span class="muted">{$t("card.fromPage")}</span>{/if}
       {#if $turn.undo === "available"}
         <button class="link" onclick={() => actions.undo($turn.id)}>{$t("card.undo")}</button>
-      {:else}
+      {:else if $turn.undo === "asking" || $turn.undo === "undone"}
         <span class="muted">{$t($turn.undo === "asking" ? "status.undoApproval" : "card.undone")}</span>
       {/if}
     </footer>

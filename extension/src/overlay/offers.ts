@@ -44,6 +44,8 @@ const REMEDIES: Partial<Record<FailureCode, ActionName>> = {
   offline: "openPopup",
   unauthorized: "openPopup",
   no_project: "openPopup",
+  app_outdated: "openPopup",
+  extension_outdated: "openPopup",
   orphaned: "reload",
 };
 

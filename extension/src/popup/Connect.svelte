@@ -4,14 +4,16 @@
   import type { Connection } from "../worker/popup-api";
   import type { PairingProgress } from "../worker/store";
   import { refresh, worker } from "./state";
+  import Versions from "./Versions.svelte";
 
   interface Props {
     failure: NonNullable<Connection["failure"]>;
     pairing: PairingProgress | null;
     port: number;
+    version: string | null;
   }
 
-  const { failure, pairing, port }: Props = $props();
+  const { failure, pairing, port, version }: Props = $props();
 
   let token = $state("");
   let problem = $state<Failure>();
@@ -52,6 +54,7 @@
       </form>
     </details>
   {/if}
+  {#if version && failure.code.endsWith("_outdated")}<Versions app={version} failure={failure.code} />{/if}
   {#if problem}
     <p class="problem" role="alert">
       {problem.code === "unauthorized" ? $t("connect.badToken") : explain($t, problem)}

@@ -29,7 +29,7 @@
     <Warning />
   {:else if $preferences && $popup}
     {#if failure}
-      <Connect {failure} pairing={$popup.pairing} port={$preferences.port} />
+      <Connect {failure} pairing={$popup.pairing} port={$preferences.port} version={$popup.connection.version} />
     {:else}
       <Project connection={$popup.connection} />
     {/if}

@@ -3,6 +3,7 @@
   import ModeBadge from "../ModeBadge.svelte";
   import type { Connection } from "../worker/popup-api";
   import { prefer } from "./state";
+  import Versions from "./Versions.svelte";
 
   const { connection }: { connection: Connection } = $props();
   const chosen = $derived(connection.project?.id ?? "");
@@ -25,4 +26,5 @@
       {#if connection.project}<ModeBadge mode={connection.project.mode} />{/if}
     </div>
   {/if}
+  {#if connection.version}<Versions app={connection.version} />{/if}
 </section>

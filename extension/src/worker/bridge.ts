@@ -1,6 +1,7 @@
 import { Failure } from "../failure";
 import type { ErrorBody, Health, ProjectLabel, ProjectList } from "../generated/bridge";
 import { preferences, token } from "./store";
+import { admit, failureOf, ownVersion } from "./versions";
 
 /** Chrome stops a worker whose response takes 30 seconds. */
 const TIMEOUT_MS = 27_000;
@@ -11,7 +12,11 @@ const OPEN_ROUTES = ["health", "pair"];
 export async function bridge<Answer>(route: string, body?: object): Promise<Answer> {
   const { port } = await preferences.get();
   const bearer = OPEN_ROUTES.includes(route) ? null : await token.get();
-  const headers = { "Content-Type": "application/json", ...(bearer && { Authorization: `Bearer ${bearer}` }) };
+  const headers = {
+    "Content-Type": "application/json",
+    "CodeDrop-Extension": ownVersion(),
+    ...(bearer && { Authorization: `Bearer ${bearer}` }),
+  };
   let response: Response;
   let json: unknown;
   try {
@@ -27,9 +32,11 @@ export async function bridge<Answer>(route: string, body?: object): Promise<Answ
   } catch {
     throw new Failure("offline");
   }
+  const app = response.headers.get("CodeDrop-Version");
+  // The popup learns from `health` which version it is that is too old.
+  if (route !== "health") admit(app);
   if (response.ok) return json as Answer;
-  const error = (json as Partial<ErrorBody> | null)?.error;
-  throw error?.code ? new Failure(error.code, error.message) : new Failure("offline");
+  throw (json as Partial<ErrorBody> | null)?.error?.code ? failureOf(json as ErrorBody, app) : new Failure("offline");
 }
 
 /** Fails unless it is CodeDrop that listens on the port. */

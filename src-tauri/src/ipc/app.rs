@@ -2,9 +2,10 @@
 
 use codedrop_engine::{
     Engine,
-    view::{Client, Language, Notice, Preferences},
+    doctor::{self, Examiner},
+    view::{AppStatus, Checkup, Client, Preferences},
 };
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 use tauri::{AppHandle, Manager};
 
 use super::{Result, Shared, blocking};
@@ -12,32 +13,24 @@ use crate::{
     catalogue::Catalogue,
     extension,
     launcher::{self, Program},
-    switch::{self, Position, Switch},
+    login,
+    switch::{self, Switch},
+    tray,
 };
-
-#[derive(Serialize)]
-pub struct Status {
-    version: &'static str,
-    language: Language,
-    bridge: Position,
-    /// Missing if the extension could not be unpacked.
-    extension_dir: Option<String>,
-    data_dir: String,
-    notices: Vec<Notice>,
-}
 
 #[derive(Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Folder {
     Extension,
     Data,
+    Logs,
 }
 
 #[tauri::command]
-pub async fn status(app: AppHandle, engine: Shared<'_>) -> Result<Status> {
+pub async fn status(app: AppHandle, engine: Shared<'_>) -> Result<AppStatus> {
     let bridge = app.state::<Switch>().position().await;
     blocking(&engine, move |engine| {
-        Ok(Status {
+        Ok(AppStatus {
             version: env!("CARGO_PKG_VERSION"),
             language: Catalogue::preferred(engine).language,
             bridge,
@@ -71,6 +64,27 @@ pub async fn set_preferences(app: AppHandle, engine: Shared<'_>, preferences: Pr
 }
 
 #[tauri::command]
+pub async fn starts_at_login(app: AppHandle, engine: Shared<'_>) -> Result<bool> {
+    blocking(&engine, move |_| login::is_on(&app)).await
+}
+
+#[tauri::command]
+pub async fn set_start_at_login(app: AppHandle, engine: Shared<'_>, on: bool) -> Result<()> {
+    blocking(&engine, move |_| login::turn(&app, on)).await
+}
+
+#[tauri::command]
+pub async fn checkup(app: AppHandle, engine: Shared<'_>) -> Result<Checkup> {
+    let examiner =
+        Examiner::App { bridge: app.state::<Switch>().position().await, has_tray_icon: tray::has_icon(&app) };
+    blocking(&engine, move |engine| {
+        let findings = doctor::examine(Ok(engine), &examiner);
+        Ok(codedrop_words::speaking(Catalogue::preferred(engine).language, || codedrop_words::checkup(findings)))
+    })
+    .await
+}
+
+#[tauri::command]
 pub async fn clients(engine: Shared<'_>) -> Result<Vec<Client>> {
     blocking(&engine, Engine::clients).await
 }
@@ -86,6 +100,7 @@ pub async fn reveal(app: AppHandle, engine: Shared<'_>, folder: Folder) -> Resul
         let path = match folder {
             Folder::Extension => extension::folder(engine.data_dir())?,
             Folder::Data => engine.data_dir().to_owned(),
+            Folder::Logs => engine.log_dir(),
         };
         launcher::open(&app, Program::Files, &path, "")
     })

@@ -31,7 +31,10 @@ export class App {
   #driver!: ChildProcess;
   #session!: string;
 
-  constructor(readonly desktop: Desktop) {
+  constructor(
+    readonly desktop: Desktop,
+    private readonly binary = appBinary,
+  ) {
     this.data = mkdtempSync(join(desktop.home, "data-"));
   }
 
@@ -47,7 +50,7 @@ export class App {
     });
     const driver = `http://127.0.0.1:${driverPort}`;
     await until("the WebDriver", () => request(`${driver}/status`));
-    const capabilities = { alwaysMatch: { "webkitgtk:browserOptions": { binary: appBinary } } };
+    const capabilities = { alwaysMatch: { "webkitgtk:browserOptions": { binary: this.binary } } };
     this.#session = `${driver}/session/${(await request(`${driver}/session`, { capabilities })).sessionId}`;
     this.pid = await this.desktop.bus.processOf("app.codedrop.desktop.SingleInstance");
     await this.findMain();
@@ -81,8 +84,9 @@ export class App {
     return this.#find(`a dialog with "${text}"`, script, text);
   }
 
-  /** The command line, on the same data. */
-  cli = (...args: string[]) => this.desktop.run("env", `CODEDROP_HOME=${this.data}`, cliBinary, ...args);
+  /** The command line, on the same data and port. */
+  cli = (...args: string[]) =>
+    this.desktop.run("env", `CODEDROP_HOME=${this.data}`, `CODEDROP_PORT=${this.port}`, cliBinary, ...args);
 
   exited = () => until("the app to end", () => !isRunning(this.pid));
 

@@ -36,6 +36,12 @@ export class Bus {
     return (await this.call<[number]>(daemon, "org.freedesktop.DBus.GetConnectionUnixProcessID", "s", name))[0];
   }
 
+  async lockKeyring(): Promise<void> {
+    const service = { destination: "org.freedesktop.secrets", path: "/org/freedesktop/secrets" };
+    const [keyring] = await this.call(service, "org.freedesktop.Secret.Service.ReadAlias", "s", "default");
+    await this.call(service, "org.freedesktop.Secret.Service.Lock", "ao", [keyring]);
+  }
+
   /** How many secrets the keyring holds. */
   async secretCount(): Promise<number> {
     const keyring = { destination: "org.freedesktop.secrets", path: "/org/freedesktop/secrets/aliases/default" };

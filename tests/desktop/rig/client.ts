@@ -1,4 +1,5 @@
 import { randomUUID } from "node:crypto";
+import extension from "../../../extension/package.json";
 import type { App } from "./app";
 import type { Project } from "./project";
 import { until } from "./wait";
@@ -8,12 +9,15 @@ export class Client {
   token = "";
   readonly #turns: string[] = [];
 
-  constructor(private readonly app: App) {}
+  constructor(
+    private readonly app: App,
+    public version = extension.version,
+  ) {}
 
   fetch(path: string, body?: object): Promise<Response> {
     const headers = { authorization: `Bearer ${this.token}`, "content-type": "application/json", connection: "close" };
     return fetch(`http://127.0.0.1:${this.app.port}/v1/${path}`, {
-      headers,
+      headers: { ...headers, "codedrop-extension": this.version },
       ...(body && { method: "POST", body: JSON.stringify(body) }),
     });
   }

@@ -1,3 +1,5 @@
+import { writeFileSync } from "node:fs";
+import { dirname, join, resolve } from "node:path";
 import en from "../../../ui/src/i18n/en.json";
 import zhCN from "../../../ui/src/i18n/zh-CN.json";
 import type { App } from "./app";
@@ -8,6 +10,8 @@ import { call, command, edit } from "./replies";
 import { longPath, mend, shop, tidy } from "./shop";
 import { until } from "./wait";
 import type { Window } from "./window";
+
+const everything = resolve(import.meta.dirname, "../../peers/node_modules/.bin/mcp-server-everything");
 
 export type Look = (name: string, window: Window) => Promise<void>;
 
@@ -25,6 +29,11 @@ export async function tour(app: App, chinese: boolean, look: Look): Promise<void
     await window.sees(text);
     await look(name, window);
   }
+  /** For what lies below the fold: finding a button scrolls to it. */
+  async function reveal(name: string, button: string) {
+    await main.offers(button);
+    await look(name, main);
+  }
   async function ask(name: string, text: string, button: string) {
     const dialog = await app.dialog(text);
     await dialog.offers(button);
@@ -37,8 +46,21 @@ export async function tour(app: App, chinese: boolean, look: Look): Promise<void
   await stop("connections-empty", t("browsers.none"));
   const client = await new Client(app).pair(t("pair.connect"), (code) => ask("approval-pair", code, t("pair.connect")));
   await stop("connections", "Chrome on Linux");
+  const { version } = client;
+  client.version = "0.0.9";
+  await client.fetch("projects");
+  await stop("connections-outdated", t("browsers.fit.too_old"));
+  await go(t("nav.doctor"));
+  await stop("doctor", "0.0.9");
+  await reveal("doctor-logs", t("doctor.reveal"));
+  client.version = version;
   await go(t("nav.settings"));
   await stop("settings", t("settings.storage"));
+  await main.fill(t("model.base_url"), "localhost");
+  await main.fill(t("model.key"), "sk-for-this-test");
+  await press("model.save");
+  await main.sees(t("error.invalid"));
+  await reveal("settings-model", t("model.save"));
 
   const settings = JSON.stringify({ permissions: { allow: ["Bash(npm run .*)"], deny: ["Read(^secrets/)"] } });
   const name = chinese ? "客户关系管理系统二〇二六年第三季度重构专用工作目录（请勿删除）" : "shop";
@@ -82,6 +104,11 @@ export async function tour(app: App, chinese: boolean, look: Look): Promise<void
   await turn.done();
   await stop("activity", t("job.stop"));
   await press("job.stop");
+  turn = await chat.reply(call("start_preview", { path: dirname(longPath) }));
+  await (await ask("approval-preview", "start_preview", t("approval.approve"))).click(t("approval.approve"));
+  await turn.done();
+  await reveal("preview", t("preview.open"));
+  await press("preview.stop");
 
   await (await chat.reply(call("enter_plan_mode"))).done();
   turn = await chat.reply(
@@ -127,6 +154,18 @@ export async function tour(app: App, chinese: boolean, look: Look): Promise<void
   await main.fill(t("paste.reply"), call("list_dir", { path: "src" }));
   await press("paste.run");
   await stop("paste", "[Tool Result]");
+
+  const mcpServers = { everything: { command: everything }, broken: { command: longPath } };
+  writeFileSync(join(app.data, "mcp.json"), JSON.stringify({ mcpServers }));
+  project.write(".mcp.json", JSON.stringify({ mcpServers: { tracker: { command: "tracker" } } }));
+  await go(t("nav.connections"));
+  for (const state of ["running", "failed"] as const) {
+    await press("mcp.start");
+    await main.sees(t(`mcp.state.${state}`));
+  }
+  await stop("connections-mcp", t("mcp.untrusted"));
+  await reveal("connections-snippet", t("mcp.copy"));
+  await go(name);
 
   project.write(".codedrop/settings.json", settings);
   await press("tab.permissions");

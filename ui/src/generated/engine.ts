@@ -16,6 +16,12 @@ cursor: number, asker: Asker, request: string, turn: Turn, };
 
 export type Answer = { "kind": "approve", choice: Choice, } | { "kind": "reject", note: string, };
 
+export type AppStatus = { version: string, language: Exclude<Language, "system">, bridge: BridgePosition,
+/**
+ * Missing if the extension could not be unpacked.
+ */
+extension_dir: string | null, data_dir: string, notices: Array<Notice>, };
+
 /**
  * A question that waits for the user.
  */
@@ -47,6 +53,8 @@ name: string | null, };
  * What is refused in every mode.
  */
 export type Block = "wipe" | "disk" | "force_push" | "user_rules" | "outside_project";
+
+export type BridgePosition = { "kind": "off" } | { "kind": "on", port: number, } | { "kind": "failed", error: Failure, };
 
 /**
  * A call as it stands in the reply.
@@ -98,6 +106,35 @@ said: string, commands: Array<string>,
  */
 paths: Array<string>, path_count: number, undone: boolean, };
 
+export type Check = { topic: Topic, state: CheckState, title: string, summary: string, remedy: string | null,
+/**
+ * The facts, for programs.
+ */
+finding: { code: string }, };
+
+export type CheckState = "ok" | "note" | "failed";
+
+/**
+ * All checks, worded in one language. It holds no secret.
+ */
+export type Checkup = { version: string,
+/**
+ * The operating system and the processor.
+ */
+system: string,
+/**
+ * Nothing has failed.
+ */
+ok: boolean,
+/**
+ * The outcome, in a sentence.
+ */
+conclusion: string, checks: Array<Check>,
+/**
+ * All of this as plain text.
+ */
+text: string, };
+
 /**
  * The details of a yes. The default approves everything, once.
  */
@@ -116,9 +153,13 @@ rewind?: RewindChoice, };
  */
 export type Client = { id: string, name: string, paired_at: number,
 /**
- * When it last called, since the app started.
+ * When it last called, to within a minute.
  */
 seen_at: number | null,
+/**
+ * The extension's, as it last told it.
+ */
+version: string | null, fit: Fit | null,
 /**
  * There was no usable keychain, so its token is in a file that only the user can read.
  */
@@ -185,7 +226,7 @@ export type Ending = "lf" | "crlf" | "cr" | "none";
 /**
  * What kind of failure an error is. Programs match on this, never on the message.
  */
-export type ErrorCode = "invalid" | "not_found" | "too_large" | "unauthorized" | "forbidden" | "rate_limited" | "keychain_locked" | "port_taken" | "project_missing" | "bad_settings" | "stale" | "conflict" | "already_exists" | "nothing_to_undo" | "backup_missing" | "no_window" | "newer_store" | "io";
+export type ErrorCode = "invalid" | "not_found" | "too_large" | "unauthorized" | "forbidden" | "rate_limited" | "keychain_locked" | "port_taken" | "project_missing" | "bad_settings" | "stale" | "conflict" | "already_exists" | "nothing_to_undo" | "backup_missing" | "no_window" | "newer_store" | "extension_outdated" | "io";
 
 /**
  * Says that something changed, so that whoever shows it asks again.
@@ -234,6 +275,11 @@ divisible: boolean, hunks: Array<Hunk>, };
  * What one change did to one file.
  */
 export type FileVersion = { change: ChangeSummary, action: Action, before: Version | null, after: Version | null, };
+
+/**
+ * How an extension's version stands to the app's.
+ */
+export type Fit = "same" | "older" | "newer" | "too_old";
 
 /**
  * A run of changed lines with their context.
@@ -525,6 +571,8 @@ export type StepCommand = { line: string,
  * Relative to the project.
  */
 folder: string, timeout_seconds: number, background: boolean, coverage: Coverage, };
+
+export type Topic = "data" | "settings" | "port" | "extension" | "keychain" | "tray" | "git" | "model" | "language_server";
 
 /**
  * A deleted file or folder.

@@ -1,17 +1,7 @@
 import { invoke } from "@tauri-apps/api/core";
 import type * as view from "../generated/engine";
 
-export type BridgePosition = { kind: "off" } | { kind: "on"; port: number } | { kind: "failed"; error: view.Failure };
-
-/** The state of the shell, from `src-tauri/src/ipc/app.rs`. */
-export interface Status {
-  version: string;
-  language: Exclude<view.Language, "system">;
-  bridge: BridgePosition;
-  extension_dir: string | null;
-  data_dir: string;
-  notices: view.Notice[];
-}
+export type { AppStatus as Status, BridgePosition } from "../generated/engine";
 
 export type Program = "editor" | "files" | "terminal";
 
@@ -26,13 +16,16 @@ const command =
 
 /** The commands of `src-tauri/src/ipc`. Each rejects with a `Failure`. */
 export const ipc = {
-  status: command<undefined, Status>("status"),
+  status: command<undefined, view.AppStatus>("status"),
   setBridge: command<{ on: boolean }>("set_bridge"),
   preferences: command<undefined, view.Preferences>("preferences"),
   setPreferences: command<{ preferences: view.Preferences }>("set_preferences"),
+  startsAtLogin: command<undefined, boolean>("starts_at_login"),
+  setStartAtLogin: command<{ on: boolean }>("set_start_at_login"),
+  checkup: command<undefined, view.Checkup>("checkup"),
   clients: command<undefined, view.Client[]>("clients"),
   revokeClient: command<Id>("revoke_client"),
-  reveal: command<{ folder: "extension" | "data" }>("reveal"),
+  reveal: command<{ folder: "extension" | "data" | "logs" }>("reveal"),
   quit: command("quit"),
 
   approvals: command<undefined, view.ApprovalHead[]>("approvals"),

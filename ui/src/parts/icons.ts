@@ -36,3 +36,4 @@ export { default as WarningIcon } from "@lucide/svelte/icons/triangle-alert";
 export { default as UndoIcon } from "@lucide/svelte/icons/undo-2";
 export { default as CloseIcon } from "@lucide/svelte/icons/x";
 export { default as FolderMinusIcon } from "@lucide/svelte/icons/folder-minus";
+export { default as DoctorIcon } from "@lucide/svelte/icons/stethoscope";

@@ -2,6 +2,7 @@
   import type { Project } from "../generated/engine";
   import { ipc } from "../ipc/commands";
   import Connections from "../pages/connections/Connections.svelte";
+  import Doctor from "../pages/doctor/Doctor.svelte";
   import Settings from "../pages/settings/Settings.svelte";
   import Welcome from "../pages/welcome/Welcome.svelte";
   import Loaded from "../parts/Loaded.svelte";
@@ -19,11 +20,17 @@
   const approvals = live(ipc.approvals, ["approvals"]);
   const waiting = $derived(approvals.value ?? []);
   let place = $state.raw<Place>();
+  let pane = $state<HTMLElement>();
   let tab = $state<Tab>("activity");
   const project = $derived(projects.value?.find(({ id }) => place?.kind === "project" && id === place.id));
 
   $effect(() => {
     if (projects.value) place ??= firstPlace(projects.value);
+  });
+
+  // A page opens at its top, however far the last one was scrolled.
+  $effect(() => {
+    if (place) pane?.scrollTo(0, 0);
   });
 
   function open({ id }: Project) {
@@ -47,12 +54,14 @@
     {#snippet children(projects)}
       {#if status.value && place}
         <Sidebar {projects} {waiting} bridge={status.value.bridge} bind:place onadd={() => attempt(addFolder)} />
-        <main class="fill scrolling">
+        <main class="fill scrolling" bind:this={pane}>
           <Notices status={status.value} onsettings={() => (place = { kind: "settings" })} />
           {#if project}
             {#key project.id}<ProjectPage {project} {waiting} bind:tab />{/key}
           {:else if place.kind === "connections"}
             <Connections status={status.value} />
+          {:else if place.kind === "doctor"}
+            <Doctor />
           {:else if place.kind === "settings"}
             <Settings status={status.value} />
           {:else}

@@ -28,7 +28,7 @@
 <style>
   .preview {
     flex: none;
-    margin: 0 24px 8px;
+    margin: 8px 24px 4px;
     padding: 6px 12px;
   }
 </style>

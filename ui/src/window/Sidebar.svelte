@@ -3,7 +3,16 @@
   import type { ApprovalHead, Project } from "../generated/engine";
   import { t } from "../i18n/language.svelte";
   import { ipc, type BridgePosition } from "../ipc/commands";
-  import { BellIcon, FolderIcon, FolderPlusIcon, MenuIcon, PlugIcon, RocketIcon, SettingsIcon } from "../parts/icons";
+  import {
+    BellIcon,
+    DoctorIcon,
+    FolderIcon,
+    FolderPlusIcon,
+    MenuIcon,
+    PlugIcon,
+    RocketIcon,
+    SettingsIcon,
+  } from "../parts/icons";
   import { spell } from "../parts/invisible";
   import { attempt } from "../state/toast.svelte";
   import BridgeSwitch from "./BridgeSwitch.svelte";
@@ -20,6 +29,7 @@
   const pages = [
     { kind: "welcome", icon: RocketIcon },
     { kind: "connections", icon: PlugIcon },
+    { kind: "doctor", icon: DoctorIcon },
     { kind: "settings", icon: SettingsIcon },
   ] as const;
 

@@ -1,7 +1,7 @@
 import type { Project } from "../generated/engine";
 
 /** What the main window shows. */
-export type Place = { kind: "project"; id: string } | { kind: "welcome" | "connections" | "settings" };
+export type Place = { kind: "project"; id: string } | { kind: "welcome" | "connections" | "doctor" | "settings" };
 
 export const tabs = ["activity", "backups", "trash", "permissions", "paste"] as const;
 export type Tab = (typeof tabs)[number];

@@ -39,13 +39,24 @@ impl IntoResponse for Failure {
             NotFound => StatusCode::NOT_FOUND,
             TooLarge => StatusCode::PAYLOAD_TOO_LARGE,
             RateLimited => StatusCode::TOO_MANY_REQUESTS,
+            ExtensionOutdated => StatusCode::UPGRADE_REQUIRED,
             KeychainLocked => StatusCode::SERVICE_UNAVAILABLE,
             ProjectMissing | BadSettings | Stale | Conflict | AlreadyExists | NothingToUndo | BackupMissing
             | NoWindow => StatusCode::CONFLICT,
             PortTaken | NewerStore | Io => StatusCode::INTERNAL_SERVER_ERROR,
         };
-        (status, Json(ErrorBody { error: self.0 })).into_response()
+        if status.is_server_error() {
+            tracing::warn!("a request failed: {}", self.0);
+        }
+        (status, Json(ErrorBody { error: self.0, no_route: None })).into_response()
     }
+}
+
+/// The code is that of a missing conversation too, which a caller should forget; hence the mark.
+pub(crate) async fn no_route() -> (StatusCode, Json<ErrorBody>) {
+    let error =
+        Error::new(ErrorCode::NotFound, "There is no such route. If the extension asked for it, update the app.");
+    (StatusCode::NOT_FOUND, Json(ErrorBody { error, no_route: Some(true) }))
 }
 
 /// A JSON body. An empty one counts as `{}`.

@@ -6,11 +6,12 @@ use axum::extract::{Request, State};
 use axum::http::header;
 use axum::middleware::Next;
 use axum::response::Response;
+use codedrop_engine::Engine;
 use codedrop_engine::view::ErrorCode;
 use subtle::ConstantTimeEq;
 
-use crate::Shared;
 use crate::failure::Failure;
+use crate::{Shared, versions};
 
 const EXTENSION_SCHEMES: [&str; 2] = ["chrome-extension://", "moz-extension://"];
 
@@ -52,7 +53,17 @@ pub(crate) async fn paired_only(
         .map(|(_, token)| token.trim().to_owned())
         .unwrap_or_default();
     let given = shared.token.as_ref().is_some_and(|given| given.as_bytes().ct_eq(token.as_bytes()).into());
-    if given || shared.with(move |engine| engine.accepts_token(&token)).await? {
+    let version = versions::of_extension(request.headers());
+    let fits = versions::admit(version.as_deref());
+    let accept = move |engine: &Engine| {
+        let accepted = given || engine.accepts_token(&token)?;
+        if accepted {
+            engine.heard_from((!given).then_some(&token), version.as_deref());
+        }
+        Ok(accepted)
+    };
+    if shared.with(accept).await? {
+        fits?;
         return Ok(next.run(request).await);
     }
     Err(Failure::new(

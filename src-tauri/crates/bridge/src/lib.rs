@@ -21,6 +21,7 @@ mod guard;
 pub mod mcp;
 mod pairing;
 mod routes;
+mod versions;
 pub mod wire;
 
 use std::net::Ipv4Addr;
@@ -118,6 +119,7 @@ impl Bridge {
         let server = tokio::spawn(async move {
             serving.await.unwrap_or_else(|error| tracing::error!("the bridge stopped: {error}"))
         });
+        tracing::info!("version {} is listening on port {port}", codedrop_engine::VERSION);
         Ok(Self { shared, server })
     }
 
@@ -132,5 +134,6 @@ impl Bridge {
             self.server.abort();
         }
         self.shared.engine.withdraw_bridged();
+        tracing::info!("port {} is closed", self.shared.port);
     }
 }

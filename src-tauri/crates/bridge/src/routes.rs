@@ -10,12 +10,12 @@ use axum::{Json, Router, middleware};
 use codedrop_engine::view::{
     Claim, ConversationInfo, Door, Error, ErrorCode, Event, NewConversation, Opening, Reply, Turn, TurnState,
 };
-use codedrop_engine::{Engine, random_id};
+use codedrop_engine::{Engine, VERSION, random_id};
 use serde::Deserialize;
 
-use crate::failure::{Answered, Body, Failure};
+use crate::failure::{Answered, Body, Failure, no_route};
 use crate::wire::{ChatMessage, Courier, FollowUp, Health, ProjectList, TurnList};
-use crate::{Shared, guard, mcp, pairing};
+use crate::{Shared, guard, mcp, pairing, versions};
 
 /// An extension's worker can lose a response that takes 30 seconds.
 pub(crate) const LONGEST_WAIT: Duration = Duration::from_secs(20);
@@ -44,16 +44,13 @@ pub(crate) fn router(shared: Arc<Shared>) -> Router {
         .route("/mcp/{project}", any(mcp::http::serve))
         .route("/mcp/{project}/relay", post(mcp::relay::take))
         .route_layer(middleware::from_fn_with_state(shared.clone(), guard::paired_only))
-        .route("/v1/health", get(async || Json(Health { name: "codedrop", version: env!("CARGO_PKG_VERSION") })))
+        .route("/v1/health", get(async || Json(Health { name: "codedrop", version: VERSION })))
         .route("/v1/pair", post(pairing::pair))
         .fallback(no_route)
         .method_not_allowed_fallback(no_route)
         .layer(middleware::from_fn_with_state(shared.clone(), guard::local_only))
+        .layer(middleware::map_response(versions::stamp))
         .with_state(shared)
-}
-
-async fn no_route() -> Failure {
-    Failure::new(ErrorCode::NotFound, "There is no such route. If the extension asked for it, update the app.")
 }
 
 pub(crate) fn offered(engine: &Engine, project: &str) -> Result<(), Error> {

@@ -67,4 +67,8 @@ pub struct Courier {
 #[derive(Debug, Serialize, TS)]
 pub struct ErrorBody {
     pub error: Error,
+    /// It is the route that was not found, and not what it names.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub no_route: Option<bool>,
 }

@@ -51,5 +51,5 @@ fn the_windows_have_the_current_types() {
     check!("ui/src/generated/engine.ts":
         Event, Error, Approval, Answer, Project, Permissions, Trial, Preferences, Notice, Client, Activity, Job,
         NewConversation, Opening, ConversationInfo, Reply, ChangeDetail, Rewind, FileVersion, TrashItem, Usage,
-        McpServer, Preview, ModelSettings);
+        McpServer, Preview, ModelSettings, AppStatus, Checkup);
 }

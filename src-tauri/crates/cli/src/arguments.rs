@@ -94,6 +94,8 @@ pub enum Command {
         #[command(subcommand)]
         action: Option<ProjectAction>,
     },
+    #[command(about = t!("help.doctor"))]
+    Doctor,
     #[command(about = t!("help.completions"))]
     Completions {
         #[arg(help = t!("help.completions.shell"))]

@@ -15,6 +15,7 @@ use std::process::ExitCode;
 
 use arguments::{AgentFlags, Arguments, Command, Format};
 use clap::{CommandFactory, Parser};
+use codedrop_engine::{Options, logs};
 use codedrop_words::t;
 use session::Session;
 
@@ -23,16 +24,25 @@ fn main() -> ExitCode {
         eprintln!("codedrop: {}", t!("language.unknown", value = render::visible(&value)));
     }
     let Arguments { flags, agent, command } = Arguments::try_parse().unwrap_or_else(|error| usage::exit(&error));
+    logs::start(logs::Role::Cli, &Options::default());
     let Some(command) = command else { return agent::run(flags, agent) };
     if agent != AgentFlags::default() {
         let fault = t!("usage.agent_flags");
         usage::exit(&Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, fault));
     }
     let format = flags.output_format;
-    match Session::for_command(flags, &command).and_then(|session| run(&session, command)) {
+    let unwatched = matches!(command, Command::Serve { .. } | Command::Mcp);
+    let outcome = match Session::for_command(flags, &command) {
+        Err(error) if matches!(command, Command::Doctor) => commands::doctor::check_without_data(error, format),
+        session => session.and_then(|session| run(&session, command)),
+    };
+    match outcome {
         Ok(true) => ExitCode::SUCCESS,
         Ok(false) => ExitCode::FAILURE,
         Err(error) => {
+            if unwatched {
+                tracing::error!("{error:#}");
+            }
             if format == Format::Json {
                 render::print(&serde_json::json!({ "is_error": true, "error": render::failure(&error) }).to_string());
             }
@@ -47,6 +57,7 @@ fn run(session: &Session, command: Command) -> anyhow::Result<bool> {
     use commands::*;
     match command {
         Command::Apply { file } => return reply::apply(session, file.as_deref()),
+        Command::Doctor => return doctor::check(session),
         Command::Prompt { text } => reply::prompt(session, &text.join(" ")),
         Command::Undo(steps) => history::undo(session, &steps),
         Command::Redo(steps) => history::redo(session, &steps),

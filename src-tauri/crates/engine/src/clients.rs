@@ -6,17 +6,19 @@ use std::sync::Mutex;
 use codedrop_history::{Durability, now, random_id};
 use subtle::ConstantTimeEq;
 
+use crate::sightings::{self, Sighting};
 use crate::view::{Client, Event};
 use crate::{Engine, Result, locked};
 
 /// Starts the id of the one client that stands for all MCP clients on this computer.
-const LOCAL: &str = "local-";
+pub(crate) const LOCAL: &str = "local-";
 
 #[derive(Default)]
 pub(crate) struct Tokens {
     /// By client, so that the keychain is asked once.
     known: Mutex<HashMap<String, String>>,
-    seen_at: Mutex<HashMap<String, i64>>,
+    /// By client, as last stored.
+    pub sightings: Mutex<HashMap<String, Sighting>>,
 }
 
 fn secret_name(client: &str) -> String {
@@ -25,20 +27,15 @@ fn secret_name(client: &str) -> String {
 
 impl Engine {
     pub fn clients(&self) -> Result<Vec<Client>> {
-        let seen_at = locked(&self.0.tokens.seen_at).clone();
-        let client = |row: &rusqlite::Row<'_>| {
-            let id: String = row.get(0)?;
-            Ok(Client {
-                seen_at: seen_at.get(&id).copied(),
-                id,
-                name: row.get(1)?,
-                paired_at: row.get(2)?,
-                token_in_file: row.get(3)?,
-            })
-        };
-        Ok(self
+        let row = |row: &rusqlite::Row<'_>| Ok((row.get(0)?, row.get(1)?, row.get(2)?, row.get(3)?));
+        let rows: Vec<_> = self
             .store()
-            .read(|db| db.prepare("SELECT * FROM clients ORDER BY paired_at")?.query_map([], client)?.collect())?)
+            .read(|db| db.prepare("SELECT * FROM clients ORDER BY paired_at")?.query_map([], row)?.collect())?;
+        let client = |(id, name, paired_at, token_in_file): (String, _, _, _)| {
+            let seen = self.sighting(&id)?;
+            Ok(Client { id, name, paired_at, token_in_file, fit: seen.fit(), seen_at: seen.at, version: seen.version })
+        };
+        rows.into_iter().map(client).collect()
     }
 
     /// Makes the token for a client that the user has let in.
@@ -68,13 +65,19 @@ impl Engine {
         self.store().write(Durability::Synced, |db| {
             db.execute("INSERT INTO clients VALUES (?, ?, ?, ?)", (&id, name, now(), in_file))
         })?;
+        tracing::info!("client {id} is paired");
         locked(&self.0.tokens.known).insert(id, token.clone());
         self.emit(Event::Connections);
         Ok(token)
     }
 
     pub fn revoke_client(&self, id: &str) -> Result<()> {
-        if self.store().write(Durability::Synced, |db| db.execute("DELETE FROM clients WHERE id = ?", [id]))? > 0 {
+        let removed = self.store().write(Durability::Synced, |db| {
+            db.execute("DELETE FROM settings WHERE name = ?", [sightings::setting_name(id)])?;
+            db.execute("DELETE FROM clients WHERE id = ?", [id])
+        })?;
+        if removed > 0 {
+            tracing::info!("client {id} is disconnected");
             self.emit(Event::Connections);
             self.forget_secret(&secret_name(id));
         }
@@ -88,10 +91,6 @@ impl Engine {
             return Ok(false);
         }
         let Some(known) = self.token_of(id)? else { return Ok(false) };
-        let accepted = bool::from(known.as_bytes().ct_eq(token.as_bytes()));
-        if accepted && locked(&self.0.tokens.seen_at).insert(id.into(), now()).is_none() {
-            self.emit(Event::Connections);
-        }
-        Ok(accepted)
+        Ok(known.as_bytes().ct_eq(token.as_bytes()).into())
     }
 }

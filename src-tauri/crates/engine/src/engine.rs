@@ -30,6 +30,17 @@ pub struct Options {
     pub only: Option<PathBuf>,
 }
 
+impl Preferences {
+    /// `CODEDROP_PORT` takes the place of the setting.
+    pub fn port_in_force(&self) -> Result<u16> {
+        let Ok(text) = std::env::var("CODEDROP_PORT") else { return Ok(self.port) };
+        text.parse().map_err(|_| {
+            let remedy = "Set it to a number up to 65535, or unset it.";
+            Error::new(ErrorCode::Invalid, format!("CODEDROP_PORT is `{text}`, which is not a port. {remedy}"))
+        })
+    }
+}
+
 /// A handle on the engine. Clones share it.
 #[derive(Clone)]
 pub struct Engine(pub(crate) Arc<Shared>);

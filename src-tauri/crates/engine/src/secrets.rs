@@ -4,7 +4,9 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::view::{Error, ErrorCode};
+use crate::logs::conceal;
+use crate::session_bus::keyring_is_locked;
+use crate::view::{Error, ErrorCode, Finding};
 use crate::{Engine, Result};
 
 const SERVICE: &str = "CodeDrop";
@@ -21,6 +23,19 @@ fn in_keychain<T: Send + 'static>(
     receiver.recv_timeout(PATIENCE).ok()
 }
 
+/// It asks for a secret that is never there, which raises no prompt.
+pub(crate) fn keychain_finding() -> Finding {
+    if keyring_is_locked() {
+        return Finding::KeychainLocked;
+    }
+    match in_keychain("probe", |entry| entry.get_password()) {
+        Some(Ok(_) | Err(keyring::Error::NoEntry)) => Finding::KeychainOpen,
+        Some(Err(keyring::Error::NoDefaultStore)) => Finding::KeychainAbsent,
+        Some(Err(keyring::Error::NoStorageAccess(_))) => Finding::KeychainLocked,
+        _ => Finding::KeychainSilent,
+    }
+}
+
 impl Engine {
     fn secret_file(&self, name: &str) -> PathBuf {
         self.data_dir().join("secrets").join(name)
@@ -28,6 +43,7 @@ impl Engine {
 
     /// Keeps a secret. Gives `true` if it had to go in a file.
     pub(crate) fn keep_secret(&self, name: &str, secret: &str) -> Result<bool> {
+        conceal(secret);
         let (path, value) = (self.secret_file(name), secret.to_owned());
         if let Some(Ok(())) = in_keychain(name, move |entry| entry.set_password(&value)) {
             let _ = std::fs::remove_file(path);
@@ -49,10 +65,11 @@ impl Engine {
 
     pub(crate) fn secret(&self, name: &str) -> Result<Option<String>> {
         if let Ok(secret) = std::fs::read_to_string(self.secret_file(name)) {
+            conceal(&secret);
             return Ok(Some(secret));
         }
         match in_keychain(name, |entry| entry.get_password()) {
-            Some(Ok(secret)) => Ok(Some(secret)),
+            Some(Ok(secret)) => Ok(Some(secret).inspect(|secret| conceal(secret))),
             Some(Err(keyring::Error::NoEntry | keyring::Error::NoDefaultStore)) => Ok(None),
             _ => Err(Error::new(
                 ErrorCode::KeychainLocked,

@@ -31,6 +31,7 @@ pub fn explained(error: &Error) -> String {
         ErrorCode::BackupMissing => t!("error.backup_missing"),
         ErrorCode::NoWindow => t!("error.no_window"),
         ErrorCode::NewerStore => t!("error.newer_store"),
+        ErrorCode::ExtensionOutdated => t!("error.extension_outdated"),
         ErrorCode::Io => t!("error.io"),
     };
     reworded(error, t!("error.detailed", line, detail = error))

@@ -44,10 +44,12 @@ macro_rules! phrase {
 // These come after the macros, which they use.
 mod choice;
 mod codes;
+mod doctor;
 mod errors;
 mod phrase;
 
 pub use choice::{follow, is_chinese, overriding, speaking};
 pub use codes::{mode_name, origin_name, status_name, why};
+pub use doctor::checkup;
 pub use errors::{explained, reworded, system_cause};
 pub use phrase::Phrase;

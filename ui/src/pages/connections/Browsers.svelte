@@ -12,6 +12,7 @@
   import Text from "../../parts/Text.svelte";
   import { live } from "../../state/live.svelte";
 
+  let { version }: { version: string } = $props();
   const clients = live(ipc.clients, ["connections"]);
   let leaving = $state.raw<Client>();
 </script>
@@ -25,7 +26,12 @@
             <div class="row wrapping">
               <BrowserIcon class="muted" />
               <div class="grow">
-                <p><Text text={client.name} /></p>
+                <p>
+                  <Text text={client.name} />
+                  {#if client.version}
+                    <span class="badge neutral">{t("browsers.version", { version: client.version })}</span>
+                  {/if}
+                </p>
                 <p class="muted small">
                   {t("browsers.paired", { when: moment(client.paired_at) })} ·
                   {client.seen_at === null
@@ -36,6 +42,11 @@
               </div>
               <button class="danger" onclick={() => (leaving = client)}>{t("browsers.revoke")}</button>
             </div>
+            {#if client.fit && client.fit !== "same"}
+              <Note tone={client.fit === "too_old" ? "bad" : "accent"}>
+                {t(`browsers.fit.${client.fit}`, { version })}
+              </Note>
+            {/if}
             {#if client.token_in_file}<Note tone="warn">{t("browsers.token_in_file")}</Note>{/if}
           </div>
         {:else}

@@ -14,7 +14,7 @@
     <h1>{t("nav.connections")}</h1>
     <p class="muted">{t("connections.hint")}</p>
   </div>
-  <Browsers />
+  <Browsers version={status.version} />
   <Section title={t("extension.title")} hint={t("extension.how")}>
     <ExtensionFolder folder={status.extension_dir} />
   </Section>

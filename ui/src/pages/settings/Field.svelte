@@ -22,7 +22,7 @@
     display: block;
   }
 
-  label > :global(:is(input, select)) {
+  label > :global(:is(input:not([type="checkbox"]), select)) {
     width: 190px;
   }
 </style>

@@ -10,6 +10,7 @@
   import Field from "./Field.svelte";
   import Model from "./Model.svelte";
   import NumberField from "./NumberField.svelte";
+  import StartAtLogin from "./StartAtLogin.svelte";
 
   const megabyte = 1024 ** 2;
   const quotas: { name: keyof Quotas; unit: number }[] = [
@@ -54,6 +55,7 @@
               {#each zoomLevels as level (level)}<option value={level}>{level}%</option>{/each}
             </select>
           </Field>
+          <StartAtLogin />
           <Field label={t("settings.editor")} hint={t("settings.editor_hint")}>
             <input
               type="text"

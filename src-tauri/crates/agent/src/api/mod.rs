@@ -157,6 +157,7 @@ impl Client {
         let response = request.send().await.map_err(|error| {
             let causes = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
             let cause = causes.last().unwrap_or(&error);
+            tracing::warn!("the model at {} cannot be reached: {cause}", self.address());
             let cause = Phrase::new(|| cause.downcast_ref().map_or_else(|| cause.to_string(), system_cause));
             let said = phrase!("api.unreachable", address = self.address(), cause);
             if error.is_connect() { Fault::stubborn(said) } else { Fault::passing(said) }
@@ -164,6 +165,8 @@ impl Client {
         if response.status().is_success() {
             return Ok(response);
         }
+        // The body is not logged, since it may quote the key or the chat.
+        tracing::warn!("the model at {} answered {}", self.address(), response.status());
         let after = response.headers().get(RETRY_AFTER).and_then(|after| after.to_str().ok()).map(str::to_owned);
         Err(Fault::of(Some(response.status().as_u16()), &self.without_key(&body_of(response).await), after.as_deref()))
     }

@@ -1,6 +1,7 @@
 //! One module for each family of subcommands.
 
 pub mod completions;
+pub mod doctor;
 pub mod history;
 pub mod mcp;
 pub mod projects;

@@ -4,5 +4,7 @@
 
 mod cases;
 mod commands;
+mod doctor;
+mod logs;
 mod scratch;
 mod serve;

@@ -8,11 +8,11 @@ use serde_json::{Value, json};
 
 use crate::scratch::{BINARY, Scratch, call};
 
-const TOKEN: &str = "test-token";
+pub const TOKEN: &str = "test-token";
 
-struct Server {
+pub struct Server {
     child: Child,
-    port: u16,
+    pub port: u16,
     token: String,
     /// Its terminal, if it has one.
     screen: Option<BufReader<std::process::ChildStdout>>,
@@ -35,7 +35,7 @@ fn port_from(reader: &mut impl BufRead) -> u16 {
 }
 
 impl Server {
-    fn start(scratch: &Scratch, flags: &[&str]) -> Self {
+    pub fn start(scratch: &Scratch, flags: &[&str]) -> Self {
         let mut child = scratch
             .command(BINARY)
             .env("CODEDROP_TOKEN", TOKEN)
@@ -102,7 +102,7 @@ impl Server {
     }
 
     /// Starts a conversation, and gives the path of its turns.
-    fn converse(&self) -> String {
+    pub fn converse(&self) -> String {
         let opening = self.post(
             "/v1/conversations",
             json!({"project": self.get("/v1/projects")["projects"][0]["id"], "request": "Help"}),
@@ -112,14 +112,14 @@ impl Server {
     }
 
     /// Submits a reply, and gives the path of its turn.
-    fn submit(&self, turns: &str, id: &str, text: &str) -> String {
+    pub fn submit(&self, turns: &str, id: &str, text: &str) -> String {
         format!(
             "/v1/turns/{}",
             self.post(turns, json!({"reply_id": id, "text": text, "source": "stream"}))["id"].as_str().unwrap()
         )
     }
 
-    fn done(&self, turn: &str) -> Value {
+    pub fn done(&self, turn: &str) -> Value {
         (0..12).map(|_| self.get(&format!("{turn}?wait=10"))).find(|turn| turn["state"] == "done").unwrap()
     }
 }

@@ -79,6 +79,15 @@ impl Config {
         Self { mode, rules, run: run.over(user.run), trust, problems }
     }
 
+    /// What counts where there is no project, and the problems in it.
+    pub fn of_user(config_dir: &Path) -> (RunSettings, Vec<String>) {
+        let path = config_dir.join(SETTINGS);
+        match Settings::read(&path, &path.display().to_string()) {
+            Ok(settings) => (settings.unwrap_or_default().run, Vec::new()),
+            Err(problem) => (RunSettings::default(), vec![problem]),
+        }
+    }
+
     /// The files that ask for something which is ignored for lack of trust.
     pub fn untrusted_files(&self) -> Vec<String> {
         let mut files: Vec<_> = self.trust.requests.iter().map(|request| request.file.clone()).collect();

@@ -6,8 +6,10 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use super::dotenv;
-use crate::config::settings::read_text;
-use crate::view::{Error, ErrorCode};
+use crate::config::settings::{RunSettings, read_text};
+use crate::logs::{conceal, redacted};
+use crate::view::{Error, ErrorCode, Finding, ModelSource as Source};
+use crate::workspace::Workspace;
 use crate::{Engine, Result};
 
 const ADDRESS: &str = "OPENAI_BASE_URL";
@@ -60,14 +62,6 @@ pub struct Access {
     pub limits: Limits,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Source {
-    Environment,
-    Project,
-    User,
-    Settings,
-}
-
 struct Layer {
     source: Source,
     values: BTreeMap<String, String>,
@@ -117,31 +111,10 @@ fn number<T: FromStr>(layers: &[Layer], name: &str) -> Result<Option<T>> {
 }
 
 impl Engine {
-    /// Joins the environment, a trusted project's `.env`, the user's `.env` and Settings, in that order.
     pub fn model_access(&self, project: &str) -> Result<Access> {
         let workspace = self.workspace(project)?.sound()?;
-        let file = |source, folder: &Path| {
-            let path = folder.join(".env");
-            // A Python environment often has this name.
-            let text = if path.is_dir() { None } else { read_text(&path, &path.display().to_string()).map_err(bad)? };
-            Result::Ok(Layer { source, values: dotenv::parse(&text.unwrap_or_default()) })
-        };
-        let set = [ADDRESS, KEY, MODEL, HEADERS, TEMPERATURE, IDLE]
-            .map(|name| Some((name.into(), std::env::var(name).ok()?)));
-        let mut layers = vec![Layer { source: Source::Environment, values: set.into_iter().flatten().collect() }];
-        if workspace.policy.trusted {
-            layers.push(file(Source::Project, workspace.root.path())?);
-        }
-        layers.push(file(Source::User, &workspace.config_dir)?);
-        let (run, saved) = (workspace.config.run, self.saved_model()?);
-        // Settings hold the name of their key, which is fetched only if it is the one to use.
-        let values = [
-            (ADDRESS, saved.base_url),
-            (MODEL, run.model.unwrap_or(saved.model)),
-            (KEY, saved.secret.unwrap_or_default()),
-        ];
-        layers
-            .push(Layer { source: Source::Settings, values: values.map(|(name, value)| (name.into(), value)).into() });
+        let layers = self.model_layers(Some(&workspace), &workspace.config.run)?;
+        let run = workspace.config.run;
         Ok(Access {
             endpoint: self.endpoint(&layers)?,
             model: first(&layers, MODEL).map(|(_, model)| model.into()),
@@ -154,24 +127,84 @@ impl Engine {
         })
     }
 
-    fn endpoint(&self, layers: &[Layer]) -> Result<Option<Endpoint>> {
-        let chosen = first(layers, ADDRESS).or_else(|| first(layers, KEY).map(|(layer, _)| (layer, OPENAI)));
-        let Some((chosen, address)) = chosen else { return Ok(None) };
-        let secret = |name| first(layers.iter().filter(|layer| layer.vouches_for(chosen)), name);
-        let key = match secret(KEY) {
-            Some((layer, name)) if layer.source == Source::Settings => self.secret(name)?,
-            found => found.map(|(_, key)| key.to_owned()),
+    /// What is set, and where. The keychain is not asked.
+    pub(crate) fn examine_model(&self, workspace: Option<&Workspace>, run: &RunSettings) -> Finding {
+        let examined = self.model_layers(workspace, run).and_then(|layers| {
+            let Some((chosen, address)) = chosen(&layers) else { return Ok(Finding::ModelUnset) };
+            let address = redacted(&endpoint_at(&layers, chosen, address, None)?.base_url);
+            let (address, source) = (address.trim_end_matches("/…").to_owned(), chosen.source);
+            let key = vouched(&layers, chosen, KEY).map(|(layer, _)| layer.source);
+            Ok(match first(&layers, MODEL) {
+                Some((_, model)) => Finding::ModelSet { model: redacted(model), address, source, key },
+                None => Finding::ModelUnnamed { address, source },
+            })
+        });
+        // The value that is quoted may be a key in the wrong place.
+        let unquoted = |message: String| match (message.split_once('`'), message.rsplit_once('`')) {
+            (Some((before, _)), Some((_, after))) => format!("{before}`…`{after}"),
+            _ => message,
         };
-        let headers = secret(HEADERS).map(|(_, text)| serde_json::from_str(text)).transpose().map_err(|_| {
+        examined.unwrap_or_else(|error| Finding::ModelFaulty { cause: unquoted(error.message) })
+    }
+
+    /// The environment, a trusted project's `.env`, the user's `.env` and Settings, in that order.
+    fn model_layers(&self, workspace: Option<&Workspace>, run: &RunSettings) -> Result<Vec<Layer>> {
+        let file = |source, folder: &Path| {
+            let path = folder.join(".env");
+            // A Python environment often has this name.
+            let text = if path.is_dir() { None } else { read_text(&path, &path.display().to_string()).map_err(bad)? };
+            Result::Ok(Layer { source, values: dotenv::parse(&text.unwrap_or_default()) })
+        };
+        let set = [ADDRESS, KEY, MODEL, HEADERS, TEMPERATURE, IDLE]
+            .map(|name| Some((name.into(), std::env::var(name).ok()?)));
+        let mut layers = vec![Layer { source: Source::Environment, values: set.into_iter().flatten().collect() }];
+        if let Some(workspace) = workspace.filter(|workspace| workspace.policy.trusted) {
+            layers.push(file(Source::Project, workspace.root.path())?);
+        }
+        layers.push(file(Source::User, &self.0.config_dir)?);
+        let saved = self.saved_model()?;
+        // Settings hold the name of their key, which is fetched only if it is the one to use.
+        let values = [
+            (ADDRESS, saved.base_url),
+            (MODEL, run.model.clone().unwrap_or(saved.model)),
+            (KEY, saved.secret.unwrap_or_default()),
+        ];
+        layers
+            .push(Layer { source: Source::Settings, values: values.map(|(name, value)| (name.into(), value)).into() });
+        Ok(layers)
+    }
+
+    fn endpoint(&self, layers: &[Layer]) -> Result<Option<Endpoint>> {
+        let Some((chosen, address)) = chosen(layers) else { return Ok(None) };
+        let key = match vouched(layers, chosen, KEY) {
+            Some((layer, name)) if layer.source == Source::Settings => self.secret(name)?,
+            found => found.map(|(_, key)| key.to_owned()).inspect(|key| conceal(key)),
+        };
+        endpoint_at(layers, chosen, address, key).map(Some)
+    }
+}
+
+/// The layer that decides the address, and that address.
+fn chosen(layers: &[Layer]) -> Option<(&Layer, &str)> {
+    first(layers, ADDRESS).or_else(|| first(layers, KEY).map(|(layer, _)| (layer, OPENAI)))
+}
+
+/// The first value of a secret that may go to the address of `chosen`.
+fn vouched<'a>(layers: &'a [Layer], chosen: &Layer, name: &str) -> Option<(&'a Layer, &'a str)> {
+    first(layers.iter().filter(|layer| layer.vouches_for(chosen)), name)
+}
+
+fn endpoint_at(layers: &[Layer], chosen: &Layer, address: &str, key: Option<String>) -> Result<Endpoint> {
+    let headers =
+        vouched(layers, chosen, HEADERS).map(|(_, text)| serde_json::from_str(text)).transpose().map_err(|_| {
             bad(format!("{HEADERS} must be a JSON object of strings, as in {{\"X-Title\": \"CodeDrop\"}}."))
         })?;
-        let usual = Endpoint::new(address, key)?;
-        Ok(Some(Endpoint {
-            headers: headers.unwrap_or_default(),
-            temperature: number(layers, TEMPERATURE)?,
-            idle_limit: number::<u32>(layers, IDLE)?
-                .map_or(usual.idle_limit, |seconds| Duration::from_secs(seconds.max(1).into())),
-            ..usual
-        }))
-    }
+    let usual = Endpoint::new(address, key)?;
+    Ok(Endpoint {
+        headers: headers.unwrap_or_default(),
+        temperature: number(layers, TEMPERATURE)?,
+        idle_limit: number::<u32>(layers, IDLE)?
+            .map_or(usual.idle_limit, |seconds| Duration::from_secs(seconds.max(1).into())),
+        ..usual
+    })
 }

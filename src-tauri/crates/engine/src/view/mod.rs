@@ -1,10 +1,13 @@
 //! What the doors show and send. The TypeScript types are generated from these. Times are milliseconds since 1970.
 
+mod app;
 mod approval;
+mod doctor;
 mod project;
 mod services;
 mod turn;
 
+pub use app::*;
 pub use approval::*;
 pub use codedrop_files::{Action, Declined, DiffLine, Ending, FileDiff, Hunk, Kind, LineKind, Undiffable};
 pub use codedrop_history::{
@@ -13,6 +16,7 @@ pub use codedrop_history::{
 };
 pub use codedrop_policy::{Block, Decision, Mode, Origin, Reason, Verdict};
 pub use codedrop_protocol::Status;
+pub use doctor::*;
 pub use project::*;
 use serde::Serialize;
 pub use services::*;
@@ -91,6 +95,8 @@ pub enum ErrorCode {
     NoWindow,
     /// The data folder was written by a newer release.
     NewerStore,
+    /// The extension is too old for this app.
+    ExtensionOutdated,
     Io,
 }
 

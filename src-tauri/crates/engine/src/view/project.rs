@@ -127,14 +127,30 @@ pub enum Notice {
     DatabaseRebuilt { path: String },
 }
 
+/// How an extension's version stands to the app's.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Fit {
+    Same,
+    /// They work together.
+    Older,
+    /// It is served, and says so itself if it needs a newer app.
+    Newer,
+    /// It is refused.
+    TooOld,
+}
+
 /// A paired browser.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
 pub struct Client {
     pub id: String,
     pub name: String,
     pub paired_at: i64,
-    /// When it last called, since the app started.
+    /// When it last called, to within a minute.
     pub seen_at: Option<i64>,
+    /// The extension's, as it last told it.
+    pub version: Option<String>,
+    pub fit: Option<Fit>,
     /// There was no usable keychain, so its token is in a file that only the user can read.
     pub token_in_file: bool,
 }

@@ -1,0 +1,10 @@
+//! The app's command line.
+
+/// The CodeDrop app: runs the bridge for the extension, asks about each change, and keeps the backups.
+#[derive(clap::Parser)]
+#[command(name = "codedrop-desktop", version)]
+pub struct Arguments {
+    /// Start in the tray, with no window, unless the desktop has no tray
+    #[arg(long)]
+    pub hidden: bool,
+}
