@@ -51,7 +51,7 @@ export async function lint(args: string[]): Promise<void> {
     ["npm", "exec", "--", "eslint", "--max-warnings", "0"],
     ["npm", "exec", "--", "prettier", "--check", "."],
     ["npm", "exec", "--", "tsc", "--project", "scripts"],
-    ["npm", "exec", "--", "tsc", "--project", "tests/bench"],
+    ["npm", "exec", "--", "tsc", "--project", "tests"],
     ["npm", "run", "--silent", "check:licences"],
     ["npm", "run", "--silent", "check:version"],
     ["npm", "run", "check", "--workspace", "ui"],

@@ -1,10 +1,11 @@
 import { chmodSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
+import type { Checkup } from "../../ui/src/generated/engine";
 import { App } from "./rig/app";
 import { Client } from "./rig/client";
 import { freshTest as test, withDesktop } from "./rig/fixtures";
-import { isOpen, occupyPort } from "./rig/ports";
+import { isOpen, occupyPort, portOf } from "./rig/ports";
 import { Project } from "./rig/project";
 import { write } from "./rig/replies";
 
@@ -14,7 +15,7 @@ const shown = (app: App) => () =>
 /** The command line's findings, whatever its exit status. */
 async function printed(app: App): Promise<string[]> {
   const json = await app.cli("doctor", "--output-format", "json").catch((error) => error.stdout);
-  return JSON.parse(json).checks.map(({ finding }) => finding.code);
+  return (JSON.parse(json) as Checkup).checks.map(({ finding }) => finding.code);
 }
 
 test("the app and the command line find the same, and neither report nor log holds a secret", async ({ desktop }) => {
@@ -69,7 +70,7 @@ test("a desktop with no tray or keychain, and a taken port, are each told apart"
     async (desktop) => {
       const [app, squatter] = [new App(desktop), await occupyPort()];
       squatter.on("connection", (socket) => socket.destroy()).unref();
-      app.port = squatter.address().port;
+      app.port = portOf(squatter);
       await app.start();
       await app.main.click("Doctor");
       const expected = expect.arrayContaining(["port_foreign", "keychain_absent", "tray_no_host"]);
@@ -79,6 +80,15 @@ test("a desktop with no tray or keychain, and a taken port, are each told apart"
     },
     { keyring: false, tray: false },
   ));
+
+test("an appindicator library that cannot be loaded is named", async ({ desktop }) => {
+  const app = new App(desktop);
+  const names = ["libayatana-appindicator3", "libappindicator3"].flatMap((name) => [`${name}.so`, `${name}.so.1`]);
+  const broken = new Project(app, "lib", Object.fromEntries(names.map((name) => [name, "not a library"])));
+  await app.start({ LD_LIBRARY_PATH: broken.root });
+  await app.main.click("Doctor");
+  await expect.poll(shown(app)).toContain("tray_no_library");
+});
 
 test("a keychain that has stopped answering does not hold up the checks", async ({ desktop }) => {
   process.kill(await desktop.bus.processOf("org.freedesktop.secrets"), "SIGSTOP");

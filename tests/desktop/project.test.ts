@@ -5,6 +5,7 @@ import { isRunning } from "./rig/app";
 import { test } from "./rig/fixtures";
 import { Project } from "./rig/project";
 import { call, command, edit, write } from "./rig/replies";
+import { until } from "./rig/wait";
 
 test("Activity shows each call, why it ran, and exactly what went to the chat", async ({ app: { main }, open }) => {
   const { project, reply } = await open({ "a.txt": "hello\n" });
@@ -52,7 +53,7 @@ test("Always allow saves the rule that it shows, until that is removed", async (
   const dialog = await app.dialog("touch stamp");
   await dialog.click("Always allow…");
   await dialog.sees("saves a rule");
-  const [rule] = (await dialog.text()).match(/^Bash\(.*\)$/m);
+  const rule = await until("the rule", async () => /^Bash\(.*\)$/m.exec(await dialog.text())?.[0]);
   await dialog.click("For this project");
   await first.done();
   expect(await (await reply(command("touch stamp"))).statuses()).toEqual(["ok"]);
@@ -165,6 +166,6 @@ test("a project whose folder is gone says so, and can be removed", async ({ app:
   await main.click("Remove this project");
   await main.click("Remove");
   await expect
-    .poll(async () => (await client.json("projects")).projects.map(({ name }) => name))
+    .poll(async () => (await client.json("projects")).projects.map(({ name }: { name: string }) => name))
     .not.toContain(project.name);
 });

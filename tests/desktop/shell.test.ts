@@ -5,7 +5,7 @@ import { expect } from "vitest";
 import { App, appBinary, isRunning } from "./rig/app";
 import { Client } from "./rig/client";
 import { freshTest as test, withDesktop } from "./rig/fixtures";
-import { freePort, isOpen, occupyPort } from "./rig/ports";
+import { freePort, isOpen, occupyPort, portOf } from "./rig/ports";
 import { Project } from "./rig/project";
 import { command, write } from "./rig/replies";
 import { until } from "./rig/wait";
@@ -52,7 +52,7 @@ test("the tray lists what waits, and its switch closes the port and rejects that
   const onIcon = await until("the icon", icon);
   const turn = await reply(write("a.txt", "a\n"));
   await expect.poll(tray.labels).toContain("ChatGPT asks in shop: a.txt");
-  await expect.poll(() => tray.notifications.at(-1).title).toBe("ChatGPT asks in shop");
+  await expect.poll(() => tray.notifications.at(-1)?.title).toBe("ChatGPT asks in shop");
   const waitingIcon = await until("the waiting icon", async () => [await icon()].find((shown) => shown !== onIcon));
 
   await tray.click("Bridge is on");
@@ -116,7 +116,7 @@ test("with no tray or keyring nothing is lost, and a second launch brings the wi
 
 test("a taken port is explained, and another can be set", async ({ desktop }) => {
   const [app, squatter] = [new App(desktop), await occupyPort()];
-  app.port = squatter.address().port;
+  app.port = portOf(squatter);
   await app.start();
   await app.main.sees("Another program has the bridge’s port");
   await app.main.click("Change the port");
@@ -152,7 +152,7 @@ test("the language follows the system until one is chosen", async ({ desktop }) 
   await expect.poll(desktop.tray.labels).toContain("退出 CodeDrop");
   await app.main.click("试一试");
   await app.dialog("内置示例回复");
-  await expect.poll(() => desktop.tray.notifications.at(-1).body).toContain("答复之前");
+  await expect.poll(() => desktop.tray.notifications.at(-1)?.body).toContain("答复之前");
 
   await app.main.click("设置");
   await app.main.choose("语言", "en");

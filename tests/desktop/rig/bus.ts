@@ -38,7 +38,7 @@ export class Bus {
 
   async lockKeyring(): Promise<void> {
     const service = { destination: "org.freedesktop.secrets", path: "/org/freedesktop/secrets" };
-    const [keyring] = await this.call(service, "org.freedesktop.Secret.Service.ReadAlias", "s", "default");
+    const [keyring] = await this.call<[string]>(service, "org.freedesktop.Secret.Service.ReadAlias", "s", "default");
     await this.call(service, "org.freedesktop.Secret.Service.Lock", "ao", [keyring]);
   }
 

@@ -7,9 +7,11 @@ export async function occupyPort(port = 0): Promise<Server> {
   return server;
 }
 
+export const portOf = (server: Server) => (server.address() as AddressInfo).port;
+
 export async function freePort(): Promise<number> {
   const server = await occupyPort();
-  const { port } = server.address() as AddressInfo;
+  const port = portOf(server);
   await once(server.close(), "close");
   return port;
 }

@@ -1,5 +1,8 @@
 import { call, command, edit, write } from "./replies";
 
+/** What the model says, then its calls. */
+type Reply = [string, ...string[]];
+
 const cart = `import { rateFor } from "./tax.js";
 
 /** What a customer is about to buy. Prices are in cents. */
@@ -46,7 +49,7 @@ export const shop = {
   "CHANGELOG.md": "# Changes\r\n\r\n- Add the cart.\r\n",
 };
 
-const mends = [
+const mends: [string, string][] = [
   [
     "    this.#items.set(product.id, { product, quantity });",
     "    const held = this.#items.get(product.id)?.quantity ?? 0;\n    this.#items.set(product.id, { product, quantity: held + quantity });",
@@ -58,7 +61,7 @@ export const mendedCart = mends.reduce((text, [search, replace]) => text.replace
 
 export const runTests = command("node --test test/cart.test.js");
 
-export const mend = [
+export const mend: Reply = [
   "Adding a product twice replaced its quantity, and totals could hold fractions of a cent. This mends both.",
   ...mends.map(([search, replace]) => edit("src/cart.js", search, replace)),
   edit("CHANGELOG.md", "- Add the cart.", "- Add the cart.\n- Count a product that is added twice."),
@@ -68,7 +71,7 @@ export const mend = [
 export const longPath = `文档/${"第三季度产品需求评审会议纪要与后续行动事项".repeat(2)}/${"购物车结算流程改进方案的最终确认版本".repeat(2)}.md`;
 
 /** A step with one of each kind of change. */
-export const tidy = [
+export const tidy: Reply = [
   "整理项目结构：删除过时的文档，并添加价格格式化。",
   call("delete_file", { path: longPath }),
   call("rename_file", { path: "src/tax.js", to: "src/rates.js" }),

@@ -19,7 +19,10 @@ export type Look = (name: string, window: Window) => Promise<void>;
 export async function tour(app: App, chinese: boolean, look: Look): Promise<void> {
   const { main } = app;
   /** A message, up to its first blank. */
-  const t = (key: keyof typeof en) => (chinese ? zhCN : en)[key].split("{")[0].trim();
+  const t = (key: keyof typeof en) =>
+    String((chinese ? zhCN : en)[key])
+      .replace(/\{.*/s, "")
+      .trim();
   const press = (key: keyof typeof en) => main.click(t(key));
   async function go(name: string) {
     if (await main.canClick(t("nav.menu"))) await press("nav.menu");
