@@ -10,7 +10,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     for (workspace, folder, file) in PARTS {
         // The npm scripts build these first. This is for a bare `cargo build` or `cargo install`.
         if !Path::new(folder).join(file).exists() {
-            if !Path::new("node_modules").exists() {
+            // npm writes this file last, so an interrupted installation is made again.
+            if !Path::new("node_modules/.package-lock.json").exists() {
                 npm("ci --include=dev --no-audit --no-fund --workspace ui --workspace extension")?;
             }
             npm(&format!("run build --workspace {workspace}"))?;
