@@ -42,8 +42,7 @@ pub(crate) enum Stream {
 impl Root {
     /// Lines `first` to `last`, counted from 1.
     pub fn read(&self, path: &str, first: u64, last: Option<u64>) -> Result<Excerpt> {
-        let file = self.open_file(path)?;
-        let size = file.metadata().map_err(Error::io(path))?.len();
+        let (file, size) = self.open_sized(path)?;
         let binary =
             |kind: &str| Excerpt { binary: Some(format!("{kind}, {}", path::size(size))), ..Excerpt::default() };
         if size <= MOST_LOADED_BYTES {

@@ -152,6 +152,11 @@ impl Root {
 
     /// Opens a regular file. Anything else is refused without waiting.
     pub fn open_file(&self, path: &str) -> Result<File> {
+        self.open_sized(path).map(|(file, _)| file)
+    }
+
+    /// The same, with the file's size.
+    pub(crate) fn open_sized(&self, path: &str) -> Result<(File, u64)> {
         let mut options = OpenOptions::new();
         options.read(true);
         #[cfg(unix)]
@@ -160,8 +165,8 @@ impl Root {
             options.custom_flags((rustix::fs::OFlags::NONBLOCK | rustix::fs::OFlags::NOCTTY).bits() as i32);
         }
         let opened = self.dir.open_with(path::shown(path), &options).map(cap_std::fs::File::into_std);
-        match opened.and_then(|file| Ok((file.metadata()?.is_file(), file))) {
-            Ok((true, file)) => Ok(file),
+        match opened.and_then(|file| Ok((file.metadata()?, file))) {
+            Ok((meta, file)) if meta.is_file() => Ok((file, meta.len())),
             _ if self.absolute(path).is_dir() => {
                 Err(Error::Refused(format!("`{}` is a folder. Name a file, or use list_dir.", path::shown(path))))
             }
@@ -172,8 +177,7 @@ impl Root {
 
     /// A file's bytes, if there are at most `most`.
     pub fn bytes(&self, path: &str, most: u64) -> Result<Vec<u8>> {
-        let file = self.open_file(path)?;
-        let size = file.metadata().map_err(Error::io(path))?.len();
+        let (file, size) = self.open_sized(path)?;
         let mut bytes = Vec::new();
         if size <= most {
             bytes.reserve_exact(size as usize + 1);

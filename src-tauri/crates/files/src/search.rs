@@ -1,6 +1,8 @@
 //! Searches files for a regex, in parallel, with results in the order of their paths.
 
-use std::io::{self, Read};
+use std::fs::File;
+use std::io::{self, Read, Seek};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{Searcher, SearcherBuilder, sinks};
@@ -14,7 +16,6 @@ const MOST_HITS: usize = 200;
 const MOST_LINE_BYTES: usize = 300;
 /// A line longer than this is not searched.
 const MOST_BUFFERED_BYTES: usize = 16 << 20;
-const FILES_AT_ONCE: usize = 2048;
 
 pub struct Query<'a> {
     pub pattern: &'a str,
@@ -32,6 +33,13 @@ pub struct Hits {
     pub hidden: usize,
     /// Files that could not be searched to their end.
     pub unreadable: Vec<String>,
+}
+
+struct Searched<'a> {
+    path: &'a str,
+    lines: Vec<String>,
+    /// Nothing went wrong.
+    whole: bool,
 }
 
 struct Worker {
@@ -76,58 +84,97 @@ impl Root {
             let searcher = SearcherBuilder::new().bom_sniffing(false).heap_limit(Some(MOST_BUFFERED_BYTES)).build();
             Worker { searcher, matcher: matcher.clone(), locator: locator.clone(), buffer: Vec::new() }
         };
-        // Batches start small, so that a pattern that matches everywhere ends early.
-        let (mut rest, mut batch_size) = (&paths[..], 64);
+        let mut rest = &paths[..];
         while !rest.is_empty() && hits.lines.len() <= MOST_HITS {
-            let (batch, later) = rest.split_at(rest.len().min(batch_size));
-            (rest, batch_size) = (later, FILES_AT_ONCE.min(batch_size * 2));
-            let found: Vec<_> =
-                batch.par_iter().with_min_len(32).map_init(worker, |worker, path| worker.search(self, path)).collect();
-            let matched = batch.iter().zip(&found).filter(|(path, (lines, _))| !lines.is_empty() && *path != start);
-            let twins = self.twins_of(&matched.map(|(path, _)| path.clone()).collect::<Vec<_>>());
-            for (path, (lines, whole)) in batch.iter().zip(found) {
+            let (searched, found) = self.search_until_full(rest, worker);
+            let matched = found.iter().filter(|file| !file.lines.is_empty() && file.path != start);
+            let twins = self.twins_of(&matched.map(|file| file.path.to_owned()).collect::<Vec<_>>());
+            for Searched { path, lines, whole } in found {
                 // A hard link to a hidden file is that file.
                 if twins.get(path).is_some_and(|twins| !twins.iter().all(|twin| (query.visible)(twin))) {
                     hits.hidden += 1;
-                    continue;
+                } else if hits.lines.len() <= MOST_HITS {
+                    hits.lines.extend(lines);
+                    hits.unreadable.extend((!whole).then(|| path.to_owned()));
                 }
-                hits.lines.extend(lines);
-                hits.unreadable.extend((!whole).then(|| path.clone()));
             }
+            rest = &rest[searched..];
         }
         hits.cut = hits.lines.len() > MOST_HITS;
         hits.lines.truncate(MOST_HITS);
         Ok(hits)
     }
+
+    /// Searches the first of `paths`, until they have too many hits. Gives how many it took, and those worth a word.
+    fn search_until_full<'a>(
+        &self,
+        paths: &'a [String],
+        worker: impl Fn() -> Worker + Sync,
+    ) -> (usize, Vec<Searched<'a>>) {
+        let (next, hits) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        // Files are handed out one by one and in order, so a run of large ones is shared, and no gap is left.
+        let work = |_| {
+            let (mut worker, mut found) = (worker(), Vec::new());
+            while hits.load(Ordering::Relaxed) <= MOST_HITS {
+                let index = next.fetch_add(1, Ordering::Relaxed);
+                let Some(path) = paths.get(index) else { break };
+                let file = worker.search(self, path);
+                if !file.lines.is_empty() || !file.whole {
+                    hits.fetch_add(file.lines.len(), Ordering::Relaxed);
+                    found.push((index, file));
+                }
+            }
+            found
+        };
+        let threads = rayon::current_num_threads().min(paths.len());
+        let mut found: Vec<_> = (0..threads).into_par_iter().flat_map_iter(work).collect();
+        found.sort_unstable_by_key(|(index, _)| *index);
+        (next.into_inner().min(paths.len()), found.into_iter().map(|(_, file)| file).collect())
+    }
 }
 
 impl Worker {
-    /// The hits in one file, and whether nothing went wrong.
-    fn search(&mut self, root: &Root, path: &str) -> (Vec<String>, bool) {
+    fn search<'a>(&mut self, root: &Root, path: &'a str) -> Searched<'a> {
         let Self { searcher, matcher, locator, buffer } = self;
         let mut lines = Vec::new();
         let sink = sinks::Lossy(|number, line: &str| {
             lines.push(format!("{path}:{number}: {}", around_hit(line.trim_end_matches(['\r', '\n']), locator)));
             Ok(lines.len() <= MOST_HITS)
         });
-        let searched = root.open_file(path).map_err(io::Error::other).and_then(|mut file| {
-            buffer.clear();
-            if (&file).take(MOST_LOADED_BYTES + 1).read_to_end(buffer)? as u64 > MOST_LOADED_BYTES {
-                io::Seek::rewind(&mut file)?;
+        let searched = root.open_sized(path).map_err(io::Error::other).and_then(|(mut file, size)| {
+            let Some(bytes) = load(&mut file, size, buffer)? else {
                 return match root.stream(path, file)? {
                     Stream::Text(_, reader) => searcher.search_reader(&*matcher, reader, sink),
                     Stream::Binary(_) => Ok(()),
                 };
-            } else if binary_kind(buffer).is_some() {
+            };
+            if binary_kind(bytes).is_some() {
                 return Ok(());
             }
-            let format = root.format_of(path, buffer);
-            match &buffer[format.bom..] {
+            let format = root.format_of(path, bytes);
+            match &bytes[format.bom..] {
                 bytes if format.encoding == encoding_rs::UTF_8 => searcher.search_slice(&*matcher, bytes, sink),
                 bytes => searcher.search_slice(&*matcher, format.decode(bytes).as_bytes(), sink),
             }
         });
-        (lines, searched.is_ok())
+        Searched { path, lines, whole: searched.is_ok() }
+    }
+}
+
+/// A file's bytes, usually by one read. `None`, and the file at its start, if it is large or has outgrown `size`.
+fn load<'a>(file: &mut File, size: u64, buffer: &'a mut Vec<u8>) -> io::Result<Option<&'a [u8]>> {
+    if size > MOST_LOADED_BYTES {
+        return Ok(None);
+    }
+    let (size, mut filled) = (size as usize, 0);
+    buffer.resize(buffer.len().max(size + 1), 0);
+    loop {
+        match file.read(&mut buffer[filled..=size]) {
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Ok(count) if filled + count > size => return file.rewind().map(|()| None),
+            Ok(count) if count == 0 || filled + count == size => return Ok(Some(&buffer[..filled + count])),
+            read => filled += read?,
+        }
     }
 }
 

@@ -35,6 +35,9 @@ static PHRASES: LazyLock<Option<RegexSet>> = LazyLock::new(|| {
 /// Refuses a rewrite that adds a placeholder and drops lines, or that copies our own notice of a cut.
 pub(crate) fn refuse(rewrite: &Rewrite) -> Planned<()> {
     let Some(old) = &rewrite.old else { return Ok(()) };
+    if !differing_lines(old, &rewrite.new).any(|line| is_placeholder(line.trim())) {
+        return Ok(());
+    }
     let (old_lines, new_lines): (Vec<_>, Vec<_>) =
         (old.lines().map(str::trim).collect(), rewrite.new.lines().map(str::trim).collect());
     let (had, has): (HashSet<_>, HashSet<_>) = (old_lines.iter().collect(), new_lines.iter().collect());
@@ -54,6 +57,17 @@ pub(crate) fn refuse(rewrite: &Rewrite) -> Planned<()> {
         ))),
         _ => Ok(()),
     }
+}
+
+/// The lines of `new` between those that both texts start and end with.
+fn differing_lines<'a>(old: &str, new: &'a str) -> impl Iterator<Item = &'a str> {
+    let same = |(a, b): &(&u8, &u8)| a == b;
+    let (old, bytes) = (old.as_bytes(), new.as_bytes());
+    let head = old.iter().zip(bytes).take_while(same).count();
+    let tail = old[head..].iter().rev().zip(bytes[head..].iter().rev()).take_while(same).count();
+    let (head, end) = (new.floor_char_boundary(head), new.ceil_char_boundary(new.len() - tail));
+    let start = new[..head].rfind('\n').map_or(0, |at| at + 1);
+    new[start..new[end..].find('\n').map_or(new.len(), |at| end + at)].lines()
 }
 
 fn is_placeholder(line: &str) -> bool {

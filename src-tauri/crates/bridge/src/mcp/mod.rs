@@ -14,6 +14,7 @@ use handler::{Conversations, Handler};
 use relay::Relay;
 pub use relay::Rules;
 use rmcp::service::ServerInitializeError;
+use tokio_util::sync::CancellationToken;
 
 /// Serves one client until it closes the input. What must be asked goes to a bridge that offers the project.
 pub async fn serve_stdio(engine: Engine, project: String, rules: Rules) -> Result<(), Error> {
@@ -25,9 +26,20 @@ pub async fn serve_stdio(engine: Engine, project: String, rules: Rules) -> Resul
             format!("The MCP connection failed: {cause}. This command is for an MCP client to start."),
         )
     };
-    match rmcp::serve_server(handler, stdio::transport()).await {
-        Ok(service) => service.waiting().await.map(drop).map_err(|error| failed(error.to_string())),
-        Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
-        Err(error) => Err(failed(error.to_string())),
+    let overlong = CancellationToken::new();
+    let serving = async {
+        match rmcp::serve_server(handler, stdio::transport(overlong.clone())).await {
+            Ok(service) => service.waiting().await.map(drop).map_err(|error| failed(error.to_string())),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(failed(error.to_string())),
+        }
+    };
+    tokio::select! {
+        biased;
+        () = overlong.cancelled() => Err(Error::new(
+            ErrorCode::TooLarge,
+            "The MCP client sent a message of more than 16 MB, which was not run. Connect again, and send smaller parts.",
+        )),
+        served = serving => served,
     }
 }

@@ -1,16 +1,29 @@
 //! Standard input and output for a client. Tokio's own hand every read and write to another thread, which takes
 //! longer than most calls do, so a pipe or a socket is polled directly.
 
+use rmcp::transport::async_rw::DEFAULT_MAX_LINE_LENGTH;
 use tokio::io::{AsyncRead, AsyncWrite};
+use tokio_util::io::InspectReader;
+use tokio_util::sync::CancellationToken;
 
 type Input = Box<dyn AsyncRead + Send + Unpin>;
 type Output = Box<dyn AsyncWrite + Send + Unpin>;
 
-pub(super) fn transport() -> (Input, Output) {
-    (
-        polled::input().unwrap_or_else(|| Box::new(tokio::io::stdin())),
-        polled::output().unwrap_or_else(|| Box::new(tokio::io::stdout())),
-    )
+/// Cancels `overlong` at a line that the library would drop, leaving the client to wait for an answer.
+pub(super) fn transport(overlong: CancellationToken) -> (Input, Output) {
+    let mut length = 0;
+    let measure = move |bytes: &[u8]| {
+        for piece in bytes.split_inclusive(|byte| *byte == b'\n') {
+            length += piece.len();
+            if length > DEFAULT_MAX_LINE_LENGTH {
+                overlong.cancel();
+            } else if piece.ends_with(b"\n") {
+                length = 0;
+            }
+        }
+    };
+    let input = polled::input().unwrap_or_else(|| Box::new(tokio::io::stdin()));
+    (Box::new(InspectReader::new(input, measure)), polled::output().unwrap_or_else(|| Box::new(tokio::io::stdout())))
 }
 
 #[cfg(unix)]

@@ -135,3 +135,17 @@ fn a_command_gets_the_login_shells_path() {
         .unwrap();
     assert!(String::from_utf8(output.stdout).unwrap().contains(":/from/profile"));
 }
+
+#[test]
+fn mcp_ends_with_an_error_at_an_overlong_line_but_not_at_as_many_bytes_in_short_ones() {
+    let scratch = Scratch::with(&[]);
+    let hello =
+        json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "t", "version": "1"}});
+    let opening = json!({"jsonrpc": "2.0", "id": 1, "method": "initialize", "params": hello});
+    let padded =
+        |bytes| format!("{{\"jsonrpc\":\"2.0\",\"method\":\"notifications/initialized\"{}}}\n", " ".repeat(bytes));
+    let short = scratch.run(&["mcp"], format!("{opening}\n{}", padded(6 << 20).repeat(3)));
+    assert_eq!((short.status, short.err.as_str()), (0, ""));
+    let long = scratch.run(&["mcp"], format!("{opening}\n{}", padded(17 << 20)));
+    assert!(long.status != 0 && long.err.contains("more than 16 MB"), "{}", long.err);
+}

@@ -66,15 +66,19 @@ pub fn encoding_named(name: &str) -> Option<&'static Encoding> {
         .filter(|found| found.is_ascii_compatible() || label.starts_with("utf-16"))
 }
 
+fn is_utf8(bytes: &[u8]) -> bool {
+    simdutf8::basic::from_utf8(bytes).is_ok()
+}
+
 /// The media type of `bytes`, if they are not text.
 pub(crate) fn binary_kind(bytes: &[u8]) -> Option<&'static str> {
     let start = &bytes[..bytes.len().min(8192)];
     let wide =
         Encoding::for_bom(bytes).is_some_and(|(encoding, _)| encoding != UTF_8) && !bytes.starts_with(b"\xff\xfe\0\0");
     let controls = || start.iter().filter(|byte| matches!(byte, 1..=6 | 14..=25 | 28..=31)).count();
-    let binary = start.contains(&0)
+    let binary = memchr::memchr(0, start).is_some()
         || start.starts_with(b"%PDF-")
-        || controls() > 2 + start.len() / 16 && str::from_utf8(start).is_err();
+        || !is_utf8(start) && controls() > 2 + start.len() / 16;
     (binary && !wide).then(|| infer::get(start).map_or("unknown type", |kind| kind.mime_type()))
 }
 
@@ -83,7 +87,7 @@ pub(crate) fn detect(bytes: &[u8], habit: impl FnOnce(bool) -> Option<&'static E
     if let Some((encoding, bom)) = Encoding::for_bom(bytes) {
         return Format { encoding, bom };
     }
-    if Encoding::utf8_valid_up_to(bytes) == bytes.len() {
+    if is_utf8(bytes) {
         return Format::UTF_8;
     }
     let first = Encoding::ascii_valid_up_to(bytes).saturating_sub(64);

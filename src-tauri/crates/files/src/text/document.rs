@@ -30,10 +30,15 @@ pub(crate) fn raw_lines(bytes: &[u8], format: Format) -> Vec<RawLine> {
         Some(unit) => unit == if format.encoding == UTF_16LE { [ascii, 0] } else { [0, ascii] },
         None => false,
     };
-    let units = || (format.bom..bytes.len()).step_by(width);
-    let newline = if units().any(|at| is(at, b'\n')) { b'\n' } else { b'\r' };
+    let high_byte = usize::from(format.is_wide() && format.encoding != UTF_16LE);
+    let units = |ascii: u8| {
+        let starts = memchr::memchr_iter(ascii, bytes).filter_map(move |at| at.checked_sub(high_byte));
+        starts
+            .filter(move |&at| at >= format.bom && (width == 1 || (at - format.bom).is_multiple_of(2)) && is(at, ascii))
+    };
+    let newline = if units(b'\n').next().is_some() { b'\n' } else { b'\r' };
     let (mut lines, mut start) = (Vec::new(), format.bom);
-    for at in units().filter(|&at| is(at, newline)) {
+    for at in units(newline) {
         let (body_end, ending) = match newline {
             b'\r' => (at, Ending::Cr),
             _ if at > start && is(at - width, b'\r') => (at - width, Ending::Crlf),
@@ -92,9 +97,13 @@ impl<'a> Document<'a> {
         let format = root.format_of(path, &bytes);
         let lines = raw_lines(&bytes, format);
         let (mut text, mut starts) = (String::with_capacity(bytes.len()), Vec::with_capacity(lines.len()));
+        let plain = (format.encoding == UTF_8).then(|| str::from_utf8(&bytes).ok()).flatten();
         for line in &lines {
             starts.push(text.len());
-            text.push_str(&format.decode(&bytes[line.body.clone()]));
+            match plain.and_then(|plain| plain.get(line.body.clone())) {
+                Some(body) => text.push_str(body),
+                None => text.push_str(&format.decode(&bytes[line.body.clone()])),
+            }
             text.push_str(if line.ending == Ending::None { "" } else { "\n" });
         }
         Ok(Self { root, path, bytes, format, lines, text, starts })
