@@ -36,12 +36,13 @@ export default async function* () {
 
   /** A click beneath the diff and real keys approve what is on the screen, and that must be this edit. */
   async function approve(): Promise<void> {
-    const dialog = await desktop.window(dialogTitle);
+    // A site writes its next edit as soon as it has this one's result.
+    const [edited, dialog] = [source(bytes, version), await desktop.window(dialogTitle)];
     await desktop.run("xdotool", "mousemove", "--window", dialog, "500", "500", "click", "1");
     await until("the edit", async () => {
       await desktop.press("ctrl+Return");
       await pause(100);
-      return project.read(path) === source(bytes, version);
+      return project.read(path) === edited;
     });
     await closed();
   }

@@ -55,7 +55,7 @@ pub use codedrop_history::random_id;
 pub use config::Settings;
 pub use engine::{Engine, Options};
 pub use session_bus::has_tray_host;
-pub use turn::MOST_REPLY_BYTES;
+pub use turn::{CallEnd, MOST_REPLY_BYTES};
 pub use versions::VERSION;
 
 pub type Result<T> = std::result::Result<T, view::Error>;

@@ -5,6 +5,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use crate::root::loaded;
 use crate::text::{Document, Format, binary_kind, endings_label};
 use crate::{Error, Hash, MOST_EDITED_BYTES, Result, Root, hash_of, hash_reader, path};
 
@@ -46,7 +47,7 @@ impl Root {
         let binary =
             |kind: &str| Excerpt { binary: Some(format!("{kind}, {}", path::size(size))), ..Excerpt::default() };
         if size <= MOST_LOADED_BYTES {
-            let bytes = self.bytes(path, 2 * MOST_LOADED_BYTES)?;
+            let bytes = loaded(path, file, size, 2 * MOST_LOADED_BYTES)?;
             if let Some(kind) = binary_kind(&bytes) {
                 return Ok(binary(kind));
             }

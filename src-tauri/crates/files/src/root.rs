@@ -178,16 +178,7 @@ impl Root {
     /// A file's bytes, if there are at most `most`.
     pub fn bytes(&self, path: &str, most: u64) -> Result<Vec<u8>> {
         let (file, size) = self.open_sized(path)?;
-        let mut bytes = Vec::new();
-        if size <= most {
-            bytes.reserve_exact(size as usize + 1);
-            file.take(most + 1).read_to_end(&mut bytes).map_err(Error::io(path))?;
-        }
-        if size.max(bytes.len() as u64) > most {
-            let (size, most) = (path::size(size), path::size(most));
-            return Err(Error::Refused(format!("`{path}` has {size}, and the limit is {most}. Use a command for it.")));
-        }
-        Ok(bytes)
+        loaded(path, file, size, most)
     }
 
     /// All the names in a folder, in order.
@@ -201,6 +192,19 @@ impl Root {
         names.sort_unstable();
         Ok(names)
     }
+}
+
+pub(crate) fn loaded(path: &str, file: File, size: u64, most: u64) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    if size <= most {
+        bytes.reserve_exact(size as usize + 1);
+        file.take(most + 1).read_to_end(&mut bytes).map_err(Error::io(path))?;
+    }
+    if size.max(bytes.len() as u64) > most {
+        let (size, most) = (path::size(size), path::size(most));
+        return Err(Error::Refused(format!("`{path}` has {size}, and the limit is {most}. Use a command for it.")));
+    }
+    Ok(bytes)
 }
 
 fn not_unicode(path: &str) -> Error {

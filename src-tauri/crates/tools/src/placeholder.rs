@@ -59,12 +59,14 @@ pub(crate) fn refuse(rewrite: &Rewrite) -> Planned<()> {
     }
 }
 
-/// The lines of `new` between those that both texts start and end with.
+/// The lines of `new`, less most of those that both texts start and end with.
 fn differing_lines<'a>(old: &str, new: &'a str) -> impl Iterator<Item = &'a str> {
-    let same = |(a, b): &(&u8, &u8)| a == b;
+    fn shared<'b>(pieces: impl Iterator<Item = (&'b [u8], &'b [u8])>) -> usize {
+        pieces.take_while(|(a, b)| a == b).map(|(a, _)| a.len()).sum()
+    }
     let (old, bytes) = (old.as_bytes(), new.as_bytes());
-    let head = old.iter().zip(bytes).take_while(same).count();
-    let tail = old[head..].iter().rev().zip(bytes[head..].iter().rev()).take_while(same).count();
+    let head = shared(old.chunks(256).zip(bytes.chunks(256)));
+    let tail = shared(old[head..].rchunks(256).zip(bytes[head..].rchunks(256)));
     let (head, end) = (new.floor_char_boundary(head), new.ceil_char_boundary(new.len() - tail));
     let start = new[..head].rfind('\n').map_or(0, |at| at + 1);
     new[start..new[end..].find('\n').map_or(new.len(), |at| end + at)].lines()

@@ -1,7 +1,7 @@
 //! One call of a client, as a turn of its conversation.
 
-use codedrop_engine::view::{Error, Event, Mode, Reply, Turn, TurnState};
-use codedrop_engine::{Engine, random_id};
+use codedrop_engine::view::{Error, Event, Mode, Reply, TurnState};
+use codedrop_engine::{CallEnd, Engine, random_id};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
@@ -30,17 +30,16 @@ impl Drop for Awaited {
 }
 
 impl Call {
-    fn reply(&self) -> Result<Reply, Error> {
-        let text = format!("```codedrop\n{}\n```", json!({ "tool": self.tool, "arguments": self.arguments }));
-        Ok(Reply { reply_id: random_id(8)?, text, ..Reply::default() })
+    fn text(&self) -> String {
+        format!("```codedrop\n{}\n```", json!({ "tool": self.tool, "arguments": self.arguments }))
     }
 
     /// Like [`Self::run`] but quicker, for an engine that never waits for an approval: the turn holds a pooled thread.
-    pub async fn run_unattended(&self, engine: &Engine) -> Result<Turn, Error> {
-        let (conversation, reply) = (self.conversation.clone(), self.reply()?);
+    pub async fn run_unattended(&self, engine: &Engine) -> Result<CallEnd, Error> {
+        let (conversation, text) = (self.conversation.clone(), self.text());
         let (announce, mut announced) = tokio::sync::oneshot::channel();
-        let turn = blocking(engine, move |engine| {
-            engine.run_announced(&conversation, reply, |id| {
+        let end = blocking(engine, move |engine| {
+            engine.run_call(&conversation, text, |id| {
                 drop(announce.send(Awaited { engine: engine.clone(), turn: Some(id.into()) }));
             })
         })
@@ -48,12 +47,13 @@ impl Call {
         if let Ok(mut awaited) = announced.try_recv() {
             awaited.turn = None;
         }
-        turn
+        end
     }
 
-    /// Gives the turn once it is done. Dropping the future withdraws its question and ends its command.
-    pub async fn run(&self, engine: &Engine, on_state: impl Fn(TurnState)) -> Result<Turn, Error> {
-        let (conversation, reply, mut events) = (self.conversation.clone(), self.reply()?, engine.subscribe());
+    /// Ends when the turn is done. Dropping the future withdraws its question and ends its command.
+    pub async fn run(&self, engine: &Engine, on_state: impl Fn(TurnState)) -> Result<CallEnd, Error> {
+        let reply = Reply { reply_id: random_id(8)?, text: self.text(), ..Reply::default() };
+        let (conversation, mut events) = (self.conversation.clone(), engine.subscribe());
         let (mut turn, mut awaited) = blocking(engine, move |engine| {
             let turn = engine.submit(&conversation, reply)?;
             let awaited = Awaited { engine: engine.clone(), turn: Some(turn.id.clone()) };
@@ -69,7 +69,7 @@ impl Call {
             turn = blocking(engine, move |engine| engine.turn(&turn.id)).await?;
         }
         awaited.turn = None;
-        Ok(turn)
+        Ok(turn.into())
     }
 }
 
@@ -88,13 +88,13 @@ impl Answer {
     }
 }
 
-impl From<Turn> for Answer {
-    fn from(mut turn: Turn) -> Self {
-        match turn.results.pop() {
+impl From<CallEnd> for Answer {
+    fn from(CallEnd { result, mode }: CallEnd) -> Self {
+        match result {
             Some(result) => Self {
                 text: result.output,
                 is_error: result.status != codedrop_engine::view::Status::Ok,
-                mode: Some(turn.mode),
+                mode: Some(mode),
             },
             None => Self::error("The call could not be read."),
         }

@@ -78,15 +78,15 @@ impl Relay {
         {
             return Ok(answer);
         }
-        let turn = call.run_unattended(&self.engine).await?;
+        let end = call.run_unattended(&self.engine).await?;
         let is_unasked = |result: &CallResult| {
             result.status == Status::Denied
                 && result.reason.as_ref().is_some_and(|reason| reason.verdict == Verdict::Ask)
         };
-        let unasked = turn.results.iter().any(is_unasked);
+        let unasked = end.result.iter().any(is_unasked);
         // The default mode asks all that plan mode asks, except about leaving it.
-        let mode = if call.tool == "exit_plan_mode" { turn.mode } else { turn.mode.max(Mode::Default) };
-        let answer = Answer::from(turn);
+        let mode = if call.tool == "exit_plan_mode" { end.mode } else { end.mode.max(Mode::Default) };
+        let answer = Answer::from(end);
         let is_for_app = unasked || answer.is_error && ABOUT_JOBS.contains(&call.tool.as_str());
         if self.rules == Rules::Own
             && is_for_app

@@ -27,6 +27,9 @@ impl Runner {
             return Err(Refusal::error("This tool cannot stand alone.").into());
         };
         let (effect, names, class) = (plan(bound.call)?, bound.names, bound.tool.declaration.class);
+        if !matches!(effect, Effect::Read { .. }) {
+            self.store()?;
+        }
         let effect = match effect {
             Effect::Read { paths, look } => return self.read(&workspace, index, &names, &paths, look),
             Effect::Git { commands, look } => return self.take_git(&workspace, index, &names, commands, look),

@@ -22,12 +22,14 @@ use std::sync::{Condvar, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use codedrop_files::hash_of;
-use codedrop_history::{now, random_id};
+use codedrop_history::{Durability, now, random_id};
 use codedrop_protocol::{FoundCall, ParsedReply, parse};
 use record::TurnRecord;
 use runner::Runner;
 
-use crate::view::{CallLabel, Delivery, Door, Error, ErrorCode, Event, Reply, Turn, TurnState};
+use crate::conversations::Conversation;
+use crate::view::{CallLabel, CallResult, Delivery, Door, Error, ErrorCode, Event, Mode, Reply, Turn, TurnState};
+use crate::workspace::Workspace;
 use crate::{Engine, Result, locked};
 
 pub const MOST_REPLY_BYTES: usize = 8 << 20;
@@ -55,6 +57,28 @@ struct Active {
     order: u64,
     waiting: bool,
     halt: Option<Halt>,
+}
+
+/// A reply that is within the limits, and its turn before it is stored.
+struct Received {
+    conversation: Conversation,
+    workspace: Option<Workspace>,
+    record: TurnRecord,
+    calls: Vec<FoundCall>,
+    text: String,
+}
+
+/// How the last call of a turn ended, and the mode that it left.
+#[derive(Debug, Clone)]
+pub struct CallEnd {
+    pub result: Option<CallResult>,
+    pub mode: Mode,
+}
+
+impl From<Turn> for CallEnd {
+    fn from(mut turn: Turn) -> Self {
+        Self { result: turn.results.pop(), mode: turn.mode }
+    }
 }
 
 /// Why a turn must not go on as usual.
@@ -97,19 +121,24 @@ impl Engine {
 
     /// The same on this thread, giving the turn when it is done.
     pub fn run(&self, conversation: &str, reply: Reply) -> Result<Turn> {
-        self.run_announced(conversation, reply, |_| ())
-    }
-
-    /// The same, first telling `announce` the turn's id, by which another thread can cancel it.
-    pub fn run_announced(&self, conversation: &str, reply: Reply, announce: impl FnOnce(&str)) -> Result<Turn> {
         let (id, runner) = self.admit(conversation, reply)?;
-        announce(&id);
-        runner.into_iter().for_each(Runner::run);
+        runner.into_iter().for_each(|runner| drop(runner.run()));
         self.wait_while(None, |active| active.contains_key(&id));
         self.turn(&id)
     }
 
-    fn admit(&self, conversation: &str, reply: Reply) -> Result<(String, Option<Runner>)> {
+    /// Runs an MCP client's call on this thread. `announce` is told the turn's id, by which another thread can cancel it.
+    ///
+    /// Such a call is never one that is known, so its turn is stored only once it asks, acts or ends.
+    pub fn run_call(&self, conversation: &str, text: String, announce: impl FnOnce(&str)) -> Result<CallEnd> {
+        let reply = Reply { reply_id: random_id(8)?, text, ..Reply::default() };
+        let Received { conversation, workspace, record, calls, text } = self.receive(conversation, reply)?;
+        let runner = Runner::new(self.clone(), conversation, record, calls, 0).unstored(text, workspace);
+        announce(&runner.record.id);
+        runner.run()
+    }
+
+    fn receive(&self, conversation: &str, reply: Reply) -> Result<Received> {
         let Reply { reply_id, text, source, answers, whole, limits } = reply;
         if text.len() > MOST_REPLY_BYTES {
             return Err(Error::new(
@@ -134,6 +163,8 @@ impl Engine {
             );
             calls = vec![FoundCall { call: Err(fault), ..calls.swap_remove(0) }];
         }
+        let workspace =
+            self.project_row(&conversation.project).and_then(|row| self.workspace_of(row, Some(&conversation))).ok();
         let record = TurnRecord {
             id: format!("t{}", random_id(8)?),
             project: conversation.project.clone(),
@@ -143,10 +174,7 @@ impl Engine {
             source,
             whole: whole.unwrap_or(true),
             state: if calls.is_empty() { TurnState::Done } else { TurnState::Running },
-            mode: self
-                .conversation_workspace(&conversation.id)
-                .map(|workspace| workspace.policy.mode)
-                .unwrap_or_default(),
+            mode: workspace.as_ref().map(|workspace| workspace.policy.mode).unwrap_or_default(),
             created_at: now(),
             said: prose[prose.ceil_char_boundary(prose.len().saturating_sub(MOST_SAID_BYTES))..].to_owned(),
             calls: calls.iter().map(label).collect(),
@@ -155,8 +183,13 @@ impl Engine {
             delivery: Delivery::None,
             lease: None,
         };
+        Ok(Received { conversation, workspace, record, calls, text })
+    }
+
+    fn admit(&self, conversation: &str, reply: Reply) -> Result<(String, Option<Runner>)> {
+        let Received { conversation, record, calls, text, .. } = self.receive(conversation, reply)?;
         let mut order = locked(&self.0.turns.admitting);
-        if let Some(known) = self.insert_turn(&record, &text)? {
+        if let Some(known) = self.insert_turn(&record, &text, Durability::Lazy)? {
             return Ok((known, None));
         }
         // An MCP client makes its calls side by side; a chat has one reply that counts.

@@ -111,9 +111,14 @@ impl Engine {
     }
 
     /// Stores a new turn, or gives the id of the turn that this reply already has.
-    pub(super) fn insert_turn(&self, record: &TurnRecord, text: &str) -> Result<Option<String>> {
+    pub(super) fn insert_turn(
+        &self,
+        record: &TurnRecord,
+        text: &str,
+        durability: Durability,
+    ) -> Result<Option<String>> {
         let owner = (record.state != TurnState::Done).then(|| self.owner()).transpose()?;
-        Ok(self.store().write(Durability::Lazy, |db| {
+        Ok(self.store().write(durability, |db| {
             if let Some(known) = known_turn(db, record)? {
                 return Ok(Some(known));
             }
@@ -181,15 +186,20 @@ fn known_turn(db: &Connection, new: &TurnRecord) -> rusqlite::Result<Option<Stri
     }
 }
 
-impl TurnRecord {
-    fn into_view(self, revision: u64, undo: UndoState) -> Turn {
-        let result = |Settled { outcome, reason }: Settled| CallResult {
+impl From<Settled> for CallResult {
+    fn from(Settled { outcome, reason }: Settled) -> Self {
+        Self {
             output: outcome.output.render(),
             tool: outcome.tool,
             status: outcome.status,
             partial: outcome.partial,
             reason,
-        };
+        }
+    }
+}
+
+impl TurnRecord {
+    fn into_view(self, revision: u64, undo: UndoState) -> Turn {
         let lapsed = self.delivery == Delivery::Claimed && self.lease.is_none_or(|lease| lease.until <= now());
         Turn {
             id: self.id,
@@ -203,7 +213,7 @@ impl TurnRecord {
             created_at: self.created_at,
             said: self.said,
             calls: self.calls,
-            results: self.progress.settled.into_iter().map(result).collect(),
+            results: self.progress.settled.into_iter().map(Into::into).collect(),
             message: self.message,
             delivery: if lapsed { Delivery::Pending } else { self.delivery },
             undo,

@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Mutex;
 
 use codedrop_history::{Durability, Label};
 use codedrop_protocol::{Call, Class, FoundCall, Outcome, Output, report};
 use codedrop_tools::{Plan, Planned, Refusal, Tool};
 
 use super::record::{Settled, TurnRecord};
-use super::{Active, Halt};
+use super::{Active, CallEnd, Halt};
 use crate::conversations::Conversation;
-use crate::view::{Decision, Delivery, Door, Source, Status, TurnState};
+use crate::view::{Decision, Delivery, Door, Event, Source, Status, TurnState};
 use crate::workspace::Workspace;
 use crate::{Engine, Result, locked};
 
@@ -25,6 +26,10 @@ pub(super) struct Runner {
     order: u64,
     /// It has changed or run something.
     pub acted: bool,
+    /// The reply, until the turn is stored.
+    unstored: Option<String>,
+    /// The project as it was read a moment ago, for the first call.
+    just_read: Mutex<Option<Workspace>>,
 }
 
 /// A sound call with its tool.
@@ -95,14 +100,21 @@ impl Runner {
             halt: None,
         };
         locked(&engine.0.turns.active).insert(record.id.clone(), active);
-        Self { engine, conversation, record, calls, order, acted: false }
+        Self { engine, conversation, record, calls, order, acted: false, unstored: None, just_read: Mutex::default() }
+    }
+
+    /// For a turn that runs at once, and is stored by its first [`Self::save`].
+    pub fn unstored(mut self, text: String, workspace: Option<Workspace>) -> Self {
+        (self.unstored, self.just_read) = (Some(text), Mutex::new(workspace));
+        self
     }
 
     pub fn spawn(self) {
         std::thread::spawn(move || self.run());
     }
 
-    pub fn run(mut self) {
+    /// Fails only if the turn could never be stored, and so has not acted.
+    pub fn run(mut self) -> Result<CallEnd> {
         if self.conversation.asker.door != Door::Mcp {
             let earlier = |active: &Active| active.conversation == self.conversation.id && active.order < self.order;
             self.engine.wait_while(None, |active| {
@@ -114,7 +126,7 @@ impl Runner {
             Ok(()) => "",
             Err(_) => "CodeDrop met a fault of its own. Read the files to see how they stand.",
         };
-        self.finish(fault);
+        self.finish(fault)
     }
 
     /// Ends a turn whose process died.
@@ -125,7 +137,7 @@ impl Runner {
                 "This was interrupted, because CodeDrop stopped, and is not run again. Check how far it got before you repeat it."
             }
         };
-        self.finish(fault);
+        drop(self.finish(fault));
     }
 
     fn take_calls(&mut self) {
@@ -198,7 +210,8 @@ impl Runner {
 
     /// The project and its rules as they are at this moment.
     pub fn workspace(&self) -> Result<Workspace> {
-        self.engine.conversation_workspace(&self.conversation.id)?.sound()
+        let just_read = locked(&self.just_read).take();
+        just_read.map_or_else(|| self.engine.conversation_workspace(&self.conversation.id), Ok)?.sound()
     }
 
     /// Text from the rendered page may have lost line breaks or be cut short.
@@ -243,26 +256,38 @@ impl Runner {
         self.save(TurnState::Running, durability)
     }
 
+    /// Makes sure that the turn is on record before it reaches beyond the project's files.
+    pub fn store(&mut self) -> Result<()> {
+        if self.unstored.is_some() { self.save(TurnState::Running, Durability::Lazy) } else { Ok(()) }
+    }
+
     pub fn save(&mut self, state: TurnState, durability: Durability) -> Result<()> {
         self.record.state = state;
-        let TurnRecord { id, progress, message, delivery, mode, .. } = &self.record;
-        let saved = self.engine.update_turn(id, durability, |stored| {
+        let TurnRecord { id, project, progress, message, delivery, mode, .. } = &self.record;
+        let update = |stored: &mut TurnRecord| {
             (stored.state, stored.progress, stored.message, stored.mode) =
                 (state, progress.clone(), message.clone(), *mode);
             // Looked at inside the write, so that a newer reply either sees this delivery or is seen here.
             stored.delivery =
                 if matches!(self.halt(), None | Some(Halt::Closing)) { *delivery } else { Delivery::None };
             Some(())
-        });
+        };
+        let saved = match &self.unstored {
+            None => self.engine.update_turn(id, durability, update).map(drop),
+            Some(text) => self.engine.insert_turn(&self.record, text, durability).map(|_| {
+                self.engine.emit(Event::Turn { project: project.clone(), turn: id.clone() });
+            }),
+        };
+        self.unstored.take_if(|_| saved.is_ok());
         locked(&self.engine.0.turns.active)
             .entry(id.clone())
             .and_modify(|active| active.waiting = state == TurnState::Waiting);
         self.engine.0.turns.changed.notify_all();
-        saved.map(drop)
+        saved
     }
 
     /// `fault` explains the calls that have not ended.
-    fn finish(mut self, fault: &str) {
+    fn finish(mut self, fault: &str) -> Result<CallEnd> {
         let faulty = self.next() + self.record.progress.acting.max(1);
         while self.next() < self.record.calls.len() {
             let ended = if self.next() < faulty {
@@ -282,7 +307,11 @@ impl Runner {
         let saved = self.save(TurnState::Done, Durability::Lazy);
         if let Err(error) = saved.and_then(|()| if self.acted { self.engine.prune() } else { Ok(()) }) {
             tracing::error!("turn {}: {error}", self.record.id);
+            if self.unstored.is_some() {
+                return Err(error);
+            }
         }
+        Ok(CallEnd { result: self.record.progress.settled.pop().map(Into::into), mode: self.record.mode })
     }
 }
 

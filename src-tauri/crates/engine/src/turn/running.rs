@@ -27,6 +27,7 @@ const STARTUP: Duration = Duration::from_millis(1500);
 impl Runner {
     pub fn run_command(&mut self, workspace: &Workspace, command: &Offered) -> Result<Ended, Ended> {
         let Offered { run, folder, ruling, .. } = command;
+        self.store()?;
         if !workspace.root.absolute(folder).is_dir() {
             return Err(Refusal::error(format!(
                 "`{folder}` is not a folder. `path` names the folder that the command runs in."

@@ -159,12 +159,12 @@ impl Draft<'_> {
             )));
         }
         let (bytes, lines) = change(&document)?;
-        let new = document.format.decode(bytes.get(document.format.bom..).unwrap_or_default()).replace("\r\n", "\n");
         let new = if document.bytes.is_ascii() {
-            crate::decode(&bytes, self.root.encoding).replace("\r\n", "\n")
+            crate::decode(&bytes, self.root.encoding)
         } else {
-            new
+            document.format.decode(bytes.get(document.format.bom..).unwrap_or_default()).into_owned()
         };
+        let new = if new.contains('\r') { new.replace("\r\n", "\n") } else { new };
         let node = self.set.file(bytes, mode);
         let replaced = self.entry(path)?.after.replace(node);
         self.forget_unused(replaced.as_ref().and_then(Node::hash));

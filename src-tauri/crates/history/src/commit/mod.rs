@@ -41,6 +41,13 @@ impl Plan {
     }
 }
 
+fn failed(operation: &Operation, fault: Fault) -> Error {
+    match fault {
+        Fault::Unexpected => Error::Stale(operation.path.clone()),
+        Fault::Io(source) => Error::Write { path: operation.path.clone(), source },
+    }
+}
+
 impl Locked<'_> {
     /// Writes `set` and records how to take it back. A set that changes nothing gives `None`.
     pub fn commit(&self, set: &ChangeSet, label: &Label) -> Result<Option<ChangeId>> {
@@ -91,18 +98,16 @@ impl Locked<'_> {
         };
         let plan = Plan { token: random_id(6)?, stages: operations.iter().map(stage).collect(), operations };
         let (backups, needed) = (self.backups(), Vec::from_iter(needed.iter().map(String::as_str)));
+        let journal = |db: &rusqlite::Connection| {
+            db.prepare_cached("INSERT INTO journal VALUES (?, ?)")?.execute((&self.id, to_json(&plan)?))
+        };
         // Either may reach the disk first: a rollback needs no backup until an operation has happened.
         let (backed_up, journalled) = syncs::both(
             || backups.sync(&needed),
-            || {
-                self.store.write(Durability::Synced, |db| {
-                    db.prepare_cached("INSERT INTO journal VALUES (?, ?)")?.execute((&self.id, to_json(&plan)?))
-                })
-            },
+            || self.store.write(Durability::Synced, journal).map(|_| self.stage(&plan, records)),
         );
-        journalled?;
-        let backed_up = backed_up.map_err(Error::data(&backups.folder));
-        let done = backed_up.and_then(|()| self.carry_out(&plan, records)).and_then(|()| {
+        let staged = journalled?.and(backed_up.map_err(Error::data(&backups.folder)));
+        let done = staged.and_then(|()| self.carry_out(&plan)).and_then(|()| {
             self.store.write(Durability::Synced, |db| {
                 records.iter_mut().try_for_each(|record| records::save(db, &self.id, record))?;
                 db.prepare_cached("DELETE FROM journal WHERE project = ?")?.execute([&self.id])
@@ -151,12 +156,9 @@ impl Locked<'_> {
         Ok(needed.into_iter().map(String::from).collect())
     }
 
-    fn carry_out(&self, plan: &Plan, records: &mut [Record]) -> Result<()> {
+    /// Writes what the operations need, and changes no file of the project.
+    fn stage(&self, plan: &Plan, records: &mut [Record]) -> Result<()> {
         let disk = self.disk();
-        let failed = |operation: &Operation, fault| match fault {
-            Fault::Unexpected => Error::Stale(operation.path.clone()),
-            Fault::Io(source) => Error::Write { path: operation.path.clone(), source },
-        };
         for (index, record) in records.iter_mut().enumerate().filter(|(_, record)| record.undone.is_none()) {
             record.trash = self.put_in_trash(record, &format!("{}-{index}", plan.token))?;
         }
@@ -168,6 +170,11 @@ impl Locked<'_> {
             }
             syncs::each(&staged, &File::sync_all).map_err(|error| failed(batch[0].1, error.into()))?;
         }
+        Ok(())
+    }
+
+    fn carry_out(&self, plan: &Plan) -> Result<()> {
+        let disk = self.disk();
         for (index, operation) in plan.operations.iter().enumerate() {
             disk.perform(operation, &plan.temporary(index)).map_err(|fault| failed(operation, fault))?;
         }

@@ -29,7 +29,8 @@ pub enum Durability {
 
 pub struct Store {
     folder: PathBuf,
-    connection: Mutex<Connection>,
+    /// With the durability that it is set to.
+    connection: Mutex<(Connection, Option<Durability>)>,
     set_aside: Option<PathBuf>,
     pub(crate) snapshots: Mutex<HashMap<String, Cached>>,
     probe: Option<Probe>,
@@ -45,7 +46,7 @@ impl Store {
         let (connection, set_aside) = schema::open(folder)?;
         Ok(Self {
             folder: folder.to_owned(),
-            connection: Mutex::new(connection),
+            connection: Mutex::new((connection, None)),
             set_aside,
             snapshots: Mutex::default(),
             probe: None,
@@ -72,7 +73,7 @@ impl Store {
 
     pub fn read<T>(&self, query: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
         let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
-        query(&connection).map_err(|error| schema::noting_damage(&self.folder, error))
+        query(&connection.0).map_err(|error| schema::noting_damage(&self.folder, error))
     }
 
     /// Runs `change` in one transaction.
@@ -81,14 +82,18 @@ impl Store {
         durability: Durability,
         change: impl FnOnce(&Connection) -> rusqlite::Result<T>,
     ) -> Result<T> {
-        let mut connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
-        let level = if durability == Durability::Synced { "FULL" } else { "NORMAL" };
-        let written = connection.pragma_update(None, "synchronous", level).and_then(|()| {
+        let (connection, set_to) = &mut *self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        let write = || {
+            if *set_to != Some(durability) {
+                let level = if durability == Durability::Synced { "FULL" } else { "NORMAL" };
+                connection.pragma_update(None, "synchronous", level)?;
+                *set_to = Some(durability);
+            }
             let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let value = change(&transaction)?;
             transaction.commit().map(|()| value)
-        });
-        written.map_err(|error| schema::noting_damage(&self.folder, error))
+        };
+        write().map_err(|error| schema::noting_damage(&self.folder, error))
     }
 
     /// The file whose lock stands for `name`, among all processes.
