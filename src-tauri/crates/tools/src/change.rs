@@ -97,11 +97,11 @@ fn each<T>(parts: &[T], noun: &str, mut plan: impl FnMut(&T) -> Planned<Output>)
 pub(crate) fn written(rewrite: Rewrite) -> Planned<Output> {
     placeholder::refuse(&rewrite)?;
     let Rewrite { path, old, new, lines } = rewrite;
-    let (path, count) = (one_line(&path, 300), new.lines().count());
+    let (path, count) = (one_line(&path, 300), || new.lines().count());
     Ok(Output::from(match (old, &lines[..]) {
-        (None, _) => format!("Created {path} (lines: {count})."),
+        (None, _) => format!("Created {path} (lines: {}).", count()),
         (Some(old), _) if old == new => format!("The text of {path} is as it was."),
-        (_, []) => format!("Wrote {path} (lines: {count})."),
+        (_, []) => format!("Wrote {path} (lines: {}).", count()),
         (_, [line]) => format!("Edited {path} at line {line}."),
         (_, lines) => format!("Edited {path} in {} places.", lines.len()),
     }))

@@ -36,6 +36,10 @@ impl Call {
 
     /// Like [`Self::run`] but quicker, for an engine that never waits for an approval: the turn holds a pooled thread.
     pub async fn run_unattended(&self, engine: &Engine) -> Result<CallEnd, Error> {
+        // Reading the start of a file takes about as long as handing it to another thread and back.
+        if self.tool == "read_file" && !self.arguments.contains_key("start_line") {
+            return engine.run_call(&self.conversation, self.text(), |_| ());
+        }
         let (conversation, text) = (self.conversation.clone(), self.text());
         let (announce, mut announced) = tokio::sync::oneshot::channel();
         let end = blocking(engine, move |engine| {

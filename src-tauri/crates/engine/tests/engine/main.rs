@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod approvals;
+mod calls;
 mod configuration;
 mod desk;
 mod every_tool;

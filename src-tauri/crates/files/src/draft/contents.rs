@@ -1,10 +1,12 @@
 //! Changes to what a file holds.
 
+use std::sync::Arc;
+
 use super::{Draft, Use};
 use crate::edit::{apply_patch, locate};
 use crate::resolve::Tree;
 use crate::text::Document;
-use crate::{Edit, Error, FilePatch, Kind, Node, Result, hash_of};
+use crate::{Content, Edit, Error, FilePatch, Kind, Node, Result, hash_of};
 
 /// A file's text before and after one change, with LF endings.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -149,7 +151,10 @@ impl Draft<'_> {
         let path = &self.written_name(named)?;
         let document = Document::new(self.root, path, self.bytes(path)?)?;
         let current = self.entry(path)?.after.clone();
-        if current.as_ref().and_then(Node::hash) != Some(&hash_of(&document.bytes)) {
+        let hash = current.as_ref().and_then(Node::hash);
+        let held = hash.and_then(|hash| self.set.contents.get(hash));
+        let is_own = matches!(held, Some(Content::Bytes(bytes)) if Arc::ptr_eq(bytes, &document.bytes));
+        if !is_own && hash != Some(&hash_of(&document.bytes)) {
             return Err(Error::Refused(format!("`{path}` is being written by another program. Send the call again.")));
         }
         let mode = current.and_then(|node| node.mode()).unwrap_or_default();
@@ -164,7 +169,7 @@ impl Draft<'_> {
         } else {
             document.format.decode(bytes.get(document.format.bom..).unwrap_or_default()).into_owned()
         };
-        let new = if new.contains('\r') { new.replace("\r\n", "\n") } else { new };
+        let new = if memchr::memchr(b'\r', new.as_bytes()).is_some() { new.replace("\r\n", "\n") } else { new };
         let node = self.set.file(bytes, mode);
         let replaced = self.entry(path)?.after.replace(node);
         self.forget_unused(replaced.as_ref().and_then(Node::hash));

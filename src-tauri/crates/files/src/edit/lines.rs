@@ -37,14 +37,11 @@ pub(super) struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub fn of(text: &'a str) -> Self {
-        let lines: Vec<_> = text.split_terminator('\n').collect();
         let mut starts = vec![0];
-        starts.extend(
-            lines
-                .iter()
-                .scan(0, |at, line| Some(*at + line.len() + 1).inspect(|end| *at = *end))
-                .map(|end| end.min(text.len())),
-        );
+        starts.extend(memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1));
+        starts.extend(Some(text.len()).filter(|end| starts.last() != Some(end)));
+        let whole = starts.windows(2).map(|pair| &text[pair[0]..pair[1]]);
+        let lines: Vec<_> = whole.map(|line| line.strip_suffix('\n').unwrap_or(line)).collect();
         let indented = |blank: char| lines.iter().filter(|line| line.starts_with(blank)).count();
         Self { text, starts, uses_tabs: indented('\t') > indented(' '), lines }
     }
