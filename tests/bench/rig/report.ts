@@ -18,9 +18,11 @@ export interface Row {
 type Unit = "ms" | "MiB" | "ticks" | "watches";
 type Pair<Sample> = [Sample[], Sample[]];
 
+const singular: Partial<Record<Unit, string>> = { ticks: "tick", watches: "watch" };
+
 export const number = (value: number) =>
   value.toLocaleString("en", value < 10 ? { maximumSignificantDigits: 2 } : { maximumFractionDigits: 0 });
-const amount = (value: number, unit: Unit) => `${number(value)} ${unit}`;
+const amount = (value: number, unit: Unit) => `${number(value)} ${value === 1 ? (singular[unit] ?? unit) : unit}`;
 const times = (ratio: number) => `${ratio.toLocaleString("en", { maximumSignificantDigits: 3 })} ×`;
 
 export function versus(
