@@ -1,7 +1,7 @@
 import { setTimeout as pause } from "node:timers/promises";
 import { Client } from "../../desktop/rig/client";
 import { Project } from "../../desktop/rig/project";
-import { proportional, ticks } from "../rig/proc";
+import { proportional, ticks, wakeUps } from "../rig/proc";
 import { alone } from "../rig/report";
 import { source } from "../rig/source";
 import { openApp, startHidden } from "../rig/stage";
@@ -13,11 +13,14 @@ export default async function* () {
   await app.stop();
 
   const { pid, checkHidden } = await startHidden(app);
-  await pause(3000);
-  const before = ticks(pid);
+  // The pools of tokio and GLib end their start-up threads after 10 and 15 seconds.
+  await pause(20_000);
+  const before = { ticks: ticks(pid), wakeUps: wakeUps(pid) };
   await pause(10_000);
-  const used = ticks(pid) - before;
+  const used = ticks(pid) - before.ticks;
+  const woken = wakeUps(pid) - before.wakeUps;
   await checkHidden();
   yield alone("In the tray, never opened: PSS of all processes", [proportional(pid)], "MiB", 120);
   yield alone("CPU there, in 10 idle seconds", [used], "ticks", 0);
+  yield alone("Threads woken in those seconds", [woken], "times");
 }

@@ -47,6 +47,16 @@ export const ticks = (root: number) =>
       .reduce((sum, each) => sum + each, 0),
   );
 
+/** How often the threads that are alive have gone to sleep. It shows timers too brief to add up to a tick. */
+export const wakeUps = (root: number) =>
+  total(root, (pid) =>
+    readdirSync(`/proc/${pid}/task`).reduce(
+      (sum, thread) =>
+        sum + Number(/^voluntary_ctxt_switches:\s+(\d+)/m.exec(read(pid, `task/${thread}/status`))?.[1] ?? 0),
+      0,
+    ),
+  );
+
 export const watches = (root: number) =>
   total(root, (pid) =>
     readdirSync(`/proc/${pid}/fdinfo`).reduce(

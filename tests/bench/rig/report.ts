@@ -15,10 +15,10 @@ export interface Row {
   samples: unknown;
 }
 
-type Unit = "ms" | "MiB" | "ticks" | "watches";
+type Unit = "ms" | "MiB" | "ticks" | "times" | "watches";
 type Pair<Sample> = [Sample[], Sample[]];
 
-const singular: Partial<Record<Unit, string>> = { ticks: "tick", watches: "watch" };
+const singular: Partial<Record<Unit, string>> = { ticks: "tick", times: "time", watches: "watch" };
 
 export const number = (value: number) =>
   value.toLocaleString("en", value < 10 ? { maximumSignificantDigits: 2 } : { maximumFractionDigits: 0 });
