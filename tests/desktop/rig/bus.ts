@@ -8,9 +8,19 @@ export interface Target {
 /** A connection to the test's own session bus. */
 export class Bus {
   readonly connection: ReturnType<typeof sessionBus>;
+  #closed = false;
 
   constructor(busAddress: string) {
     this.connection = sessionBus({ busAddress });
+    // Calls still arrive after `close`, and answering one throws. The first handler takes them.
+    this.connection.addMethodHandler(() => this.#closed);
+  }
+
+  close(): void {
+    this.#closed = true;
+    // A daemon that ends before it has read everything resets the connection.
+    this.connection.on("error", () => undefined);
+    this.connection.disconnect();
   }
 
   /** `method` is the interface and the member, as in `org.freedesktop.DBus.ListNames`. */

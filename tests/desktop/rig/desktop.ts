@@ -122,7 +122,7 @@ export class Desktop {
   clipboard = () => this.run("xclip", "-out", "-selection", "clipboard").catch(() => "");
 
   async stop(): Promise<void> {
-    this.bus?.connection.disconnect();
+    this.bus?.close();
     for (const child of this.#children.reverse()) {
       const exited = child.exitCode === null && child.signalCode === null && once(child, "exit");
       // Only the display has files outside the home folder to clear away.
