@@ -63,6 +63,8 @@ export class Bridge {
       env: { ...process.env, ...env, SHELL: "/bin/sh", CODEDROP_LANG: "en" },
     });
     [this.terminal, this.output, this.answered] = [terminal, "", 0];
+    // The last question of a killed bridge may be read, and answered, after its terminal has closed.
+    terminal.stdin.on("error", () => undefined);
     terminal.stdout.setEncoding("utf8").on("data", (text: string) => {
       this.output += stripVTControlCharacters(text);
       if (approveAll && this.asked > this.answered) this.type("y");

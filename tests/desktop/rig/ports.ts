@@ -2,7 +2,8 @@ import { once } from "node:events";
 import { connect, createServer, type AddressInfo, type Server } from "node:net";
 
 export async function occupyPort(port = 0): Promise<Server> {
-  const server = createServer().listen(port, "127.0.0.1");
+  // A caller that is ended resets its connection.
+  const server = createServer((socket) => socket.on("error", () => undefined)).listen(port, "127.0.0.1");
   await once(server, "listening");
   return server;
 }
