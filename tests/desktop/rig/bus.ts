@@ -1,3 +1,4 @@
+import type { EventEmitter } from "node:events";
 import { Message, sessionBus } from "@jellybrick/dbus-next";
 
 export interface Target {
@@ -18,8 +19,8 @@ export class Bus {
 
   close(): void {
     this.#closed = true;
-    // A daemon that ends before it has read everything resets the connection.
-    this.connection.on("error", () => undefined);
+    // A daemon that ends before it has read everything resets the connection. The library's types omit that event.
+    (this.connection as EventEmitter).on("error", () => undefined);
     this.connection.disconnect();
   }
 
