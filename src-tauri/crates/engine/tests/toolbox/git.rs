@@ -168,6 +168,32 @@ fn adding_a_folder_leaves_secrets_unstaged_and_naming_one_asks() {
 }
 
 #[test]
+fn adding_a_folder_never_stages_a_tracked_secret_that_is_ignored_or_gone() {
+    for (name, ignored) in [(".env", Some(".env")), ("conf/.env", Some("conf/")), ("私/a", Some("私")), (".env", None)]
+    {
+        let bench = Bench::attended(&[(name, "KEY=1\n"), ("a.txt", "1")]).committed();
+        bench.permit(json!({"deny": ["Read(^私$)"]}));
+        let add = |paths: &[&str]| bench.approve(&[json!({"tool": "git_add", "paths": paths})]).1.remove(0);
+        bench.write(".gitignore", ignored.unwrap_or_default());
+        expect(&add(&["."]), Status::Ok, &[]);
+        bench.git("commit -q -m ignore");
+
+        bench.write("a.txt", "2");
+        match ignored {
+            Some(_) => bench.write(name, "KEY=2\n"),
+            None => std::fs::remove_file(bench.root.join(name)).unwrap(),
+        }
+        expect(&add(&["."]), Status::Error, &["Nothing was staged", "Name the files"]);
+        assert_eq!(bench.git("diff --staged --name-only"), "", "{name}");
+        expect(&add(&["a.txt"]), Status::Ok, &[]);
+        if name == ".env" {
+            expect(&add(&[".", name]), Status::Ok, &[]);
+            assert_eq!(bench.git("diff --staged --name-only"), ".env\na.txt\n");
+        }
+    }
+}
+
+#[test]
 fn rules_for_commands_hold_for_the_git_tools() {
     let bench = Bench::new(&[("a.txt", "one\n")]).committed();
     bench.permit(json!({"deny": ["Bash(git commit)", "Bash(git log)", "git_status"]}));

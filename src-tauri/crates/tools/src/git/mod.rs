@@ -171,12 +171,28 @@ fn git_add(call: &Call, view: &dyn View) -> Planned<Run> {
     let (folders, files): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(|path| view.is_folder(path));
     let mut withheld: Vec<_> = folders.iter().flat_map(|folder| view.files(folder).withheld).collect();
     withheld.retain(|path| !files.contains(path));
-    let excluded = withheld.iter().map(|path| format!(":(exclude,literal){path}"));
-    let command = words("git add --", paths.iter().map(|path| pathspec(path)).chain(excluded));
+    let specs = |paths: &[String], but: &[String]| -> Vec<String> {
+        let excluded = but.iter().map(|path| format!(":(exclude,literal){path}"));
+        paths.iter().map(|path| pathspec(path)).chain(excluded).collect()
+    };
+    let command = words("git add --", specs(&paths, &withheld));
+    let swept = words("git ls-files --modified -z --", specs(&folders, &[&withheld[..], &files].concat()));
+    let check = (!folders.is_empty()).then(|| Check { commands: vec![swept], verify: stages_no_secret });
     let notes = (!withheld.is_empty()).then(|| format!("Not staged, as secret or denied: {}.", withheld.len()));
     let hints =
         &[("did not match any files", "A path is literal, never a pattern or an option. `.` stages everything.")];
-    Ok(Run { reads: files, notes: Vec::from_iter(notes), hints, ..run(view, command)? })
+    Ok(Run { reads: files, notes: Vec::from_iter(notes), hints, check, ..run(view, command)? })
+}
+
+/// Git also stages tracked files that a walk of the folder does not meet: ignored ones, and deleted ones.
+fn stages_no_secret(printed: &[Printed], view: &dyn View) -> Planned<()> {
+    if printed[0].names().all(|name| view.shows(&name)) {
+        return Ok(());
+    }
+    Err(Refusal::error(
+        "Nothing was staged: the folder holds a change to a tracked file that is secret or denied. \
+         Name the files to stage, as git_status lists them.",
+    ))
 }
 
 /// Models put several paths on one line. It is parted only if it names nothing as a whole, and each part does.
