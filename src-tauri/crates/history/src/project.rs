@@ -38,8 +38,14 @@ impl<'a> Deref for Locked<'a> {
 }
 
 impl Store {
+    /// The history whose id is made from the path of `root`.
     pub fn history<'a>(&'a self, root: &'a Root) -> History<'a> {
-        History { store: self, root, id: project_id(root.path()) }
+        self.history_of(&project_id(root.path()), root)
+    }
+
+    /// The history of the project with a stored `id`, whose folder is `root` now, wherever it was before.
+    pub fn history_of<'a>(&'a self, id: &str, root: &'a Root) -> History<'a> {
+        History { store: self, root, id: id.to_owned() }
     }
 
     /// Finishes what crashed processes left: rolls back their commits, and records what their commands did.
@@ -52,7 +58,7 @@ impl Store {
             // A project on a drive that is not mounted is recovered when it is next used.
             let Ok(root) = path.and_then(|path| Root::open(Path::new(&path))) else { continue };
             let root = root.excluding(self.folder());
-            if let Err(error) = self.history(&root).lock().and_then(|locked| locked.finish_abandoned()) {
+            if let Err(error) = self.history_of(&id, &root).lock().and_then(|locked| locked.finish_abandoned()) {
                 tracing::warn!("{}: {error}", root.path().display());
             }
         }
@@ -79,13 +85,15 @@ impl<'a> History<'a> {
         Blobs::at(self.area("backups").join("contents"))
     }
 
-    /// Makes the project's backup folder, durably, the first time.
+    /// Makes the project's backup folder, durably, the first time, and notes where a moved project is now.
     pub(crate) fn prepare(&self) -> Result<()> {
         let folder = self.area("backups");
-        if ["contents", "changes", ROOT_FILE].iter().all(|name| folder.join(name).exists()) {
+        let root = self.root.path().to_string_lossy();
+        let file = folder.join(ROOT_FILE);
+        let is_noted = std::fs::read_to_string(&file).is_ok_and(|noted| noted == root);
+        if is_noted && ["contents", "changes"].iter().all(|name| folder.join(name).exists()) {
             return Ok(());
         }
-        let (root, file) = (self.root.path().to_string_lossy(), folder.join(ROOT_FILE));
         let made = ["contents", "changes"].iter().try_for_each(|name| std::fs::create_dir_all(folder.join(name)));
         let made = made.and_then(|()| std::fs::write(&file, root.as_bytes()));
         made.and_then(|()| file.ancestors().take(4).try_for_each(crate::syncs::sync_path))

@@ -96,7 +96,7 @@ pub(crate) fn save(db: &Connection, project: &str, record: &mut Record) -> rusql
         to_json(record)?,
     ))?;
     db.prepare_cached("DELETE FROM versions WHERE change = ?")?.execute([id])?;
-    let mut insert = db.prepare_cached("INSERT INTO versions VALUES (?, ?, ?, ?)")?;
+    let mut insert = db.prepare_cached("INSERT INTO versions (change, project, path, hash) VALUES (?, ?, ?, ?)")?;
     files.iter().try_for_each(|(path, hash, _)| insert.execute((id, project, path, hash)).map(drop))
 }
 

@@ -9,7 +9,11 @@ use super::{lock_file, now, rebuild};
 use crate::{Error, Result};
 
 /// A released migration never changes. Add a file, and a fixture of the new version to the tests.
-const MIGRATIONS: [&str; 2] = [include_str!("../../migrations/0001.sql"), include_str!("../../migrations/0002.sql")];
+const MIGRATIONS: [&str; 3] = [
+    include_str!("../../migrations/0001.sql"),
+    include_str!("../../migrations/0002.sql"),
+    include_str!("../../migrations/0003.sql"),
+];
 pub const FORMAT_VERSION: u32 = MIGRATIONS.len() as u32;
 
 const DATABASE: &str = "codedrop.db";
