@@ -24,14 +24,26 @@ async function look(name: string, page: Page, scope?: string): Promise<void> {
   }
 }
 
-/** Presses Tab until the control has the focus, then Enter. */
-async function reach(control: Locator): Promise<void> {
+/** Presses Tab until the control has the focus. */
+async function tabTo(control: Locator): Promise<void> {
   await control.waitFor();
   for (let presses = 0; !(await control.evaluate((it) => it.matches(":focus"))); presses++) {
     expect(presses, `Tab never reached ${control}`).toBeLessThan(60);
     await control.page().keyboard.press("Tab");
   }
+}
+
+/** Activates the control by keyboard alone. */
+async function reach(control: Locator): Promise<void> {
+  await tabTo(control);
   await control.page().keyboard.press("Enter");
+}
+
+/** Presses a key that closes the page. The page may be gone before it has acknowledged the key, and takes no release. */
+async function pressToClose(page: Page, key: string): Promise<void> {
+  const closed = page.waitForEvent("close");
+  await Promise.allSettled([page.keyboard.down(key)]);
+  await closed;
 }
 
 test("the popup and all that is drawn in a chat pass axe, and work by keyboard", async () => {
@@ -75,7 +87,8 @@ test("the popup and all that is drawn in a chat pass axe, and work by keyboard",
 
   await page.locator('[data-need="stream"]').waitFor();
   await look("connected", page);
-  await reach(button("Point at it", page).first());
+  await tabTo(button("Point at it", page).first());
+  await pressToClose(page, "Enter");
   await chat.page.locator("codedrop-dock .pointer").waitFor();
   await look("pointing", chat.page, ours);
   await chat.page.keyboard.press("Escape");

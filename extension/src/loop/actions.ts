@@ -8,7 +8,7 @@ import { queued, type ChatChange } from "./chat";
 import { fingerprint } from "./inbox";
 import type { Loop } from "./loop";
 import { isOwnMessage, newRequestMarker } from "./markers";
-import type { Visit } from "./visit";
+import type { OpenChat } from "./open-chat";
 import { worker } from "./worker";
 
 export type ActionName =
@@ -46,11 +46,11 @@ export class Actions {
     if (name === "pointAtSend") return this.pointing.set("send");
     if (name === "openPopup") return this.perform(() => worker.openPopup());
     if (name === "agentSend") return this.perform(() => this.agentSend());
-    return this.inChat((visit) => this[name](visit));
+    return this.inChat((openChat) => this[name](openChat));
   }
 
   undo(turn: string): Promise<void> {
-    return this.inChat((visit) => visit.act(turn, "undo"));
+    return this.inChat((openChat) => openChat.act(turn, "undo"));
   }
 
   repair(control: Control, element: Element): Promise<void> {
@@ -58,10 +58,10 @@ export class Actions {
     return this.perform(() => worker.repair(control, describe(element)));
   }
 
-  private inChat(action: (visit: Visit) => Outcome | Promise<void>): Promise<void> {
+  private inChat(action: (openChat: OpenChat) => Outcome | Promise<void>): Promise<void> {
     return this.perform(async () => {
-      const { visit } = this.loop.locator;
-      return (visit && (await action(visit))) ?? undefined;
+      const { openChat } = this.loop.locator;
+      return (openChat && (await action(openChat))) ?? undefined;
     });
   }
 
@@ -83,62 +83,62 @@ export class Actions {
     this.loop.typing.finish();
     controls.dismissLimits();
 
-    const { visit } = locator;
+    const { openChat } = locator;
     // A second press, before the first has taken the draft.
-    if (visit?.chat.outbox?.draft === draft && !visit.chat.pause) return;
-    if (visit?.chat.introduced && (await isKnown(visit))) {
-      return this.enqueue(visit, (await worker.followUp(visit.id, draft)).message, draft);
+    if (openChat?.chat.outbox?.draft === draft && !openChat.chat.pause) return;
+    if (openChat?.chat.introduced && (await isKnown(openChat))) {
+      return this.enqueue(openChat, (await worker.followUp(openChat.id, draft)).message, draft);
     }
     const chat = await worker.start(draft);
-    if (visit) await worker.forget(visit.id);
+    if (openChat) await worker.forget(openChat.id);
     await locator.enter(chat);
   }
 
   /** Queues a message of the user's. A result that is still to be delivered goes with it, in front. */
-  private async enqueue(visit: Visit, message: string, draft: string): Outcome {
-    if (visit.last && visit.last.state !== "done") return "notice.unfinished";
-    if (visit.isBehind(this.loop.transcript())) return "status.behind";
-    const result = visit.undelivered;
+  private async enqueue(openChat: OpenChat, message: string, draft: string): Outcome {
+    if (openChat.last && openChat.last.state !== "done") return "notice.unfinished";
+    if (openChat.isBehind(this.loop.transcript())) return "status.behind";
+    const result = openChat.undelivered;
     const marker = newRequestMarker();
     const text = [result?.message, message, marker].filter(Boolean).join("\n\n");
     const outbox = queued(marker, text, { draft, turn: result?.id ?? null });
-    await visit.lead({ ...this.goOn(visit), outbox, inbox: null, fault: null });
+    await openChat.lead({ ...this.goOn(openChat), outbox, inbox: null, fault: null });
   }
 
-  private goOn({ turns }: Visit): ChatChange {
+  private goOn({ turns }: OpenChat): ChatChange {
     return { pause: null, attendedAt: turns.length, resumedAt: turns.length };
   }
 
-  private async stop(visit: Visit): Promise<void> {
-    const { outbox } = visit.chat;
+  private async stop(openChat: OpenChat): Promise<void> {
+    const { outbox } = openChat.chat;
     const composer = this.loop.controls.composer();
-    if (outbox && composer && visit.pressed !== outbox.marker && holds(composer, outbox.text)) {
+    if (outbox && composer && openChat.pressed !== outbox.marker && holds(composer, outbox.text)) {
       setComposer(composer, outbox.draft);
-      await visit.change({ outbox: { ...outbox, state: "queued" } });
+      await openChat.change({ outbox: { ...outbox, state: "queued" } });
     }
-    await visit.change({ pause: "stopped" });
-    if (visit.last && visit.last.state !== "done") await visit.act(visit.last.id, "cancel");
+    await openChat.change({ pause: "stopped" });
+    if (openChat.last && openChat.last.state !== "done") await openChat.act(openChat.last.id, "cancel");
   }
 
-  private async resume(visit: Visit): Promise<void> {
+  private async resume(openChat: OpenChat): Promise<void> {
     this.loop.controls.dismissLimits();
-    await visit.lead({ ...this.goOn(visit), ...(this.loop.outgoing(visit) && { fault: null }) });
+    await openChat.lead({ ...this.goOn(openChat), ...(this.loop.outgoing(openChat) && { fault: null }) });
   }
 
-  private async showApproval(visit: Visit): Promise<void> {
-    const asking = visit.turns.findLast(({ state, undo }) => state === "waiting" || undo === "asking");
-    if (asking) await visit.act(asking.id, "show");
+  private async showApproval(openChat: OpenChat): Promise<void> {
+    const asking = openChat.turns.findLast(({ state, undo }) => state === "waiting" || undo === "asking");
+    if (asking) await openChat.act(asking.id, "show");
   }
 
-  private async remind(visit: Visit): Outcome {
+  private async remind(openChat: OpenChat): Outcome {
     if (this.loop.isBusy()) return "notice.busy";
-    return this.enqueue(visit, (await worker.reminder(visit.id)).message, "");
+    return this.enqueue(openChat, (await worker.reminder(openChat.id)).message, "");
   }
 
   /** The user takes over the delivery, so from here on the message counts as sent. */
-  private async copyMessage(visit: Visit): Outcome {
-    const outbox = this.loop.outgoing(visit);
-    const text = outbox?.text ?? visit.last?.message;
+  private async copyMessage(openChat: OpenChat): Outcome {
+    const outbox = this.loop.outgoing(openChat);
+    const text = outbox?.text ?? openChat.last?.message;
     if (!text) return "notice.nothingToCopy";
     try {
       await navigator.clipboard.writeText(text);
@@ -146,10 +146,10 @@ export class Actions {
       return "notice.noClipboard";
     }
     if (!outbox) return "notice.copied";
-    visit.placed = outbox.marker;
+    openChat.placed = outbox.marker;
     const sent = { marker: outbox.marker, at: Date.now() };
-    await visit.lead({
-      ...this.goOn(visit),
+    await openChat.lead({
+      ...this.goOn(openChat),
       outbox: { ...outbox, state: "taken" },
       sent,
       introduced: true,
@@ -158,39 +158,39 @@ export class Actions {
     return "notice.copied";
   }
 
-  private async pasteReply(visit: Visit): Outcome {
+  private async pasteReply(openChat: OpenChat): Outcome {
     const text = await navigator.clipboard.readText().catch(() => undefined);
     if (text === undefined) return "notice.noClipboard";
     if (!text.trim()) return "notice.emptyClipboard";
     // Our own messages hold example calls.
     if (isOwnMessage(text)) return "notice.ownClipboard";
     const name = await fingerprint(text);
-    if (visit.last?.reply_id.endsWith(name) && this.repeatedPaste !== visit.last.id) {
-      this.repeatedPaste = visit.last.id;
+    if (openChat.last?.reply_id.endsWith(name) && this.repeatedPaste !== openChat.last.id) {
+      this.repeatedPaste = openChat.last.id;
       return "notice.samePaste";
     }
-    const answers = visit.chat.sent?.marker;
+    const answers = openChat.chat.sent?.marker;
     const inbox = { reply_id: `paste:${answers}:${name}`, text, source: "paste", answers } as const;
-    await visit.lead({ ...this.goOn(visit), inbox, fault: null });
+    await openChat.lead({ ...this.goOn(openChat), inbox, fault: null });
   }
 
-  private async newChat(visit: Visit): Promise<void> {
-    await this.stop(visit);
-    await worker.carryOver(visit.id, visit.turns.findLast(({ said }) => said)?.said);
+  private async newChat(openChat: OpenChat): Promise<void> {
+    await this.stop(openChat);
+    await worker.carryOver(openChat.id, openChat.turns.findLast(({ said }) => said)?.said);
     location.assign(this.loop.site.newChatPath);
   }
 
-  private async leave(visit: Visit): Promise<void> {
+  private async leave(openChat: OpenChat): Promise<void> {
     // Leaving must work while the app is off, too.
-    await this.stop(visit).catch(() => undefined);
-    await worker.forget(visit.id);
+    await this.stop(openChat).catch(() => undefined);
+    await worker.forget(openChat.id);
   }
 }
 
 /** Whether the engine still has the conversation. Its project may have been removed. */
-async function isKnown(visit: Visit): Promise<boolean> {
+async function isKnown(openChat: OpenChat): Promise<boolean> {
   try {
-    await visit.load();
+    await openChat.load();
     return true;
   } catch (error) {
     if (Failure.from(error).code === "not_found") return false;

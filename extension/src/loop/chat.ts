@@ -20,6 +20,14 @@ export type Pause =
   | "manyTurns"
   | "repeatedFailure";
 
+/** A ban, a spent quota or a captcha, as the site reported it. */
+export interface Limit {
+  /** The site's own words. */
+  said: string;
+  /** When it ends, in milliseconds since 1970, if the site said. */
+  until: number | null;
+}
+
 /** A message on its way to the chat. */
 export interface Outbox {
   marker: string;
@@ -65,6 +73,8 @@ export interface Chat {
   partialTurn: string | null;
   fault: Fault | null;
   pause: Pause | null;
+  /** What the site said, while the fault or the pause is `limit`. */
+  limit?: Limit | null;
   /** How many turns there were when the user last did something, and when they last said to go on. */
   attendedAt: number;
   resumedAt: number;

@@ -1,25 +1,25 @@
 import { Failure } from "../failure";
 import { isOk } from "./pauses";
-import type { Visit } from "./visit";
+import type { OpenChat } from "./open-chat";
 import { worker } from "./worker";
 
 /** Hands the stored reply to the engine, which runs it unless it knows its id. It stays stored until that worked. */
-export async function submit(visit: Visit): Promise<void> {
-  const { inbox } = visit.chat;
+export async function submit(openChat: OpenChat): Promise<void> {
+  const { inbox } = openChat.chat;
   if (!inbox) return;
   try {
-    const turn = await worker.submit(visit.id, inbox);
-    visit.witness(turn);
-    await visit.change({ inbox: null, partialTurn: inbox.whole === false ? turn.id : null });
+    const turn = await worker.submit(openChat.id, inbox);
+    openChat.witness(turn);
+    await openChat.change({ inbox: null, partialTurn: inbox.whole === false ? turn.id : null });
   } catch (error) {
     const { code } = Failure.from(error);
     if (code !== "too_large" && code !== "invalid") throw error;
-    await visit.change({ inbox: null, fault: "rejected" });
+    await openChat.change({ inbox: null, fault: "rejected" });
   }
 }
 
 /** Whether the last turn was read from code blocks that may be cut short, and something in it did not run. */
-export function wasPartial({ chat, last }: Visit): boolean {
+export function wasPartial({ chat, last }: OpenChat): boolean {
   return !!last && last.id === chat.partialTurn && !last.results.every(isOk);
 }
 

@@ -2,7 +2,7 @@ import type { Transcript } from "../page/transcript";
 import type { Site } from "../sites/site";
 import type { Chat } from "./chat";
 import { openingMarker } from "./markers";
-import { Visit } from "./visit";
+import { OpenChat } from "./open-chat";
 import { worker } from "./worker";
 
 /** A site changes its address before its content, so a new address counts as the chat's only after this long. */
@@ -12,8 +12,8 @@ const HOLD_MS = 120_000;
 
 /** Works out which of our chats, if any, the tab shows. A new chat has no id of the site's until the first reply. */
 export class Locator {
-  visit: Visit | undefined;
-  /** The path for which `visit` holds. */
+  openChat: OpenChat | undefined;
+  /** The path for which `openChat` holds. */
   path: string | undefined;
   private found: { tied: Chat | null; unsettled: Chat[] } | undefined;
 
@@ -26,23 +26,23 @@ export class Locator {
     return this.site.chatPath.exec(location.pathname)?.[1] ?? null;
   }
 
-  /** The visit has yet to be tied to the id in the address. */
+  /** The chat has yet to be tied to the id in the address. */
   get isTying(): boolean {
-    return !!this.visit && this.chatId !== null && !this.visit.chat.chatIds.includes(this.chatId);
+    return !!this.openChat && this.chatId !== null && !this.openChat.chat.chatIds.includes(this.chatId);
   }
 
   refresh(): void {
     this.found = undefined;
-    if (this.visit) this.visit.stale = true;
+    if (this.openChat) this.openChat.stale = true;
   }
 
-  async enter(started: Chat): Promise<Visit> {
+  async enter(started: Chat): Promise<OpenChat> {
     const chat = this.chatId === null ? started : await worker.tie(started.conversation, this.chatId);
     this.found = undefined;
-    return (this.visit = new Visit(chat, this.wake));
+    return (this.openChat = new OpenChat(chat, this.wake));
   }
 
-  async locate(tab: number, read: () => Transcript): Promise<Visit | undefined> {
+  async locate(tab: number, read: () => Transcript): Promise<OpenChat | undefined> {
     const { chatId } = this;
     const path = location.pathname;
     const moved = path !== this.path;
@@ -51,14 +51,14 @@ export class Locator {
     [this.found, this.path] = [found, path];
 
     const chat = found.tied ?? found.unsettled.find((chat) => this.isShown(chat, tab, moved, read()));
-    if (chat?.conversation !== this.visit?.id) this.visit = chat && new Visit(chat, this.wake);
-    if (this.visit && chatId !== null) await this.tie(this.visit, chatId);
-    return this.visit;
+    if (chat?.conversation !== this.openChat?.id) this.openChat = chat && new OpenChat(chat, this.wake);
+    if (this.openChat && chatId !== null) await this.tie(this.openChat, chatId);
+    return this.openChat;
   }
 
   private isShown(stored: Chat, tab: number, moved: boolean, transcript: Transcript): boolean {
-    const current = stored.conversation === this.visit?.id;
-    const chat = (current && this.visit?.chat) || stored;
+    const current = stored.conversation === this.openChat?.id;
+    const chat = (current && this.openChat?.chat) || stored;
     if (transcript.shows(openingMarker(chat.conversation)) || transcript.shows(chat.sent?.marker)) return true;
     if (this.chatId !== null) return false;
     // A chat that never gets an id may have its markers scrolled away, but it is not empty.
@@ -67,13 +67,13 @@ export class Locator {
     return isFresh && chat.tab === tab;
   }
 
-  private async tie(visit: Visit, chatId: string): Promise<void> {
+  private async tie(openChat: OpenChat, chatId: string): Promise<void> {
     if (this.isTying) {
-      if (visit.unchangedFor("address", chatId) < TIE_AFTER_MS) return;
-      visit.chat = await worker.tie(visit.id, chatId);
+      if (openChat.unchangedFor("address", chatId) < TIE_AFTER_MS) return;
+      openChat.chat = await worker.tie(openChat.id, chatId);
       this.found = undefined;
-    } else if (!visit.chat.settled && visit.turns.length > 1) {
-      await visit.change({ settled: true });
+    } else if (!openChat.chat.settled && openChat.turns.length > 1) {
+      await openChat.change({ settled: true });
     }
   }
 }

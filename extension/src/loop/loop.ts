@@ -8,7 +8,7 @@ import { Typing } from "../page/typing";
 import { defaults } from "../preferences";
 import type { Site } from "../sites/site";
 import { queued, type Chat, type Outbox } from "./chat";
-import { Courier } from "./courier";
+import { MessageSender } from "./message-sender";
 import { submit, wasPartial } from "./inbox";
 import { Locator } from "./locate";
 import { resultMarker } from "./markers";
@@ -16,7 +16,7 @@ import { PageRoute } from "./page-route";
 import { pauseBefore } from "./pauses";
 import { recheckAfter, type Status, type StatusKind } from "./status";
 import { isArrivingElsewhere, Streams } from "./streams";
-import type { Visit } from "./visit";
+import type { OpenChat } from "./open-chat";
 import { sleep, worker } from "./worker";
 
 /** The page changes many times a second while a reply is written. */
@@ -44,7 +44,7 @@ export class Loop {
   readonly typing = new Typing();
   readonly locator: Locator;
   readonly streams: Streams;
-  readonly courier: Courier;
+  readonly sender: MessageSender;
   private readonly pageRoute: PageRoute;
 
   private settings = { tab: -1, preferences: defaults };
@@ -57,7 +57,7 @@ export class Loop {
     this.controls = new Controls(site);
     this.locator = new Locator(site, this.wake);
     this.streams = new Streams(site, this.locator, this.wake);
-    this.courier = new Courier(this.controls, this.typing);
+    this.sender = new MessageSender(this.controls, this.typing);
     this.pageRoute = new PageRoute(site, this.controls);
   }
 
@@ -96,35 +96,35 @@ export class Loop {
       }
       this.publish(status);
       if (status.failure?.code === "orphaned") return;
-      const unattended = !this.locator.visit && document.hidden;
+      const unattended = !this.locator.openChat && document.hidden;
       const ms = this.locator.isTying ? MUTATION_PAUSE_MS : unattended ? undefined : recheckAfter(status);
       await (ms === undefined ? this.woken.promise : Promise.race([this.woken.promise, sleep(ms)]));
     }
   }
 
   /** The message that should go to the chat next. */
-  outgoing({ chat: { outbox }, undelivered }: Visit): Outbox | undefined {
+  outgoing({ chat: { outbox }, undelivered }: OpenChat): Outbox | undefined {
     if (outbox && (outbox.turn === null || outbox.turn === undelivered?.id)) return outbox;
     if (!undelivered?.message) return undefined;
     return queued(resultMarker(undelivered.id), undelivered.message, { turn: undelivered.id });
   }
 
   private publish(status: Status): void {
-    const { visit } = this.locator;
-    const project = visit?.chat.project ?? this.project;
+    const { openChat } = this.locator;
+    const project = openChat?.chat.project ?? this.project;
     this.view.set({
       status,
       project,
-      chat: visit?.chat,
-      turns: visit?.turns ?? [],
-      hasOutgoing: !!visit && !!this.outgoing(visit),
+      chat: openChat?.chat,
+      turns: openChat?.turns ?? [],
+      hasOutgoing: !!openChat && !!this.outgoing(openChat),
     });
   }
 
   private watchPage(): void {
     let pending = false;
     const changed = async () => {
-      if (pending || (document.hidden && !this.locator.visit && this.locator.path === location.pathname)) return;
+      if (pending || (document.hidden && !this.locator.openChat && this.locator.path === location.pathname)) return;
       pending = true;
       await sleep(MUTATION_PAUSE_MS);
       pending = false;
@@ -138,10 +138,10 @@ export class Loop {
   }
 
   private noticeStop({ target }: Event): void {
-    const { visit } = this.locator;
-    if (!visit || !(target instanceof Element) || !this.controls.isStop(target)) return;
+    const { openChat } = this.locator;
+    if (!openChat || !(target instanceof Element) || !this.controls.isStop(target)) return;
     if (this.streams.isArriving) return this.streams.stop();
-    void this.exclusively(() => visit.change({ fault: "cutOff" })).then(this.wake, this.refresh);
+    void this.exclusively(() => openChat.change({ fault: "cutOff" })).then(this.wake, this.refresh);
   }
 
   private async step(): Promise<StatusKind> {
@@ -151,14 +151,14 @@ export class Loop {
       this.controls.repairs = settings.repairs;
       chooseLanguage(settings.preferences.language);
     });
-    const visit = await this.locator.locate(this.settings.tab, this.transcript);
+    const openChat = await this.locator.locate(this.settings.tab, this.transcript);
     const path = this.locator.path;
     // A reply is stored even while the app is off.
-    const loading = visit?.stale ? visit.load() : undefined;
+    const loading = openChat?.stale ? openChat.load() : undefined;
     await loading?.catch(() => undefined);
     await this.streams.record();
     await loading;
-    if (visit) return this.advance(visit, () => location.pathname === path);
+    if (openChat) return this.advance(openChat, () => location.pathname === path);
 
     await this.renew("project", async () => {
       this.project = null;
@@ -177,51 +177,51 @@ export class Loop {
     });
   }
 
-  private async advance(visit: Visit, isHere: () => boolean): Promise<StatusKind> {
-    if (visit.chat.outbox) await this.courier.confirm(visit, this.transcript());
-    if (visit.chat.pause !== "stopped") await submit(visit);
-    visit.watch();
-    this.courier.clearLeftover(visit);
+  private async advance(openChat: OpenChat, isHere: () => boolean): Promise<StatusKind> {
+    if (openChat.chat.outbox) await this.sender.confirm(openChat, this.transcript());
+    if (openChat.chat.pause !== "stopped") await submit(openChat);
+    openChat.watch();
+    this.sender.clearLeftover(openChat);
 
-    const { last } = visit;
-    if (last?.state === "waiting" && visit.chat.attendedAt < visit.turns.length) {
+    const { last } = openChat;
+    if (last?.state === "waiting" && openChat.chat.attendedAt < openChat.turns.length) {
       // The user has to answer this turn, so the count of turns without them starts after it.
-      await visit.change({ attendedAt: visit.turns.length });
+      await openChat.change({ attendedAt: openChat.turns.length });
     }
     if (last && last.state !== "done") return last.state === "waiting" ? "approval" : "running";
-    if (visit.turns.some(({ undo }) => undo === "asking")) return "undoApproval";
+    if (openChat.turns.some(({ undo }) => undo === "asking")) return "undoApproval";
 
-    const outbox = this.outgoing(visit);
-    if (outbox && outbox !== visit.chat.outbox) await this.pauseIfDue(visit);
-    const { pause, fault } = visit.chat;
+    const outbox = this.outgoing(openChat);
+    if (outbox && outbox !== openChat.chat.outbox) await this.pauseIfDue(openChat);
+    const { pause, fault } = openChat.chat;
     if (pause) {
-      await this.courier.release(visit);
+      await this.sender.release(openChat);
       return pause;
     }
-    if (fault && outbox !== visit.chat.outbox) {
+    if (fault && outbox !== openChat.chat.outbox) {
       // Where streams are seen, they alone say how a reply ended.
-      if (!this.streams.isArriving && !this.streams.areSeen) await this.pageRoute.noticeRetry(visit);
+      if (!this.streams.isArriving && !this.streams.areSeen) await this.pageRoute.noticeRetry(openChat);
       return this.isBusy() ? "replying" : fault;
     }
-    if (!this.streams.isArriving && (await isArrivingElsewhere(visit))) return "otherTab";
+    if (!this.streams.isArriving && (await isArrivingElsewhere(openChat))) return "otherTab";
 
     const transcript = this.transcript();
     if (outbox) {
       const { tab, preferences } = this.settings;
       const automatic = preferences.sending !== "manual";
-      return this.courier.deliver({ visit, outbox, transcript, tab, automatic, isBusy: this.isBusy, isHere });
+      return this.sender.deliver({ openChat, outbox, transcript, tab, automatic, isBusy: this.isBusy, isHere });
     }
     if (this.streams.isArriving) return "replying";
-    if (visit.isBehind(transcript)) return "behind";
-    if (visit.unanswered) return this.pageRoute.read(visit, visit.unanswered, transcript);
+    if (openChat.isBehind(transcript)) return "behind";
+    if (openChat.unanswered) return this.pageRoute.read(openChat, openChat.unanswered, transcript);
     if (!last) return "idle";
     return last.calls.length === 0 ? "finished" : "cancelled";
   }
 
-  private async pauseIfDue(visit: Visit): Promise<void> {
-    if (visit.chat.pause || visit.chat.resumedAt >= visit.turns.length) return;
+  private async pauseIfDue(openChat: OpenChat): Promise<void> {
+    if (openChat.chat.pause || openChat.chat.resumedAt >= openChat.turns.length) return;
     const { maxTurns } = this.settings.preferences;
-    const pause = wasPartial(visit) ? "partial" : pauseBefore(visit.turns, visit.chat, maxTurns);
-    if (pause) await visit.change({ pause });
+    const pause = wasPartial(openChat) ? "partial" : pauseBefore(openChat.turns, openChat.chat, maxTurns);
+    if (pause) await openChat.change({ pause });
   }
 }

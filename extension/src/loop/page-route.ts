@@ -3,7 +3,7 @@ import { offersContinue, readReply } from "../page/markdown";
 import type { Transcript } from "../page/transcript";
 import type { Site } from "../sites/site";
 import type { StatusKind } from "./status";
-import type { Visit } from "./visit";
+import type { OpenChat } from "./open-chat";
 
 /** How long a reply must stay the same: briefly if the page was seen to finish writing it, and otherwise longer. */
 const SETTLE_MS = { seenWriting: 800, unseen: 3000 };
@@ -21,21 +21,21 @@ export class PageRoute {
   ) {}
 
   /** Lifts the chat's fault when the page starts writing again, as it does for Continue and Regenerate. */
-  async noticeRetry(visit: Visit): Promise<void> {
-    const marker = visit.unanswered;
+  async noticeRetry(openChat: OpenChat): Promise<void> {
+    const marker = openChat.unanswered;
     if (!this.controls.isWriting()) this.seenFaulted = marker;
     else if (marker && this.seenFaulted === marker) {
       this.seenFaulted = undefined;
-      await visit.change({ fault: null });
+      await openChat.change({ fault: null });
     }
   }
 
   /** Puts the reply in the chat's inbox once it is finished. */
-  async read(visit: Visit, marker: string, transcript: Transcript): Promise<StatusKind> {
+  async read(openChat: OpenChat, marker: string, transcript: Transcript): Promise<StatusKind> {
     const writing = this.controls.isWriting();
     const reply = writing ? undefined : transcript.answerTo(marker);
     const rendered = reply && readReply(reply.element, this.site.selectors);
-    const quietFor = visit.unchangedFor("reply", `${marker}${writing}${rendered?.text}`);
+    const quietFor = openChat.unchangedFor("reply", `${marker}${writing}${rendered?.text}`);
     if (writing) {
       this.seenWriting = marker;
       return "replying";
@@ -48,7 +48,7 @@ export class PageRoute {
     if (quietFor < (seen ? SETTLE_MS.seenWriting : SETTLE_MS.unseen)) return "replying";
     if (offersContinue(reply.element)) return "cutOff";
     const reply_id = reply.id ?? `answer:${marker}`;
-    await visit.change({ inbox: { ...rendered, reply_id, source: "page", answers: marker } });
+    await openChat.change({ inbox: { ...rendered, reply_id, source: "page", answers: marker } });
     return "replying";
   }
 }

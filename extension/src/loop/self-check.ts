@@ -16,7 +16,7 @@ export interface SelfCheck {
 
 export function selfCheck({ site, controls, streams, locator, view, transcript }: Loop): SelfCheck {
   const composer = controls.composer();
-  const turns = locator.visit?.turns ?? [];
+  const turns = locator.openChat?.turns ?? [];
   const count = (source: string) => turns.filter((turn) => turn.source === source).length;
   const status = get(view)?.status.kind ?? "idle";
   const source = turns.at(-1)?.source;

@@ -6,7 +6,7 @@ import type { ChatChange, Fault } from "./chat";
 import { fingerprint, submit } from "./inbox";
 import type { Locator } from "./locate";
 import { markersIn } from "./markers";
-import type { Visit } from "./visit";
+import type { OpenChat } from "./open-chat";
 import { sleep, worker } from "./worker";
 
 /** Leaving a page breaks its streams too. A break counts as a fault only if the page is still here after this. */
@@ -18,7 +18,7 @@ interface Live {
   stream: Stream;
   path: string;
   /** Null for a chat in which Agent send was not pressed, and undefined until that is known. */
-  visit?: Visit | null;
+  openChat?: OpenChat | null;
   /** Set once the loop has recorded that it began. */
   begun?: { answers: string | undefined; ours: boolean };
   tied?: boolean;
@@ -45,8 +45,10 @@ export class Streams {
 
   /** Whether a reply is arriving for the chat that is showing, or has arrived and is not recorded yet. */
   get isArriving(): boolean {
-    const { visit } = this.locator;
-    return this.lives.some((live) => (live.visit ? live.visit.id === visit?.id : live.path === location.pathname));
+    const { openChat } = this.locator;
+    return this.lives.some((live) =>
+      live.openChat ? live.openChat.id === openChat?.id : live.path === location.pathname,
+    );
   }
 
   get areSeen(): boolean {
@@ -55,7 +57,7 @@ export class Streams {
 
   /** The user pressed the site's Stop. */
   stop(): void {
-    for (const live of this.lives.filter(({ visit }) => visit?.id === this.locator.visit?.id)) {
+    for (const live of this.lives.filter(({ openChat }) => openChat?.id === this.locator.openChat?.id)) {
       live.stopped = true;
       live.stream.abandon();
     }
@@ -63,32 +65,32 @@ export class Streams {
 
   /** Records what has happened to each stream since the last call. Safe to call again after a failure. */
   async record(): Promise<void> {
-    const current = this.locator.visit;
+    const current = this.locator.openChat;
     for (const live of this.lives) {
-      if (live.visit === undefined) live.visit = (live.path === this.locator.path && current) || null;
-      if (!live.visit && current && carries(live.stream, current)) live.visit = current;
-      if (live.visit && live.visit !== current) {
-        const returned = live.visit.id === current?.id;
+      if (live.openChat === undefined) live.openChat = (live.path === this.locator.path && current) || null;
+      if (!live.openChat && current && carries(live.stream, current)) live.openChat = current;
+      if (live.openChat && live.openChat !== current) {
+        const returned = live.openChat.id === current?.id;
         // The site also moves a new chat to its own address, which is no departure.
-        live.left ||= live.visit.chat.introduced;
-        if (returned) live.visit = current;
+        live.left ||= live.openChat.chat.introduced;
+        if (returned) live.openChat = current;
         if (returned && live.left) live.stream.abandon();
       }
-      if (live.visit && !live.begun && passesOverOpening(live.stream, live.visit)) {
-        await worker.forget(live.visit.id);
-        live.visit = null;
+      if (live.openChat && !live.begun && passesOverOpening(live.stream, live.openChat)) {
+        await worker.forget(live.openChat.id);
+        live.openChat = null;
         this.locator.refresh();
       }
-      const { visit, reply } = live;
-      if (visit) await this.advance(live, visit, reply);
+      const { openChat, reply } = live;
+      if (openChat) await this.advance(live, openChat, reply);
       if (reply) this.lives = this.lives.filter((other) => other !== live);
     }
   }
 
   private open(stream: Stream): void {
-    const { visit, path } = this.locator;
+    const { openChat, path } = this.locator;
     const live: Live = { stream, path: location.pathname };
-    if (path === live.path || (visit && carries(stream, visit))) live.visit = visit ?? null;
+    if (path === live.path || (openChat && carries(stream, openChat))) live.openChat = openChat ?? null;
     this.lives.push(live);
     void stream.ended.then(async (reply) => {
       if (reply.ending === "dropped" && !live.stopped) await sleep(DROP_GRACE_MS);
@@ -99,68 +101,68 @@ export class Streams {
     this.wake();
   }
 
-  private async advance(live: Live, visit: Visit, ended: Reply | undefined): Promise<void> {
-    const { ours, answers } = (live.begun ??= await begin(live.stream, visit));
-    const awaited = ours && visit.chat.outbox?.state === "placed" ? visit.chat.outbox : null;
+  private async advance(live: Live, openChat: OpenChat, ended: Reply | undefined): Promise<void> {
+    const { ours, answers } = (live.begun ??= await begin(live.stream, openChat));
+    const awaited = ours && openChat.chat.outbox?.state === "placed" ? openChat.chat.outbox : null;
     if (!ended && !awaited && live.tied) return;
 
     const reply = ended ?? live.stream.peek();
     const chatId = live.stream.chatId ?? reply.chatId;
-    if (chatId && !visit.chat.settled && !visit.chat.chatIds.includes(chatId)) {
-      visit.chat = await worker.tie(visit.id, chatId);
+    if (chatId && !openChat.chat.settled && !openChat.chat.chatIds.includes(chatId)) {
+      openChat.chat = await worker.tie(openChat.id, chatId);
       this.locator.refresh();
     }
     live.tied = chatId !== undefined;
 
     // A site can still turn a message down after the request has begun, so only a reply proves that it took it.
     const replied = reply.text !== "" || ended?.ending === "cutOff" || ended?.ending === "filtered";
-    if (awaited && replied) await visit.change({ outbox: { ...awaited, state: "taken" }, introduced: true });
+    if (awaited && replied) await openChat.change({ outbox: { ...awaited, state: "taken" }, introduced: true });
     if (!ended) return;
 
     if (ended.ending === "complete") {
-      const reply_id = ended.id ?? `stream:${visit.chat.sent?.marker}:${await fingerprint(ended.text)}`;
-      const pause = visit.chat.pause === "stopped" ? "stopped" : ended.quotaSpent ? "limit" : null;
-      await visit.change({ inbox: { reply_id, text: ended.text, source: "stream", answers }, fault: null, pause });
+      const reply_id = ended.id ?? `stream:${openChat.chat.sent?.marker}:${await fingerprint(ended.text)}`;
+      const pause = openChat.chat.pause === "stopped" ? "stopped" : ended.quotaSpent ? "limit" : null;
+      await openChat.change({ inbox: { reply_id, text: ended.text, source: "stream", answers }, fault: null, pause });
       // The loop submits for the chat that is showing, and retries for this one when it shows again.
-      if (visit !== this.locator.visit && pause !== "stopped") await submit(visit).catch(() => undefined);
+      if (openChat !== this.locator.openChat && pause !== "stopped") await submit(openChat).catch(() => undefined);
     } else if (ended.ending !== "unreadable" && !isHarmless(live, ended.ending)) {
-      await visit.change(faulted(visit, ended.ending));
+      await openChat.change(faulted(openChat, ended.ending));
     }
   }
 }
 
 /** Whether another tab is receiving a reply for this chat. */
-export async function isArrivingElsewhere(visit: Visit): Promise<boolean> {
+export async function isArrivingElsewhere(openChat: OpenChat): Promise<boolean> {
   const { held = [] } = await navigator.locks.query();
-  return held.some(({ name }) => name === lockName(visit));
+  return held.some(({ name }) => name === lockName(openChat));
 }
 
-const lockName = (visit: Visit) => `codedrop:${visit.id}`;
+const lockName = (openChat: OpenChat) => `codedrop:${openChat.id}`;
 
-function carries(stream: Stream, { chat }: Visit): boolean {
+function carries(stream: Stream, { chat }: OpenChat): boolean {
   return !!chat.sent && markersIn(stream.sent).includes(chat.sent.marker);
 }
 
 /** Whether the user sent something else in place of the first message, which makes this an ordinary chat. */
-function passesOverOpening(stream: Stream, visit: Visit): boolean {
-  const { introduced, outbox } = visit.chat;
-  return stream.kind === "new" && !introduced && outbox?.state === "queued" && !carries(stream, visit);
+function passesOverOpening(stream: Stream, openChat: OpenChat): boolean {
+  const { introduced, outbox } = openChat.chat;
+  return stream.kind === "new" && !introduced && outbox?.state === "queued" && !carries(stream, openChat);
 }
 
-async function begin(stream: Stream, visit: Visit): Promise<NonNullable<Live["begun"]>> {
-  void navigator.locks.request(lockName(visit), { mode: "shared" }, () => stream.ended);
-  const { sent, outbox } = visit.chat;
-  const ours = carries(stream, visit) || (outbox?.state === "placed" && visit.pressed === outbox.marker);
+async function begin(stream: Stream, openChat: OpenChat): Promise<NonNullable<Live["begun"]>> {
+  void navigator.locks.request(lockName(openChat), { mode: "shared" }, () => stream.ended);
+  const { sent, outbox } = openChat.chat;
+  const ours = carries(stream, openChat) || (outbox?.state === "placed" && openChat.pressed === outbox.marker);
   if (stream.kind === "replay") return { ours, answers: sent?.marker };
 
   // The page route cannot tell a second answer to a message from the first, so if this page goes away
   // before the stream ends, the user must hear that a reply was missed.
-  const answers = visit.unanswered;
+  const answers = openChat.unanswered;
   const fault = answers ? null : "dropped";
   // A request that is still queued gives way to whatever the user sent in its place.
   const kept = outbox?.state === "queued" && outbox.draft ? null : outbox;
-  if (!ours) await visit.change({ fault, attendedAt: visit.turns.length, outbox: kept });
-  else if (fault !== visit.chat.fault) await visit.change({ fault });
+  if (!ours) await openChat.change({ fault, attendedAt: openChat.turns.length, outbox: kept });
+  else if (fault !== openChat.chat.fault) await openChat.change({ fault });
   return { ours, answers };
 }
 
@@ -169,7 +171,7 @@ function isHarmless({ left, stream }: Live, ending: Fault): boolean {
   return (ending === "dropped" && !!left) || (ending === "refused" && stream.kind === "replay");
 }
 
-function faulted({ chat: { outbox } }: Visit, fault: Fault): ChatChange {
+function faulted({ chat: { outbox } }: OpenChat, fault: Fault): ChatChange {
   if (outbox?.state !== "placed" || !isRefusal(fault)) return { fault };
   return { fault, pause: fault, outbox: { ...outbox, state: "queued", again: true } };
 }

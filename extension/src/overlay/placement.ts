@@ -33,7 +33,7 @@ export function followComposer({ controls, view, locator, site }: Loop, height: 
   const measure = (): Placement => {
     followScheme(controls.composer() ?? document.body);
     const element = controls.frame();
-    makeRoom(locator.visit && element);
+    makeRoom(locator.openChat && element);
     const frame = element?.getBoundingClientRect();
     const { clientWidth } = document.documentElement;
     if (frame) {
@@ -46,7 +46,7 @@ export function followComposer({ controls, view, locator, site }: Loop, height: 
         width: frame.width,
       };
     }
-    const isChatPage = !!locator.visit || locator.chatId !== null || location.pathname === site.newChatPath;
+    const isChatPage = !!locator.openChat || locator.chatId !== null || location.pathname === site.newChatPath;
     const shown = isChatPage && Date.now() - foundAt > SHOW_ADRIFT_AFTER_MS;
     const width = Math.min(ADRIFT_WIDTH, clientWidth - 32);
     return { shown, adrift: true, left: clientWidth - width - 16, bottom: 140, width };

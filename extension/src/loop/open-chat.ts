@@ -6,7 +6,7 @@ import type { Chat, ChatChange } from "./chat";
 import { worker } from "./worker";
 
 /** One chat, for as long as this tab shows it. */
-export class Visit {
+export class OpenChat {
   readonly openedAt = Date.now();
   turns: readonly Turn[] = [];
   /** The turns must be read again before anything is decided. */

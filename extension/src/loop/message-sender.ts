@@ -5,18 +5,18 @@ import type { Typing } from "../page/typing";
 import type { Outbox, Pause } from "./chat";
 import { isOwnMessage, markersIn } from "./markers";
 import type { StatusKind } from "./status";
-import type { Visit } from "./visit";
+import type { OpenChat } from "./open-chat";
 import { worker } from "./worker";
 
 /** How long the site may take to load a chat, or to show a message that it was sent. */
-const PATIENCE_MS = 10_000;
+const SITE_TIMEOUT_MS = 10_000;
 /** How long something must be absent from a page that is otherwise ready, to count as absent. */
 const ABSENCE_MS = 2000;
 /** A lease lasts 30 seconds. */
 const RENEW_MS = 10_000;
 
 export interface Delivery {
-  visit: Visit;
+  openChat: OpenChat;
   outbox: Outbox;
   transcript: Transcript;
   tab: number;
@@ -28,7 +28,7 @@ export interface Delivery {
 }
 
 /** Gets one message into the chat exactly once. Each call does what can be done now, and says what it waits for. */
-export class Courier {
+export class MessageSender {
   private lease: { turn: string; at: number } | undefined;
 
   constructor(
@@ -37,34 +37,34 @@ export class Courier {
   ) {}
 
   async deliver(delivery: Delivery): Promise<StatusKind> {
-    const { visit, outbox, transcript } = delivery;
-    const here = outbox.state === "placed" && visit.placed === outbox.marker;
+    const { openChat, outbox, transcript } = delivery;
+    const here = outbox.state === "placed" && openChat.placed === outbox.marker;
     if (!here && !outbox.again && transcript.shows(outbox.marker)) return this.taken(delivery);
-    if (!here && visit.isBehind(transcript)) return "behind";
+    if (!here && openChat.isBehind(transcript)) return "behind";
     if (givesWay(delivery) || !(await this.claim(delivery))) return "otherTab";
     if (outbox.state === "queued") return this.place(delivery);
     return here ? this.follow(delivery) : this.recover(delivery);
   }
 
   /** Tells the engine of a result that the site has taken. */
-  async confirm(visit: Visit, transcript: Transcript): Promise<void> {
-    const { outbox, inbox } = visit.chat;
+  async confirm(openChat: OpenChat, transcript: Transcript): Promise<void> {
+    const { outbox, inbox } = openChat.chat;
     if (!outbox) return;
     const answered = inbox?.answers === outbox.marker && transcript.shows(outbox.marker);
     if (outbox.state !== "taken" && !answered) return;
-    if (outbox.turn) await visit.act(outbox.turn, "delivered");
-    await visit.change({ outbox: null, introduced: true });
+    if (outbox.turn) await openChat.act(outbox.turn, "delivered");
+    await openChat.change({ outbox: null, introduced: true });
   }
 
   /** Gives up the lease, so that another tab or the next run of the browser need not wait for it to end. */
-  async release(visit: Visit): Promise<void> {
+  async release(openChat: OpenChat): Promise<void> {
     const turn = this.lease?.turn;
     this.lease = undefined;
-    if (turn && turn === visit.undelivered?.id) await visit.act(turn, "release");
+    if (turn && turn === openChat.undelivered?.id) await openChat.act(turn, "release");
   }
 
   /** Takes out a result that a newer reply has outdated. The last result may be there because the user pasted it. */
-  clearLeftover({ turns }: Visit): void {
+  clearLeftover({ turns }: OpenChat): void {
     const composer = this.controls.composer();
     if (!composer || !isOwnMessage(readComposer(composer))) return;
     if (turns.slice(0, -1).some(({ message }) => message && holds(composer, message))) {
@@ -72,22 +72,22 @@ export class Courier {
     }
   }
 
-  private async claim({ visit, outbox: { turn } }: Delivery): Promise<boolean> {
+  private async claim({ openChat, outbox: { turn } }: Delivery): Promise<boolean> {
     if (!turn || (this.lease?.turn === turn && Date.now() - this.lease.at < RENEW_MS)) return true;
     const claim = await worker.claim(turn);
-    visit.merge(claim.turn);
+    openChat.merge(claim.turn);
     this.lease = claim.granted ? { turn, at: Date.now() } : undefined;
     return claim.granted;
   }
 
   private async place(delivery: Delivery): Promise<StatusKind> {
-    const { visit, outbox, transcript } = delivery;
-    const loading = visit.chat.introduced && transcript.isEmpty && Date.now() - visit.openedAt < PATIENCE_MS;
+    const { openChat, outbox, transcript } = delivery;
+    const loading = openChat.chat.introduced && transcript.isEmpty && Date.now() - openChat.openedAt < SITE_TIMEOUT_MS;
     if (loading) return "sending";
     if (delivery.isBusy()) return "replying";
     if (this.controls.showsLimit()) return this.pause(delivery, "limit");
     const composer = this.controls.composer();
-    const missingFor = visit.unchangedFor("composer", String(!composer));
+    const missingFor = openChat.unchangedFor("composer", String(!composer));
     if (!composer) return missingFor < ABSENCE_MS ? "sending" : "noComposer";
 
     if (!holds(composer, outbox.text)) {
@@ -100,8 +100,8 @@ export class Courier {
       if (insertion === "failed") return this.pause(delivery, "notInserted");
     }
 
-    const { sent } = visit.chat;
-    await visit.lead({
+    const { sent } = openChat.chat;
+    await openChat.lead({
       outbox: {
         ...outbox,
         state: "placed",
@@ -110,73 +110,73 @@ export class Courier {
       sent: { marker: outbox.marker, at: Date.now() },
       fault: null,
     });
-    visit.placed = outbox.marker;
-    visit.pressed = undefined;
+    openChat.placed = outbox.marker;
+    openChat.pressed = undefined;
     return this.press(delivery, composer);
   }
 
-  private press({ visit, outbox, automatic, isBusy, isHere }: Delivery, composer: HTMLElement): StatusKind {
+  private press({ openChat, outbox, automatic, isBusy, isHere }: Delivery, composer: HTMLElement): StatusKind {
     if (!automatic || !holds(composer, outbox.text)) return "pressSend";
     if (isBusy() || !isHere()) return "replying";
     const send = this.controls.send();
-    const waited = visit.unchangedFor("send", `${visit.chat.sent?.at}${!send}`);
+    const waited = openChat.unchangedFor("send", `${openChat.chat.sent?.at}${!send}`);
     if (!send) return waited < ABSENCE_MS ? "sending" : "noSend";
-    if (!isEnabled(send)) return waited < PATIENCE_MS ? "sending" : "pressSend";
+    if (!isEnabled(send)) return waited < SITE_TIMEOUT_MS ? "sending" : "pressSend";
     if (this.typing.active) return "sending";
-    visit.pressed = outbox.marker;
+    openChat.pressed = outbox.marker;
     send.click();
     return "sending";
   }
 
   /** Follows a message that this page placed, until there is proof that the site took it or that it did not. */
   private async follow(delivery: Delivery): Promise<StatusKind> {
-    const { visit, outbox, transcript } = delivery;
+    const { openChat, outbox, transcript } = delivery;
     const composer = this.controls.composer();
     const unsent = !!composer && markersIn(readComposer(composer)).includes(outbox.marker);
-    const pressed = visit.pressed === outbox.marker;
+    const pressed = openChat.pressed === outbox.marker;
     if (this.controls.showsLimit()) return this.pause(delivery, "limit");
     if (composer && unsent && !pressed) return this.press(delivery, composer);
 
     const shown = !unsent && transcript.shows(outbox.marker);
     const busy = delivery.isBusy();
-    const waited = visit.unchangedFor("taking", `${visit.chat.sent?.at}${unsent}${shown}${busy}`);
+    const waited = openChat.unchangedFor("taking", `${openChat.chat.sent?.at}${unsent}${shown}${busy}`);
     if (shown && transcript.answerTo(outbox.marker)?.element.textContent.trim()) return this.taken(delivery);
     if (busy) return "replying";
-    if (waited < (pressed && !shown ? PATIENCE_MS : ABSENCE_MS)) return "sending";
+    if (waited < (pressed && !shown ? SITE_TIMEOUT_MS : ABSENCE_MS)) return "sending";
     return shown ? this.taken(delivery) : this.pause(delivery, "notTaken");
   }
 
   /** Decides about a message that an earlier page placed, and that the transcript does not show. */
   private async recover(delivery: Delivery): Promise<StatusKind> {
-    const { visit, outbox, transcript } = delivery;
+    const { openChat, outbox, transcript } = delivery;
     if (delivery.isBusy()) return "replying";
     if (transcript.answerTo(outbox.marker)) return this.taken(delivery);
     const wouldShow = !outbox.again && (outbox.after === null || transcript.shows(outbox.after));
-    const waited = visit.unchangedFor("recovery", `${outbox.marker}${wouldShow}`);
-    if (waited < (wouldShow ? ABSENCE_MS : PATIENCE_MS)) return "sending";
+    const waited = openChat.unchangedFor("recovery", `${outbox.marker}${wouldShow}`);
+    if (waited < (wouldShow ? ABSENCE_MS : SITE_TIMEOUT_MS)) return "sending";
     if (!wouldShow) return this.pause(delivery, "unsure");
-    await visit.change({ outbox: { ...outbox, state: "queued" } });
+    await openChat.change({ outbox: { ...outbox, state: "queued" } });
     return "sending";
   }
 
-  private async taken({ visit, outbox }: Delivery): Promise<StatusKind> {
+  private async taken({ openChat, outbox }: Delivery): Promise<StatusKind> {
     const sent =
-      visit.chat.sent?.marker === outbox.marker ? visit.chat.sent : { marker: outbox.marker, at: Date.now() };
-    await visit.change({ outbox: { ...outbox, state: "taken" }, sent, introduced: true });
-    visit.placed = outbox.marker;
+      openChat.chat.sent?.marker === outbox.marker ? openChat.chat.sent : { marker: outbox.marker, at: Date.now() };
+    await openChat.change({ outbox: { ...outbox, state: "taken" }, sent, introduced: true });
+    openChat.placed = outbox.marker;
     return "sending";
   }
 
-  private async pause({ visit, outbox }: Delivery, pause: Pause): Promise<StatusKind> {
+  private async pause({ openChat, outbox }: Delivery, pause: Pause): Promise<StatusKind> {
     const again = outbox.again || (pause === "limit" && outbox.state === "placed");
-    await visit.change({ pause, outbox: { ...outbox, state: "queued", again } });
-    await this.release(visit);
+    await openChat.change({ pause, outbox: { ...outbox, state: "queued", again } });
+    await this.release(openChat);
     return pause;
   }
 }
 
 /** The chat's own tab gets the first chance at a result. A request has no lease, so only that tab may send it. */
-function givesWay({ visit, outbox, tab }: Delivery): boolean {
-  if (visit.chat.tab === tab) return false;
-  return outbox.turn === null || visit.unchangedFor("giving way", outbox.marker) < ABSENCE_MS;
+function givesWay({ openChat, outbox, tab }: Delivery): boolean {
+  if (openChat.chat.tab === tab) return false;
+  return outbox.turn === null || openChat.unchangedFor("giving way", outbox.marker) < ABSENCE_MS;
 }
