@@ -24,7 +24,7 @@ pub struct Call {
 impl Call {
     /// Checks `given` against the declaration, whether it came from a reply, an API or an MCP client.
     pub fn new(tool: &Declaration, given: Vec<(String, Value)>, sections: Vec<Section>) -> Result<Self, String> {
-        if tool.is_any_mcp_tool() {
+        if tool.is_any_mcp_tool() || tool.schema.is_some() {
             return Ok(Self { args: gathered(given), sections });
         }
         // An option that a read ignores costs nothing; one that a change ignores, such as `append`, could cost a file.
@@ -39,7 +39,7 @@ impl Call {
             return Err(format!("`{}` is missing", arg.name));
         }
         match tool.body {
-            Body::Sections if !edits && call.sections.is_empty() => Err("the SEARCH/REPLACE section is missing".into()),
+            Body::Sections if !edits && call.sections.is_empty() => Err("`search` and `replace` are missing".into()),
             Body::Content(name) if edits && has(name) => Err(format!("give `{name}` or `search`, not both")),
             _ if edits && !call.sections.is_empty() => Err("give sections or `search`, not both".into()),
             _ => Ok(call),
@@ -116,7 +116,7 @@ fn typed(declared: &[Arg], given: Vec<(String, Value)>, strict: bool) -> Result<
         let Some(value) = convert(arg, value)? else { continue };
         match (args.get_mut(arg.name), value) {
             (Some(Value::Array(have)), Value::Array(more)) => have.extend(more),
-            (Some(_), _) => return Err(format!("`{}` is given twice; send one block for each call", arg.name)),
+            (Some(_), _) => return Err(format!("`{}` is given twice; make a separate call for each", arg.name)),
             (None, value) => drop(args.insert(arg.name.to_owned(), value)),
         }
     }

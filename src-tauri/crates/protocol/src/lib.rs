@@ -1,7 +1,8 @@
 //! The words that pass between CodeDrop and a model. This crate does no I/O.
 //!
-//! [`parse`] finds the calls in a reply, given the [`Declaration`]s of the tools. [`report`] turns their
-//! [`Outcome`]s into one message that fits a chat. [`prompt`] writes the messages that teach the protocol.
+//! [`parse`] finds the calls in a reply, given the [`Declaration`]s of the tools, and [`bind`] checks one that
+//! arrives as JSON. [`report`] turns their [`Outcome`]s into one message that fits a chat. [`prompt`] writes the
+//! messages that teach the protocol.
 //!
 //! ```
 //! use codedrop_protocol::{Arg, ArgKind, Class, Declaration, parse};
@@ -11,6 +12,7 @@
 //! assert_eq!(reply.calls[0].call.as_ref().unwrap().text("path"), Some("a.txt"));
 //! ```
 
+mod bind;
 mod call;
 mod declaration;
 mod outcome;
@@ -18,6 +20,7 @@ mod parse;
 pub mod prompt;
 mod report;
 
+pub use bind::bind;
 pub use call::{Call, Section};
 pub use declaration::{Arg, ArgKind, Body, Class, Declaration};
 pub use outcome::{CUT_MARK, Outcome, Output, Rest, Status, fenced, one_line};

@@ -7,7 +7,7 @@ mod sections;
 use arguments::Given;
 use blocks::Block;
 
-use crate::{Body, Call, Declaration, one_line};
+use crate::{Body, Call, Declaration, bind};
 
 const TAG: &str = "codedrop";
 const ANY_CALL: &str = "```codedrop\ntool: read_file\npath: PATH\n```";
@@ -100,11 +100,9 @@ impl<'a> Reader<'a> {
                 return ("unknown".into(), Err(correction(if block.closed { &fault } else { UNCLOSED }, ANY_CALL)));
             }
         };
-        let Some(tool) = self.tool(&name) else {
-            let name = one_line(&name, 64);
-            let known = self.tools.iter().map(|tool| tool.name.as_str()).collect::<Vec<_>>().join(", ");
-            let fault = format!("there is no tool `{name}`. The tools are {known}");
-            return (name, Err(correction(&fault, ANY_CALL)));
+        let tool = match bind::find(&name, self.tools) {
+            Ok(tool) => tool,
+            Err(fault) => return (bind::reported_name(&name, None), Err(correction(&fault, ANY_CALL))),
         };
         let given = match given {
             _ if !block.closed => Err(UNCLOSED.to_owned()),
@@ -121,8 +119,7 @@ impl<'a> Reader<'a> {
                 Err(fault)
             }
         };
-        let name = if tool.is_any_mcp_tool() { one_line(&name, 200) } else { tool.name.clone() };
-        (name, call.map_err(|fault| correction(&fault, &tool.example())))
+        (bind::reported_name(&name, Some(tool)), call.map_err(|fault| correction(&fault, &tool.example())))
     }
 
     /// Adds what the call takes from the blocks after it.
@@ -150,7 +147,11 @@ impl<'a> Reader<'a> {
             _ => {}
         }
         let sections = given.sections.as_deref().map(sections::read).transpose()?;
-        Call::new(tool, given.pairs, sections.unwrap_or_default())
+        let sections = sections.unwrap_or_default();
+        if tool.body == Body::Sections && !edits && sections.is_empty() {
+            return Err("the SEARCH/REPLACE section is missing".into());
+        }
+        bind::check(tool, given.pairs, sections)
     }
 
     fn take_body(&mut self, call: &Block<'_>) -> Option<&'a Block<'a>> {
