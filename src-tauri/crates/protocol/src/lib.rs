@@ -23,6 +23,6 @@ mod report;
 pub use bind::bind;
 pub use call::{Call, Section};
 pub use declaration::{Arg, ArgKind, Body, Class, Declaration};
-pub use outcome::{CUT_MARK, Outcome, Output, Rest, Status, fenced, one_line};
+pub use outcome::{CUT_MARK, Outcome, Output, Rest, Status, fenced, one_line, without_middle};
 pub use parse::{FoundCall, ParsedReply, parse};
-pub use report::report;
+pub use report::{fit_outputs, report};

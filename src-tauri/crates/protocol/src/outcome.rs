@@ -107,12 +107,19 @@ impl Piece {
             Self::Quoted { text, rest: Rest::Start { advice } } => {
                 format!("{}\n{CUT_MARK} {advice}]", fenced(start_of(text, share)))
             }
-            Self::Quoted { text, rest: Rest::Ends { advice } } => {
-                let (start, end) = (start_of(text, share / 2), end_of(text, share / 2));
-                fenced(&format!("{}\n{CUT_MARK} {advice}]\n{end}", start.trim_end_matches('\n')))
-            }
+            Self::Quoted { text, rest: Rest::Ends { advice } } => fenced(&without_middle(text, share, advice)),
         }
     }
+}
+
+/// The start and the end of `text`, with `advice` between them, if it has more than `max_bytes`.
+pub fn without_middle(text: &str, max_bytes: usize, advice: &str) -> String {
+    if text.len() <= max_bytes {
+        return text.to_owned();
+    }
+    let start = start_of(text, max_bytes / 2).trim_end_matches('\n');
+    let end = end_of(text, max_bytes / 2);
+    format!("{start}\n{CUT_MARK} {advice}]\n{end}")
 }
 
 /// At most `most` bytes from the start of `text`: whole lines, if one fits.

@@ -2,11 +2,16 @@
 
 mod lists;
 
+use std::ops::RangeInclusive;
+
 use lists::{mcp_list, skill_list, tool_list};
 
+use crate::report::fit_message;
 use crate::{Declaration, Output, Rest};
 
-const MOST_GUIDANCE_BYTES: usize = 32 * 1024;
+const MAX_GUIDANCE_BYTES: usize = 32 * 1024;
+/// The bytes that one quoted file, or the tree, may have in a request.
+const QUOTATION_SHARES: RangeInclusive<usize> = 512..=64 * 1024;
 
 /// Guidance from a file of the user's or the project's.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -70,7 +75,7 @@ pub fn first_message(briefing: &Briefing<'_>, limit: usize) -> String {
     };
     let footer = briefing.conversation.map(|id| format!("\n\n[CodeDrop conversation {id}]")).unwrap_or_default();
     let tools = tool_list(briefing.tools) + &mcp_list(briefing.mcp_tools);
-    fitted(limit, |share| {
+    fit_message(limit, QUOTATION_SHARES, |share| {
         let values = [
             ("project", briefing.context.project.as_str()),
             ("system", &briefing.context.system),
@@ -86,7 +91,7 @@ pub fn first_message(briefing: &Briefing<'_>, limit: usize) -> String {
 
 /// A later request. What is attached is cut so that it has at most `limit` bytes, if it can.
 pub fn later_message(request: &Request, limit: usize) -> String {
-    fitted(limit, |share| with_attached(&request.text, &request.attached, share))
+    fit_message(limit, QUOTATION_SHARES, |share| with_attached(&request.text, &request.attached, share))
 }
 
 /// The project's part of the first message, for a model with structured calls.
@@ -94,12 +99,6 @@ pub fn project_context(context: &Context) -> String {
     let values =
         [("project", context.project.as_str()), ("system", &context.system), ("context", &context.render(usize::MAX))];
     fill(include_str!("../prompts/context.md"), &values)
-}
-
-/// The message with the largest share of bytes for each quotation that keeps it within `limit`.
-fn fitted(limit: usize, render: impl Fn(usize) -> String) -> String {
-    let shares = std::iter::successors(Some(64 * 1024), |share| (*share > 512).then_some(share * 3 / 4));
-    shares.map(&render).find(|message| message.len() <= limit).unwrap_or_else(|| render(512))
 }
 
 fn with_attached(text: &str, attached: &Output, share: usize) -> String {
@@ -117,7 +116,7 @@ impl Context {
             let advice = format!("read the rest in {file}");
             project = project.say(format!("Follow this, from {file}:")).quote(text, Rest::Start { advice });
         }
-        skill_list(&self.skills) + &project.render_within(share.min(MOST_GUIDANCE_BYTES))
+        skill_list(&self.skills) + &project.render_within(share.min(MAX_GUIDANCE_BYTES))
     }
 }
 

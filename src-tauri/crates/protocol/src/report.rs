@@ -1,7 +1,14 @@
-//! The message that answers a reply.
+//! Fits what a model is told into the room that it has.
+//!
+//! Text is cut before it is fenced, so a cut never leaves a fence open, and each cut says how to get the rest.
+
+use std::ops::RangeInclusive;
 
 use crate::outcome::start_of;
-use crate::{CUT_MARK, Outcome};
+use crate::{CUT_MARK, Outcome, Output};
+
+/// The bytes that a quotation keeps in [`fit_outputs`], however little room there is.
+const MIN_OUTPUT_SHARE: usize = 2000;
 
 /// One message for all of a turn's outcomes, of at most `limit` bytes.
 ///
@@ -10,23 +17,43 @@ pub fn report(turn: &str, outcomes: &[Outcome], limit: usize) -> String {
     let render = |share: usize| {
         let each = outcomes.iter().enumerate().map(|(index, outcome)| {
             let Outcome { tool, summary, status, partial, output } = outcome;
-            let (gap, partly) = (if summary.is_empty() { "" } else { " " }, if *partial { ", in part" } else { "" });
+            let gap = if summary.is_empty() { "" } else { " " };
+            let partly = if *partial { ", in part" } else { "" };
             let output = output.render_within(share);
             format!("\n\n## {}. {tool}{gap}{summary}: {}{partly}\n{output}", index + 1, status.as_str())
         });
         format!("[Tool Result] turn {turn}{}", each.collect::<String>())
     };
-    let whole = render(usize::MAX);
-    if whole.len() <= limit {
+    let message = fit_message(limit, 0..=limit, render);
+    if message.len() <= limit { message } else { statuses_only(turn, outcomes, limit) }
+}
+
+/// Each output as a text of its own, for a model whose calls are answered one by one.
+///
+/// They share `limit` bytes as in [`report`], except that no quotation is cut to less than about 2,000.
+pub fn fit_outputs(outputs: &[&Output], limit: usize) -> Vec<String> {
+    let render = |share| outputs.iter().map(|output| output.render_within(share)).collect::<Vec<_>>();
+    let fits = |texts: &Vec<String>| texts.iter().map(String::len).sum::<usize>() <= limit;
+    with_largest_share(MIN_OUTPUT_SHARE..=limit.max(MIN_OUTPUT_SHARE), render, fits)
+}
+
+/// The longest message of at most `limit` bytes that `render` makes with one of `shares`, or else its shortest.
+pub(crate) fn fit_message(limit: usize, shares: RangeInclusive<usize>, render: impl Fn(usize) -> String) -> String {
+    with_largest_share(shares, render, |message| message.len() <= limit)
+}
+
+/// A share is the bytes that each quotation may have. If none of `shares` fits, the smallest is used.
+fn with_largest_share<T>(shares: RangeInclusive<usize>, render: impl Fn(usize) -> T, fits: impl Fn(&T) -> bool) -> T {
+    let (mut share, mut too_large) = shares.into_inner();
+    let whole = render(too_large);
+    if fits(&whole) {
         return whole;
     }
-    let (mut fits, mut too_long) = (0, limit + 1);
-    while too_long - fits > 1 {
-        let share = fits.midpoint(too_long);
-        if render(share).len() <= limit { fits = share } else { too_long = share }
+    while too_large - share > 1 {
+        let middle = share.midpoint(too_large);
+        if fits(&render(middle)) { share = middle } else { too_large = middle }
     }
-    let fitted = render(fits);
-    if fitted.len() <= limit { fitted } else { statuses_only(turn, outcomes, limit) }
+    render(share)
 }
 
 /// For so many calls that even their headings do not fit: runs of equal statuses, then the first failure.
@@ -46,4 +73,22 @@ fn statuses_only(turn: &str, outcomes: &[Outcome], limit: usize) -> String {
         }
     }
     start_of(&message, limit).to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::Rest;
+
+    #[test]
+    fn long_outputs_share_the_room_and_keep_their_fences() {
+        let file = |lines| Output::default().quote("123456789\n".repeat(lines), Rest::Lines { first: 1, more: None });
+        let fitted = fit_outputs(&[&file(5000), &file(3), &file(9000)], 10_000);
+        assert!((9900..=10_000).contains(&fitted.concat().len()));
+        assert_eq!(fitted[1], file(3).render());
+        for text in [&fitted[0], &fitted[2]] {
+            let next = text.matches("123456789").count() + 1;
+            assert!(text.ends_with(&format!("9\n````\n{CUT_MARK} read on with `start_line: {next}`]")), "{text}");
+        }
+    }
 }
