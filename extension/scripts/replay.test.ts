@@ -26,6 +26,6 @@ test.for([
 });
 
 test("an unknown site lists the known ones, and a missing file is named", () => {
-  expect(replay("gemini")).toMatchObject({ status: 2, stderr: expect.stringContaining("chatgpt, deepseek") });
+  expect(replay("eliza")).toMatchObject({ status: 2, stderr: expect.stringContaining("chatgpt, deepseek") });
   expect(replay("qwen")).toMatchObject({ status: 1, stdout: "", stderr: expect.stringContaining("missing.sse") });
 });

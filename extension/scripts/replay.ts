@@ -1,6 +1,7 @@
 /** Runs a site's decoder over a saved response body: `npm run --silent replay -- SITE FILE`. */
 import { readFileSync } from "node:fs";
 import { resolve } from "node:path";
+import { decoderOf } from "../src/decoders";
 import { sites } from "../src/sites";
 
 function fail(status: number, message: string): never {
@@ -24,6 +25,6 @@ const [name, path, ...extra] = process.argv.slice(2);
 if (!name || !path || extra.length > 0) fail(2, usage);
 const site = sites.find(({ id }) => id === name) ?? fail(2, `Unknown site "${name}".\n${usage}`);
 
-const { text, ending } = site.decode([readBody(path)]);
+const { text, ending } = decoderOf(site).decode([readBody(path)]);
 console.log(JSON.stringify({ text, complete: ending === "complete" }));
 if (ending === "unreadable") console.error(`Nothing in ${path} looks like a reply from ${site.name}.`);

@@ -1,4 +1,5 @@
 import { defineContentScript } from "wxt/utils/define-content-script";
+import { decoderOf } from "../decoders";
 import { builtInOrigins, siteAt } from "../sites";
 import { observe } from "../stream/observe";
 
@@ -8,6 +9,6 @@ export default defineContentScript({
   world: "MAIN",
   main() {
     const site = siteAt(location.href);
-    if (site) observe(site);
+    if (site) observe(decoderOf(site));
   },
 });

@@ -1,4 +1,5 @@
 import type { Transcript } from "../page/transcript";
+import { chatIdAt } from "../sites";
 import type { Site } from "../sites/site";
 import type { Chat } from "./chat";
 import { openingMarker } from "./markers";
@@ -23,7 +24,7 @@ export class Locator {
   ) {}
 
   get chatId(): string | null {
-    return this.site.chatPath.exec(location.pathname)?.[1] ?? null;
+    return chatIdAt(this.site, location);
   }
 
   /** The chat has yet to be tied to the id in the address. */

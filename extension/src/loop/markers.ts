@@ -3,16 +3,18 @@
  * and it names the message that a reply answers.
  */
 
-export const MARKER_OPENINGS = ["[Tool Result] turn ", "[CodeDrop "];
+export const MARKER_OPENINGS = ["[Tool Result", "[CodeDrop "];
 
-const MARKER = /\[Tool Result\] turn [\w-]+|\[CodeDrop (?:conversation|request) [\w-]+\]/g;
+/** A composer that writes Markdown may put a backslash before any punctuation. */
+const MARKER =
+  /\[Tool Result\\?\] turn (?:[^\W_]|\\?[-_])+|\[CodeDrop (?:conversation|request) (?:[^\W_]|\\?[-_])+\\?\]/g;
 
 export const resultMarker = (turn: string) => `[Tool Result] turn ${turn}`;
 export const openingMarker = (conversation: string) => `[CodeDrop conversation ${conversation}]`;
 export const newRequestMarker = () => `[CodeDrop request ${crypto.randomUUID().slice(0, 8)}]`;
 
 export function markersIn(text: string): string[] {
-  return text.match(MARKER) ?? [];
+  return (text.match(MARKER) ?? []).map((marker) => marker.replaceAll("\\", ""));
 }
 
 /** Whether `text` is a message of ours, as opposed to one that quotes a marker. */

@@ -85,7 +85,7 @@ export class MessageSender {
     const loading = openChat.chat.introduced && transcript.isEmpty && Date.now() - openChat.openedAt < SITE_TIMEOUT_MS;
     if (loading) return "sending";
     if (delivery.isBusy()) return "replying";
-    if (this.controls.showsLimit()) return this.pause(delivery, "limit");
+    if (this.controls.limit()) return this.pause(delivery, "limit");
     const composer = this.controls.composer();
     const missingFor = openChat.unchangedFor("composer", String(!composer));
     if (!composer) return missingFor < ABSENCE_MS ? "sending" : "noComposer";
@@ -134,7 +134,7 @@ export class MessageSender {
     const composer = this.controls.composer();
     const unsent = !!composer && markersIn(readComposer(composer)).includes(outbox.marker);
     const pressed = openChat.pressed === outbox.marker;
-    if (this.controls.showsLimit()) return this.pause(delivery, "limit");
+    if (this.controls.limit()) return this.pause(delivery, "limit");
     if (composer && unsent && !pressed) return this.press(delivery, composer);
 
     const shown = !unsent && transcript.shows(outbox.marker);

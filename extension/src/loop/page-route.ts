@@ -34,7 +34,7 @@ export class PageRoute {
   async read(openChat: OpenChat, marker: string, transcript: Transcript): Promise<StatusKind> {
     const writing = this.controls.isWriting();
     const reply = writing ? undefined : transcript.answerTo(marker);
-    const rendered = reply && readReply(reply.element, this.site.selectors);
+    const rendered = reply && readReply(reply.element, this.site);
     const quietFor = openChat.unchangedFor("reply", `${marker}${writing}${rendered?.text}`);
     if (writing) {
       this.seenWriting = marker;

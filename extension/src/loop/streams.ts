@@ -121,7 +121,7 @@ export class Streams {
 
     if (ended.ending === "complete") {
       const reply_id = ended.id ?? `stream:${openChat.chat.sent?.marker}:${await fingerprint(ended.text)}`;
-      const pause = openChat.chat.pause === "stopped" ? "stopped" : ended.quotaSpent ? "limit" : null;
+      const pause = openChat.chat.pause === "stopped" ? "stopped" : ended.limit ? "limit" : null;
       await openChat.change({ inbox: { reply_id, text: ended.text, source: "stream", answers }, fault: null, pause });
       // The loop submits for the chat that is showing, and retries for this one when it shows again.
       if (openChat !== this.locator.openChat && pause !== "stopped") await submit(openChat).catch(() => undefined);
@@ -150,7 +150,9 @@ function passesOverOpening(stream: Stream, openChat: OpenChat): boolean {
 }
 
 async function begin(stream: Stream, openChat: OpenChat): Promise<NonNullable<Live["begun"]>> {
-  void navigator.locks.request(lockName(openChat), { mode: "shared" }, () => stream.ended);
+  // Firefox holds a content script's lock only for a promise that the page's own constructor made.
+  const untilEnded = () => new window.Promise<void>((release) => void stream.ended.then(() => release()));
+  void navigator.locks.request(lockName(openChat), { mode: "shared" }, untilEnded);
   const { sent, outbox } = openChat.chat;
   const ours = carries(stream, openChat) || (outbox?.state === "placed" && openChat.pressed === outbox.marker);
   if (stream.kind === "replay") return { ours, answers: sent?.marker };

@@ -1,9 +1,8 @@
 import { get, writable, type Writable } from "svelte/store";
 import type { Turn } from "../generated/bridge";
 import type { Actions } from "../loop/actions";
-import { codeBlocksOf } from "../page/markdown";
+import { codeBlocksOf, type Markup } from "../page/markdown";
 import type { ShownReply } from "../page/transcript";
-import type { Selectors } from "../sites/site";
 import Card from "./Card.svelte";
 import { createIsland, type Island } from "./island";
 
@@ -14,7 +13,7 @@ export class Cards {
   private shown = new Map<string, ShownCard>();
 
   constructor(
-    private readonly selectors: Selectors,
+    private readonly markup: Markup,
     private readonly actions: Actions,
   ) {}
 
@@ -24,7 +23,7 @@ export class Cards {
     for (const reply of replies) {
       const turn = turnOf(reply, replies, turns);
       if (!turn?.calls.length || this.shown.has(`${turn.id}:0`)) continue;
-      const blocks = codeBlocksOf(reply.element, this.selectors);
+      const blocks = codeBlocksOf(reply.element, this.markup);
       let previous: { anchor: Element | undefined; host: Element } | undefined;
       for (const index of turn.calls.keys()) {
         const key = `${turn.id}:${index}`;

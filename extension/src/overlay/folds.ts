@@ -2,6 +2,7 @@ import type { Chat } from "../loop/chat";
 import { openingMarker } from "../loop/markers";
 import { linesOf } from "../page/text";
 import type { OwnMessage } from "../page/transcript";
+import { closest, matchesOf } from "../page/visible";
 import type { Selectors } from "../sites/site";
 import Fold from "./Fold.svelte";
 import { createIsland, type Island } from "./island";
@@ -26,8 +27,8 @@ export class Folds {
 
   private fold({ node, markers }: OwnMessage, chat: Chat): void {
     const isWhole = node.data.trim().includes("\n");
-    const element = isWhole ? node.parentElement : node.parentElement?.closest<HTMLElement>(this.selectors.request);
-    if (!element || this.shown.has(element) || element.querySelector(this.selectors.reply)) return;
+    const element = isWhole ? node.parentElement : closest(node.parentElement, this.selectors.request);
+    if (!element || this.shown.has(element) || matchesOf(element, this.selectors.reply).length > 0) return;
     const text = linesOf(element).trim();
     const isOpening = text.includes(openingMarker(chat.conversation));
     // A later request is in the user's own words, with or without a result in front.

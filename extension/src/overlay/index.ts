@@ -12,7 +12,7 @@ export function showOverlay(loop: Loop, actions: Actions): void {
   const height = writable(0);
   const placement = followComposer(loop, height);
   const dock = createIsland("codedrop-dock", Dock, { view: loop.view, placement, height, actions });
-  const cards = new Cards(loop.site.selectors, actions);
+  const cards = new Cards(loop.site, actions);
   const folds = new Folds(loop.site.selectors);
 
   loop.view.subscribe((view) => {

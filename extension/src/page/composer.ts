@@ -1,4 +1,5 @@
 import { linesOf } from "./text";
+import { editCommand, isUsers } from "./typing";
 
 interface Way {
   /** How many lines go in before the page gets a turn. */
@@ -27,7 +28,7 @@ const AS_TYPING: Way = {
     if (isFirst) return setComposer(composer, lines.join("\n"));
     if (!select(composer)) return;
     getSelection()?.collapseToEnd();
-    document.execCommand("insertText", false, `\n${lines.join("\n")}`);
+    editCommand("insertText", `\n${lines.join("\n")}`);
   },
 };
 
@@ -56,7 +57,7 @@ export async function fillComposer(composer: HTMLElement, text: string, fallback
   const focused = document.activeElement;
   const typed = new AbortController();
   const interrupt = (event: Event) => {
-    if (!event.isTrusted) return;
+    if (!isUsers(event)) return;
     typed.abort();
     setComposer(composer, fallback);
   };
@@ -88,8 +89,8 @@ export function setComposer(composer: HTMLElement, text: string): void {
     return;
   }
   if (!select(composer)) return;
-  if (readComposer(composer) !== "") document.execCommand("delete");
-  if (text) document.execCommand("insertText", false, text);
+  if (readComposer(composer) !== "") editCommand("delete");
+  if (text) editCommand("insertText", text);
 }
 
 function waysInto(composer: HTMLElement): Way[] {

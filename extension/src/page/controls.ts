@@ -1,14 +1,13 @@
 import type { Repairs } from "../preferences";
 import type { Site } from "../sites/site";
-
-const LIMIT_NOTICES = '[role="alert"], [class*="toast" i], [data-testid*="limit" i]';
-const LIMIT_WORDS =
-  /(reached|hit|exceeded).{0,40}(limit|cap)|limit (reached|exceeded)|rate limit|too many|too frequent|out of (free )?messages|server (is )?busy|unusual activity|上限|限额|频繁|繁忙|已用完/i;
+import type { Limit } from "../stream/limit";
+import { limitNotices } from "./limits";
+import { closest, visible } from "./visible";
 
 /** Finds the site's own controls, by what the user pointed at or else by the site's selectors. */
 export class Controls {
   repairs: Repairs = {};
-  private readonly dismissed = new WeakMap<Element, string | null>();
+  private readonly dismissed = new WeakMap<Element, string>();
 
   constructor(private readonly site: Site) {}
 
@@ -32,7 +31,11 @@ export class Controls {
   /** Whether a click on `target` stops the reply. */
   isStop(target: Element): boolean {
     const pointed = this.repairs.send && target.closest(this.repairs.send.selector);
-    return target.closest(this.site.selectors.stop) !== null || (!!pointed && /stop|停止/i.test(lookOf(pointed)));
+    if (closest(target, this.site.selectors.stop) || (pointed && /stop|停止/i.test(lookOf(pointed)))) return true;
+    // Labels are translated. In any language, a Send button that works while the site is writing is its Stop.
+    const { send, writing } = this.site.selectors;
+    const button = closest(target, send);
+    return !!button && isEnabled(button) && visible(writing).length > 0;
   }
 
   /** Whether the page shows that a reply is being written. */
@@ -48,25 +51,21 @@ export class Controls {
     return form ?? composer?.parentElement?.closest<HTMLElement>(':has(button, [role="button"]):not(body)') ?? composer;
   }
 
-  showsLimit(): boolean {
-    return this.limitNotices().some((notice) => this.dismissed.get(notice) !== notice.textContent);
+  /** The ban, spent quota or captcha that the page shows, unless the user has chosen to go on despite it. */
+  limit(): Limit | undefined {
+    const notices = limitNotices(this.site.selectors);
+    return notices.find(({ element, limit }) => this.dismissed.get(element) !== limit.words)?.limit;
   }
 
   /** The user has chosen to go on despite the notices that are showing. */
   dismissLimits(): void {
-    for (const notice of this.limitNotices()) this.dismissed.set(notice, notice.textContent);
+    for (const { element, limit } of limitNotices(this.site.selectors)) this.dismissed.set(element, limit.words);
   }
 
-  private limitNotices(): HTMLElement[] {
-    const { body, codeBlock } = this.site.selectors;
-    return visible(LIMIT_NOTICES).filter(
-      (notice) => !notice.closest(`${body}, ${codeBlock}`) && LIMIT_WORDS.test(notice.textContent),
-    );
+  /** Whether the site shows rival replies, and waits for the user to choose one. */
+  showsRivals(): boolean {
+    return visible(this.site.selectors.rivals).length > 0;
   }
-}
-
-function visible(selector: string | undefined): HTMLElement[] {
-  return selector ? [...document.querySelectorAll<HTMLElement>(selector)].filter((it) => it.checkVisibility()) : [];
 }
 
 export function isEditable(element: Element): element is HTMLElement {

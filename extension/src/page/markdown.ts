@@ -1,11 +1,17 @@
-/** Reads a rendered reply back into Markdown, for when no stream was seen. */
-import type { Selectors } from "../sites/site";
+/** Reads a rendered reply back into Markdown, for when neither its stream nor its Copy button gave it. */
+import type { Site } from "../sites/site";
 import { linesOf } from "./text";
-import { outermost } from "./transcript";
+import { closest, matchesOf, outermost } from "./visible";
 
 /** These draw only the lines near the viewport. */
-const EDITORS = ".cm-content, .monaco-editor";
+const EDITORS = '.cm-content, .monaco-editor, [contenteditable="true"], [role="textbox"]';
+const DEFAULT_CODE_BLOCK = "pre, .cm-editor, .monaco-editor";
+const NOT_PROSE = "button, script, style, .sr-only, .katex-mathml";
 const CONTINUE_LABEL = /^(continue( generating)?|继续(生成)?)$/i;
+const LANGUAGE = /^[\w+#.-]+$/;
+
+/** What it takes to read a site's replies. */
+export type Markup = Pick<Site, "selectors" | "codeSourceAttribute">;
 
 export interface RenderedReply {
   text: string;
@@ -13,28 +19,57 @@ export interface RenderedReply {
   whole: boolean;
 }
 
-export function readReply(reply: HTMLElement, selectors: Selectors): RenderedReply {
-  const blocks = codeBlocksOf(reply, selectors);
-  const write = (node: Node): string => {
-    if (!(node instanceof HTMLElement)) return node instanceof Text ? node.data : "";
-    if (blocks.includes(node)) return `\n\n${fenced(node, selectors)}\n\n`;
-    if (node.matches("button") || (selectors.thinking && node.matches(selectors.thinking))) return "";
-    if (!blocks.some((block) => node.contains(block))) return `\n\n${prose(node)}\n\n`;
-    return [...node.childNodes].map(write).join("");
+export interface RenderedCode {
+  language: string;
+  source: string;
+  whole: boolean;
+}
+
+export function readReply(reply: HTMLElement, markup: Markup): RenderedReply {
+  const codes = new Map(codeBlocksOf(reply, markup).map((block) => [block, readCode(block, markup)]));
+  const holders = new Set<Node>();
+  for (const block of codes.keys()) {
+    for (let around = block.parentNode; around && !holders.has(around); around = around.parentNode) holders.add(around);
+  }
+  const unread = [NOT_PROSE, markup.selectors.thinking].filter(Boolean).join(", ");
+  const write = (node: Node): string[] => {
+    if (node instanceof Text) return [withoutFences(node.data)];
+    if (!(node instanceof HTMLElement)) return [];
+    const code = codes.get(node);
+    if (code) return [fenced(code)];
+    if (holders.has(node)) return [...node.childNodes].flatMap(write);
+    return node.matches(unread) ? [] : [withoutFences(linesOf(node, unread))];
   };
-  const parts = bodiesOf(reply, selectors).flatMap((body) => [...body.childNodes].map((node) => write(node).trim()));
+  const parts = bodiesOf(reply, markup).flatMap((body) => [...body.childNodes].flatMap(write));
   return {
-    text: parts.filter(Boolean).join("\n\n"),
-    whole: !blocks.some((block) => block.matches(EDITORS) || block.querySelector(EDITORS)),
+    text: parts
+      .map((part) => part.trim())
+      .filter(Boolean)
+      .join("\n\n"),
+    whole: [...codes.values()].every(({ whole }) => whole),
   };
 }
 
 /** The reply's fenced blocks, numbered as the engine numbers them: no thinking and no quotations. */
-export function codeBlocksOf(reply: HTMLElement, selectors: Selectors): HTMLElement[] {
-  const apart = ["blockquote", selectors.thinking].filter(Boolean).join(", ");
-  return bodiesOf(reply, selectors).flatMap((body) =>
-    outermost(body, selectors.codeBlock).filter((block) => !body.contains(block.closest(apart))),
+export function codeBlocksOf(reply: HTMLElement, markup: Markup): HTMLElement[] {
+  const { codeBlock = DEFAULT_CODE_BLOCK, thinking } = markup.selectors;
+  const apart = ["blockquote", thinking].filter(Boolean).join(", ");
+  return bodiesOf(reply, markup).flatMap((body) =>
+    outermost(body, codeBlock).filter((block) => !body.contains(closest(block, apart) ?? null)),
   );
+}
+
+export function readCode(block: HTMLElement, { selectors, codeSourceAttribute }: Markup): RenderedCode {
+  const drawn = block.querySelector(".cm-content, .view-lines") ?? block.querySelector("pre code") ?? undefined;
+  const code = drawn ?? block.querySelector("pre") ?? block.querySelector("code") ?? block;
+  const language = languageOf(block, code);
+  const holder = codeSourceAttribute && atBlock(block, `[${codeSourceAttribute}]`);
+  const stated = holder ? holder.getAttribute(codeSourceAttribute) : null;
+  let source = stated ?? linesOf(code, selectors.codeHeader);
+  // Monaco draws every space as a no-break space.
+  if (stated === null && code.matches(".view-lines")) source = source.replaceAll("\u00a0", " ");
+  // Some renderers keep the source's last newline and some drop it; a fence needs exactly one.
+  return { language, source: source.replace(/\n$/, ""), whole: stated !== null || !atBlock(block, EDITORS) };
 }
 
 /** Sites put a Continue button by a reply that they cut off. */
@@ -46,30 +81,44 @@ export function offersContinue(reply: HTMLElement): boolean {
   );
 }
 
-function bodiesOf(reply: HTMLElement, { body }: Selectors): HTMLElement[] {
-  return reply.matches(body) ? [reply] : outermost(reply, body);
+function bodiesOf(reply: HTMLElement, { selectors: { body, thinking } }: Markup): HTMLElement[] {
+  if (!body || closest(reply, body) === reply) return [reply];
+  const thoughts = matchesOf(reply, thinking);
+  return outermost(reply, body).filter((element) => !thoughts.some((thought) => thought.contains(element)));
+}
+
+/** The block itself if it matches `selector`, or else the first match inside it. */
+function atBlock(block: HTMLElement, selector: string): HTMLElement | null {
+  return block.matches(selector) ? block : block.querySelector(selector);
 }
 
 /** Prose that starts with fence marks was not a fence in the source, and must not become one. */
-function prose(element: HTMLElement): string {
-  return linesOf(element).replace(/^(\s*)(```|~~~)/gm, "$1\\$2");
+function withoutFences(prose: string): string {
+  return prose.replace(/^([ \t]*)(```|~~~)/gm, "$1\\$2");
 }
 
-function fenced(block: HTMLElement, { codeHeader }: Selectors): string {
-  const code = block.querySelector(".cm-content, .view-lines") ?? block.querySelector("code, pre") ?? block;
-  // Some renderers keep the source's last newline and some drop it; a fence needs exactly one.
-  const source = linesOf(code, codeHeader).replace(/\n$/, "");
+function fenced({ language, source }: RenderedCode): string {
   const longest = (source.match(/`+/g) ?? []).reduce((length, run) => Math.max(length, run.length), 2);
   const fence = "`".repeat(longest + 1);
-  return `${fence}${languageOf(block, codeHeader)}\n${source && `${source}\n`}${fence}`;
+  return `${fence}${language}\n${source && `${source}\n`}${fence}`;
 }
 
-function languageOf(block: HTMLElement, codeHeader: string | undefined): string {
-  const header = codeHeader ? block.querySelector(codeHeader) : null;
+function languageOf(block: HTMLElement, code: Element): string {
   const named =
-    (block.matches("[data-language]") ? block : block.querySelector<HTMLElement>("[data-language]"))?.dataset
-      .language ??
-    /language-(\S+)/.exec(block.querySelector("code")?.className ?? "")?.[1] ??
-    (header && document.createTreeWalker(header, NodeFilter.SHOW_TEXT).nextNode()?.textContent);
-  return /^[\w+#.-]+$/.exec(named?.trim() ?? "")?.[0] ?? "";
+    atBlock(block, "[data-language]")?.getAttribute("data-language") ??
+    /language-(\S+)/.exec(atBlock(block, '[class*="language-"]')?.className ?? "")?.[1] ??
+    labelBefore(code, block) ??
+    "";
+  return LANGUAGE.test(named) ? named : "";
+}
+
+/** The first text in `node` that comes before `code` and is on no button. Sites show the language there. */
+function labelBefore(code: Element, node: Node): string | undefined {
+  if (node instanceof Text) return node.data.trim() || undefined;
+  if (node === code || !(node instanceof Element) || node.matches(`${NOT_PROSE}, [aria-hidden="true"]`)) return;
+  for (const child of node.childNodes) {
+    const label = labelBefore(code, child);
+    if (label || child.contains(code)) return label;
+  }
+  return undefined;
 }

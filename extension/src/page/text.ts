@@ -11,7 +11,7 @@ export function linesOf(root: Element, skip?: string): string {
   const visit = (node: Node) => {
     if (node instanceof Text) {
       if (node.data) open = (open ?? "") + node.data;
-    } else if (node instanceof HTMLBRElement) {
+    } else if (node.nodeName === "BR") {
       open ??= "";
       close();
     } else if (node instanceof Element && !(skip && node.matches(skip))) {

@@ -1,5 +1,6 @@
 import { MARKER_OPENINGS, markersIn } from "../loop/markers";
 import type { Site } from "../sites/site";
+import { closest, hiddenBy, matchesOf, outermost } from "./visible";
 
 const MARKED_TEXT = `//body//text()[${MARKER_OPENINGS.map((opening) => `contains(., "${opening}")`).join(" or ")}]`;
 
@@ -15,14 +16,20 @@ export interface ShownReply {
   follows: string[];
 }
 
-/** The part of the chat that is mounted, at one moment. */
+/** The part of the chat that is mounted, at one moment. Rival replies are not in it until the user has chosen one. */
 export class Transcript {
   readonly messages: OwnMessage[];
   readonly replies: ShownReply[];
 
   constructor(site: Site, composer: HTMLElement | undefined) {
-    this.messages = findMessages(site, composer);
-    const elements = outermost(document, site.selectors.reply);
+    const { reply, rivals } = site.selectors;
+    const mounted = outermost(document, reply);
+    // A site may keep the last chat mounted, hidden. A message alone may be hidden because it is folded.
+    const hidden = [...new Set(mounted.map(hiddenBy))];
+    const isShown = (node: Node) => !hidden.some((hider) => hider?.contains(node));
+    const isRival = (element: Element) => closest(element, rivals) ?? matchesOf(element, rivals)[0];
+    this.messages = findMessages(site, composer).filter(({ node }) => isShown(node));
+    const elements = mounted.filter((element) => isShown(element) && !isRival(element));
     let next = 0;
     let follows: string[] = [];
     this.replies = elements.map((element) => {
@@ -46,22 +53,15 @@ export class Transcript {
   }
 }
 
-/** The matches of `selector` that are not inside another. */
-export function outermost(root: ParentNode, selector: string): HTMLElement[] {
-  const found: HTMLElement[] = [];
-  for (const element of root.querySelectorAll<HTMLElement>(selector)) {
-    if (!found.at(-1)?.contains(element)) found.push(element);
-  }
-  return found;
-}
-
 function findMessages(site: Site, composer: HTMLElement | undefined): OwnMessage[] {
   // A textarea often has a hidden copy of its text beside it, to measure its height.
   const unsent = composer instanceof HTMLTextAreaElement ? composer.parentElement : composer;
-  const elsewhere = `${site.selectors.reply}, textarea, [contenteditable="true"], script, nav`;
+  const isElsewhere = ({ parentElement }: Text) =>
+    closest(parentElement, 'textarea, [contenteditable="true"], script, nav') ??
+    closest(parentElement, site.selectors.reply);
   const found = document.evaluate(MARKED_TEXT, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
   return Array.from({ length: found.snapshotLength }, (_, index) => found.snapshotItem(index) as Text)
-    .filter((node) => !unsent?.contains(node) && !node.parentElement?.closest(elsewhere))
+    .filter((node) => !unsent?.contains(node) && !isElsewhere(node))
     .map((node) => ({ node, markers: markersIn(node.data) }))
     .filter(({ markers }) => markers.length > 0);
 }

@@ -1,7 +1,7 @@
 <script lang="ts">
   import { browser } from "wxt/browser";
   import { t } from "../i18n";
-  import { originsOf, sites } from "../sites";
+  import { isOptional, originsOf, sites } from "../sites";
   import type { Site } from "../sites/site";
   import { refresh, worker } from "./state";
 
@@ -18,7 +18,7 @@
 
 <section class="row">
   <h2>{$t("sites.title")}</h2>
-  {#each sites.filter(({ optional }) => optional) as site (site.id)}
+  {#each sites.filter(isOptional) as site (site.id)}
     <label class="choice">
       <input
         type="checkbox"

@@ -1,5 +1,4 @@
 import { afterEach, expect, test, vi } from "vitest";
-import { chatgpt } from "../sites/chatgpt";
 import { Assembler, type Stream } from "./assemble";
 import type { Signal } from "./signal";
 
@@ -18,7 +17,7 @@ const end = (status: number, closed = true): Signal => ({ type: "end", request: 
 
 function assemble(...signals: Signal[]) {
   let stream: Stream | undefined;
-  const assembler = new Assembler(chatgpt, (opened) => (stream = opened));
+  const assembler = new Assembler({ decoder: "chatgpt" }, (opened) => (stream = opened));
   assembler.take({ type: "open", request: 1, kind: "new", url: "https://chatgpt.com/", body: "" });
   signals.forEach((signal) => assembler.take(signal));
   return stream?.ended;

@@ -1,4 +1,6 @@
-import type { Site, SocketItem, StreamKind } from "../sites/site";
+import { decoderOf } from "../decoders";
+import type { SocketItem, StreamKind } from "../decoders/decoder";
+import type { Site } from "../sites/site";
 import type { Chunk, Ending, Reply } from "./reply";
 import type { Signal } from "./signal";
 
@@ -34,7 +36,7 @@ export class Assembler {
   private readonly topics = new Map<string, SocketItem[]>();
 
   constructor(
-    private readonly site: Site,
+    private readonly site: Pick<Site, "decoder">,
     private readonly onStream: (stream: Stream) => void,
   ) {}
 
@@ -63,7 +65,7 @@ export class Assembler {
       },
     };
     this.arriving.set(request, stream);
-    const chatId = this.site.chatIdOf?.(new URL(url), body);
+    const chatId = decoderOf(this.site).chatIdOf?.(new URL(url), body);
     const peek = () => this.decode(stream);
     const abandon = () => {
       if (stream.topic) stream.finish(peek());
@@ -75,7 +77,7 @@ export class Assembler {
     const stream = this.arriving.get(request);
     if (!stream) return;
     if (status >= 400) return stream.finish({ text: "", ending: HTTP_REFUSALS[status] ?? "refused" });
-    const reply = this.site.decode(stream.chunks, closed);
+    const reply = decoderOf(this.site).decode(stream.chunks, closed);
     if (reply.handoff && reply.ending === "dropped") {
       stream.topic = reply.handoff;
       return this.follow(stream);
@@ -105,6 +107,6 @@ export class Assembler {
   }
 
   private decode(stream: Arriving): Reply {
-    return this.site.decode([...stream.chunks, ...this.itemsOf(stream).map(({ text }) => text)]);
+    return decoderOf(this.site).decode([...stream.chunks, ...this.itemsOf(stream).map(({ text }) => text)]);
   }
 }

@@ -1,17 +1,17 @@
 /** Watches the page's requests from its own world. It never alters, delays or makes one. */
-import type { Site } from "../sites/site";
+import type { Wire } from "../decoders/decoder";
 import { emit } from "./signal";
 
 let requests = 0;
 
-export function observe(site: Site): void {
+export function observe(site: Wire): void {
   observeFetch(site);
   observeXhr(site);
   observeSockets(site);
 }
 
 /** Announces a request that will be answered with a reply, and gives its number. */
-function announce(site: Site, address: string, body: unknown): number | undefined {
+function announce(site: Wire, address: string, body: unknown): number | undefined {
   if (!URL.canParse(address, location.href)) return undefined;
   const url = new URL(address, location.href);
   const kind = (["new", "replay"] as const).find((kind) => site.streams[kind]?.test(url.pathname));
@@ -20,7 +20,7 @@ function announce(site: Site, address: string, body: unknown): number | undefine
   return requests;
 }
 
-function observeFetch(site: Site): void {
+function observeFetch(site: Wire): void {
   window.fetch = new Proxy(window.fetch, {
     apply(original, self, args: Parameters<typeof fetch>) {
       const response = Reflect.apply(original, self, args);
@@ -45,7 +45,7 @@ async function copyResponse(request: number, pending: Promise<Response>): Promis
   }
 }
 
-function observeXhr(site: Site): void {
+function observeXhr(site: Wire): void {
   const addresses = new WeakMap<XMLHttpRequest, string>();
   const prototype: Record<"open" | "send", (...args: never[]) => void> = XMLHttpRequest.prototype;
   prototype.open = new Proxy(prototype.open, {
@@ -86,7 +86,7 @@ function copyXhr(request: number, xhr: XMLHttpRequest): void {
   }
 }
 
-function observeSockets(site: Site): void {
+function observeSockets(site: Wire): void {
   if (!site.readSocket) return;
   window.WebSocket = new Proxy(window.WebSocket, {
     construct(target, args, newTarget) {

@@ -1,3 +1,5 @@
+import type { Limit } from "./limit";
+
 /** How a streamed reply ended. Only a `complete` one may run. */
 export type Ending =
   | "complete"
@@ -6,7 +8,7 @@ export type Ending =
   | "filtered"
   /** The stream ended without saying how the reply did. */
   | "dropped"
-  /** The site turned our message down because a quota is used up. */
+  /** The site turned our message down for a ban, a spent quota or a captcha. */
   | "limit"
   /** The site turned our message down for its size. */
   | "tooLong"
@@ -23,8 +25,10 @@ export interface Reply {
   id?: string;
   /** The site's id for the chat. */
   chatId?: string;
-  /** The reply itself went through, but the site will take no further message. */
-  quotaSpent?: boolean;
+  /** Why the site takes no further message. It comes with the ending `limit`, or with the last reply of a quota. */
+  limit?: Limit;
+  /** The site wrote several candidates, for the user to choose from. `text` is the first of them. */
+  hasRivals?: boolean;
   /** The socket topic on which the rest of the reply arrives. */
   handoff?: string;
 }

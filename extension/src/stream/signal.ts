@@ -1,4 +1,4 @@
-import type { SocketItem, StreamKind } from "../sites/site";
+import type { SocketItem, StreamKind } from "../decoders/decoder";
 import type { Chunk } from "./reply";
 
 /** What the observer, in the page's own world, tells the content script. `request` numbers the page's requests. */

@@ -1,11 +1,11 @@
 import { browser } from "wxt/browser";
-import { originsOf, sites } from "../sites";
+import { isOptional, originsOf, sites } from "../sites";
 
 /** The ids of the optional sites that the user has turned on. */
 export async function grantedSites(): Promise<string[]> {
   const granted = [];
   for (const site of sites) {
-    if (site.optional && (await browser.permissions.contains({ origins: originsOf(site) }))) granted.push(site.id);
+    if (isOptional(site) && (await browser.permissions.contains({ origins: originsOf(site) }))) granted.push(site.id);
   }
   return granted;
 }

@@ -1,18 +1,17 @@
 import { describe, expect, test } from "vitest";
 import type { Reply } from "../stream/reply";
-import { chatgpt } from "./chatgpt";
-import { claude } from "./claude";
-import { deepseek } from "./deepseek";
-import { qwen } from "./qwen";
-import type { Site } from "./site";
+import { decoders } from ".";
+import type { Wire } from "./decoder";
+
+const { chatgpt, claude, deepseek, qwen } = decoders;
 
 type Case = [behaviour: string, body: string[], expected: Partial<Reply>];
 
 const event = (data: unknown, name?: string) => `${name ? `event: ${name}\n` : ""}data: ${JSON.stringify(data)}\n\n`;
 
 /** Each case must hold wherever its bytes are split, with either line ending, and with no last blank line. */
-function check(site: Site, cases: Case[]): void {
-  describe(site.name, () => {
+function check(site: Wire, cases: Case[]): void {
+  describe(String(site.streams.new), () => {
     test.for(cases)("%s", ([, events, expected]) => {
       const body = events.join("");
       for (const variant of [body, body.replaceAll("\n", "\r\n"), `\ufeff${body.trimEnd()}`]) {
@@ -172,7 +171,7 @@ function check(site: Site, cases: Case[]): void {
     [
       "the last reply of a quota is whole",
       [start, text("a"), spent, stop("end_turn")],
-      { ending: "complete", quotaSpent: true },
+      { ending: "complete", limit: { kind: "quota", words: "exceeded_limit" } },
     ],
     ["a spent quota with no reply is a limit", [spent], { ending: "limit" }],
     ["an error drops the reply", [start, text("a"), typed("error", { error: {} })], { ending: "dropped" }],

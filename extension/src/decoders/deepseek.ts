@@ -1,7 +1,7 @@
-import { readEvents } from "../../stream/events";
-import { at, isContainer, listAt, textAt } from "../../stream/json";
-import { appended, patch } from "../../stream/patch";
-import type { Decoder, Ending } from "../../stream/reply";
+import { readEvents } from "../stream/events";
+import { at, isContainer, listAt, textAt } from "../stream/json";
+import { appended, patch } from "../stream/patch";
+import type { Decoder, Ending } from "../stream/reply";
 
 const CITATION = /\[reference:\d+\]/g;
 

@@ -1,6 +1,6 @@
-import { readEvents } from "../../stream/events";
-import { at, textAt } from "../../stream/json";
-import type { Decoder, Ending, Reply } from "../../stream/reply";
+import { readEvents } from "../stream/events";
+import { at, textAt } from "../stream/json";
+import type { Decoder, Ending, Reply } from "../stream/reply";
 
 export const decode: Decoder = (chunks, closed = false) => {
   const { events, damaged } = readEvents(chunks);

@@ -1,6 +1,6 @@
-import { readEvents } from "../../stream/events";
-import { at, textAt } from "../../stream/json";
-import type { Decoder, Ending, Reply } from "../../stream/reply";
+import { readEvents } from "../stream/events";
+import { at, textAt } from "../stream/json";
+import type { Decoder, Ending, Reply } from "../stream/reply";
 
 export const decode: Decoder = (chunks) => {
   const { events, damaged } = readEvents(chunks);
@@ -29,14 +29,15 @@ export const decode: Decoder = (chunks) => {
         reply.ending = damaged ? "dropped" : endingOf(stopReason);
         break;
       case "message_limit":
-        reply.quotaSpent = at(data, "message_limit", "type") === "exceeded_limit";
+        if (at(data, "message_limit", "type") === "exceeded_limit")
+          reply.limit = { kind: "quota", words: "exceeded_limit" };
         break;
       case "error":
         if (reply.text) return { ...reply, ending: "dropped" };
         return { ...reply, ending: at(data, "error", "type") === "rate_limit_error" ? "limit" : "refused" };
     }
   }
-  return reply.quotaSpent && !reply.text ? { ...reply, ending: "limit" } : reply;
+  return reply.limit && !reply.text ? { ...reply, ending: "limit" } : reply;
 };
 
 function endingOf(stopReason: string | undefined): Ending {

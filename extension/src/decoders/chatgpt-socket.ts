@@ -1,5 +1,5 @@
-import { at, listAt, parseJson, textAt } from "../../stream/json";
-import type { SocketItem } from "../site";
+import { at, listAt, parseJson, textAt } from "../stream/json";
+import type { SocketItem } from "./decoder";
 
 /** The pieces of replies in one WebSocket frame, which may belong to any chat of the account. */
 export function readSocket(frame: string): SocketItem[] {

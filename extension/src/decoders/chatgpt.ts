@@ -1,7 +1,7 @@
-import { readEvents } from "../../stream/events";
-import { at, isContainer, listAt, textAt } from "../../stream/json";
-import { appended, patch } from "../../stream/patch";
-import type { Decoder, Ending, Reply } from "../../stream/reply";
+import { readEvents } from "../stream/events";
+import { at, isContainer, listAt, textAt } from "../stream/json";
+import { appended, patch } from "../stream/patch";
+import type { Decoder, Ending, Reply } from "../stream/reply";
 
 const CITATION = /\uE200[^\uE201]*\uE201/g;
 

@@ -1,0 +1,1 @@
+export const DECODER_NAMES = ["chatgpt", "deepseek", "claude", "qwen"] as const;
