@@ -17,6 +17,16 @@ async function runAll(commands: Command[]): Promise<void> {
   if (failures.length > 0) throw new Failure(failures.join("\n"));
 }
 
+function rustTests(): Command[] {
+  const crates = ["--workspace", "--exclude", "codedrop-desktop"];
+  if (!succeeds("cargo", "nextest", "--version")) return [["cargo", "test", ...crates]];
+  // Nextest runs no example of the documentation.
+  return [
+    ["cargo", "nextest", "run", ...crates],
+    ["cargo", "test", "--doc", ...crates],
+  ];
+}
+
 export async function test(args: string[]): Promise<void> {
   refuseArguments(args);
   await provide(toTest);
@@ -25,11 +35,8 @@ export async function test(args: string[]): Promise<void> {
   const { app, cli } = await build([]);
   process.env.CODEDROP_BIN = cli;
   process.env.CODEDROP_DESKTOP_BIN = app;
-  const runner = succeeds("cargo", "nextest", "--version") ? ["nextest", "run"] : ["test"];
-  const crates = ["--workspace", "--exclude", "codedrop-desktop"];
   const commands: Command[] = [
-    ["cargo", ...runner, ...crates],
-    ...(runner[0] === "nextest" ? [["cargo", "test", "--doc", ...crates] satisfies Command] : []),
+    ...rustTests(),
     ["npm", "run", "check", "--prefix", "editors/vscode"],
     ["npm", "run", "package", "--prefix", "editors/vscode"],
     ["npm", "test", "--workspace", "ui"],
@@ -41,6 +48,7 @@ export async function test(args: string[]): Promise<void> {
   await runAll(commands);
 }
 
+/** Runs the linters on source and tests, and the type checkers on source alone. */
 export async function lint(args: string[]): Promise<void> {
   refuseArguments(args);
   await provide(toBuild);
@@ -51,7 +59,7 @@ export async function lint(args: string[]): Promise<void> {
     ["npm", "exec", "--", "eslint", "--max-warnings", "0"],
     ["npm", "exec", "--", "prettier", "--check", "."],
     ["npm", "exec", "--", "tsc", "--project", "scripts"],
-    ["npm", "exec", "--", "tsc", "--project", "tests"],
+    ["npm", "exec", "--", "tsc", "--project", "tests/bench"],
     ["npm", "run", "--silent", "check:licences"],
     ["npm", "run", "--silent", "check:version"],
     ["npm", "run", "check", "--workspace", "ui"],

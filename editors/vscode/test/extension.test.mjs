@@ -1,33 +1,36 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
-import { join } from "node:path";
 import { test } from "node:test";
 import { compileFunction } from "node:vm";
-import * as binary from "./binary";
+import binary from "../dist/binary.js";
 
 /** Loads the extension against a stand-in for the editor's API, and runs its command twice. */
-async function start(folders: string[], path: string) {
-  const [errors, terminals]: [string[], object[]] = [[], []];
-  const handlers = new Map<string, () => Promise<void>>();
+async function start(folders, path) {
+  const errors = [];
+  const terminals = [];
+  const handlers = new Map();
   const vscode = {
     ViewColumn: { Beside: -2 },
-    l10n: { t: (text: string, value: string) => text.replace("{0}", value) },
+    l10n: { t: (text, value) => text.replace("{0}", value) },
     commands: { registerCommand: handlers.set.bind(handlers) },
     workspace: {
       workspaceFolders: folders.map((fsPath) => ({ uri: { fsPath } })),
       getConfiguration: () => ({ get: () => path }),
     },
     window: {
-      showErrorMessage: (text: string) => void errors.push(text),
-      createTerminal: (options: object) => (terminals.push(options), { show() {} }),
+      showErrorMessage: (text) => void errors.push(text),
+      createTerminal: (options) => (terminals.push(options), { show() {} }),
     },
   };
-  const extension: { activate?: (context: object) => void } = {};
-  const load = compileFunction(readFileSync(join(__dirname, "extension.js"), "utf8"), ["exports", "require"]);
-  load(extension, (name: string) => (name === "vscode" ? vscode : binary));
-  extension.activate?.({ subscriptions: [] });
-  await handlers.get("codedrop.start")?.();
-  await handlers.get("codedrop.start")?.();
+  const extension = {};
+  const load = compileFunction(readFileSync(new URL("../dist/extension.js", import.meta.url), "utf8"), [
+    "exports",
+    "require",
+  ]);
+  load(extension, (name) => (name === "vscode" ? vscode : binary));
+  extension.activate({ subscriptions: [] });
+  await handlers.get("codedrop.start")();
+  await handlers.get("codedrop.start")();
   return { errors, terminals };
 }
 
@@ -45,5 +48,5 @@ test("a missing program or folder is named", async () => {
 });
 
 test("a bare name is looked for on the PATH", () => {
-  assert.match(binary.findBinary("node") ?? "", /node(\.exe)?$/);
+  assert.match(binary.findBinary("node"), /node(\.exe)?$/);
 });
