@@ -7,7 +7,7 @@ import { hasDisplay } from "./start.ts";
 
 const sources = ["extension", "ui", "src-tauri", "icons", "Cargo.toml", "tauri.conf.json"];
 const outputs = /(^|[\\/])(node_modules|dist|\.wxt|\.output)([\\/]|$)|\.timestamp-/;
-const settleMilliseconds = 300;
+const SETTLE_MS = 300;
 
 /** Starts the app, and gives the function that ends it. */
 function launch(app: string): () => Promise<void> {
@@ -47,7 +47,7 @@ export async function dev(args: string[]): Promise<void> {
     clearTimeout(timer);
     timer = setTimeout(() => {
       queue = queue.then(rebuild).catch((error: Error) => console.error(error.message));
-    }, settleMilliseconds);
+    }, SETTLE_MS);
   });
   console.error("\nWatching for changes. Press Ctrl+C to stop.");
   await Promise.race([once(process, "SIGINT"), once(process, "SIGTERM")]);

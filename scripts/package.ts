@@ -69,7 +69,8 @@ export async function makePackages(args: string[]): Promise<void> {
   rmSync(packages, { recursive: true, force: true });
   const installer = await makeInstaller(!args.includes("--debug"));
   const number = version();
-  const [zip, vsix] = [join(packages, `codedrop-extension-${number}.zip`), join(packages, `codedrop-${number}.vsix`)];
+  const zip = join(packages, `codedrop-extension-${number}.zip`);
+  const vsix = join(packages, `codedrop-${number}.vsix`);
   zipExtension(zip);
   await installPackage("editors/vscode");
   await run("npm", "run", "package", "--prefix", "editors/vscode", "--", "--out", vsix);

@@ -12,7 +12,7 @@ export async function start(args: string[]): Promise<void> {
   return run(cli, "serve", "--sample");
 }
 
-/** The bridge without a desktop. Its arguments go to `codedrop serve`. */
+/** Runs the bridge without a desktop. Its arguments go to `codedrop serve`. */
 export async function serve(args: string[]): Promise<void> {
   const { cli } = await build([]);
   // npm moves to the package's folder, but a path among the arguments is meant from where it was typed.

@@ -30,7 +30,9 @@ const [name = "", ...args] = process.argv.slice(2);
 
 // npm passes a signal only to the shell that it starts, which then ends and leaves this task behind.
 const parent = process.ppid;
-setInterval(() => process.ppid !== parent && process.kill(process.pid, "SIGTERM"), 500).unref();
+setInterval(() => {
+  if (process.ppid !== parent) process.kill(process.pid, "SIGTERM");
+}, 500).unref();
 
 try {
   const task = tasks[name];

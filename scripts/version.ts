@@ -26,7 +26,7 @@ export function version(): string {
   return shared;
 }
 
-/** With a release's tag as its argument, that must name the same version. */
+/** Fails unless all parts have one version, which a release's tag, if that is the argument, must name too. */
 export function checkVersion(args: string[]): void {
   const shared = version();
   const tag = args.join(" ");

@@ -15,7 +15,8 @@ import { execute } from "./program";
 import { interleave } from "./sampling";
 import { source } from "./source";
 
-const [question, answer] = ["What does prices.ts do?", "It rounds prices."];
+const question = "What does prices.ts do?";
+const answer = "It rounds prices.";
 
 const events = (...data: unknown[]) => data.map((each) => `data: ${JSON.stringify(each)}\n\n`).join("");
 const item = { type: "message", role: "assistant", id: "m", content: [{ type: "output_text", text: answer }] };
@@ -30,7 +31,8 @@ const streams: Record<string, string> = {
 
 const arrivals: number[] = [];
 const api = createServer(async (request, response) => {
-  const [body, stream] = [await text(request), streams[request.url ?? ""]];
+  const body = await text(request);
+  const stream = streams[request.url ?? ""];
   if (!stream || !body.includes(question)) return void response.writeHead(404).end();
   arrivals.push(performance.now());
   response.writeHead(200, { "content-type": "text/event-stream" }).end(stream);

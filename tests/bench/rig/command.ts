@@ -9,7 +9,8 @@ import type { Place } from "./place";
  * can be undone shows that the other runs had their snapshots too.
  */
 export async function commands(place: Place) {
-  const [script, path] = [join(place.home, "step.sh"), `bench-${process.pid}.txt`];
+  const script = join(place.home, "step.sh");
+  const path = `bench-${process.pid}.txt`;
   place.write(path, "0\n");
   atEnd(() => rmSync(join(place.root, path)));
   const client = await place.mcp("--permission-mode", "bypass");

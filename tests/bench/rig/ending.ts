@@ -1,13 +1,14 @@
-const endings: (() => unknown)[] = [];
+const cleanups: (() => unknown)[] = [];
 
-/** Has `ending` run when the present part is over, or the run is interrupted. */
-export const atEnd = (ending: () => unknown) => void endings.push(ending);
+/** Has `cleanup` run when the present part is over, or the run is interrupted. */
+export const atEnd = (cleanup: () => unknown) => void cleanups.push(cleanup);
 
 let cleaning = Promise.resolve();
 
-/** Runs the endings, latest first. */
+/** Runs what `atEnd` was given, latest first. */
 export function cleanUp(): Promise<void> {
-  return (cleaning = cleaning.then(async () => {
-    for (let ending; (ending = endings.pop());) await Promise.resolve().then(ending).catch(console.error);
-  }));
+  cleaning = cleaning.then(async () => {
+    while (cleanups.length > 0) await Promise.resolve().then(cleanups.pop()).catch(console.error);
+  });
+  return cleaning;
 }

@@ -1,6 +1,6 @@
 import { launch, type Running, type Setting } from "./program";
 
-interface Answer {
+interface McpResponse {
   id?: number;
   result?: { content?: { text?: string }[]; isError?: boolean; tools?: unknown[] };
   error?: { message: string };
@@ -18,7 +18,7 @@ export const greeting = {
 export class McpClient {
   readonly server: Running;
   #id = 0;
-  #answered: (answer: Answer) => void = () => {};
+  #answered: (answer: McpResponse) => void = () => {};
 
   constructor(command: string[], setting: Setting) {
     this.server = launch(command, setting);
@@ -27,16 +27,16 @@ export class McpClient {
       const lines = (unread + text).split("\n");
       unread = lines.pop() ?? "";
       for (const each of lines) {
-        const answer = JSON.parse(each) as Answer;
+        const answer = JSON.parse(each) as McpResponse;
         if (answer.id === this.#id) this.#answered(answer);
       }
     });
     void this.server.ended.then(() => this.#answered({ error: { message: `It ended. ${this.server.errors()}` } }));
   }
 
-  /** One at a time. */
+  /** Sends a request and gives its result. Only one may be under way at a time. */
   async request(method: string, params: object = {}) {
-    const { result, error } = await new Promise<Answer>((resolve) => {
+    const { result, error } = await new Promise<McpResponse>((resolve) => {
       this.#answered = resolve;
       this.server.child.stdin.write(line({ id: ++this.#id, method, params }));
     });
@@ -54,7 +54,8 @@ export class McpClient {
   async call(name: string, args: object): Promise<{ ms: number; text: string }> {
     const start = performance.now();
     const { content = [], isError } = await this.request("tools/call", { name, arguments: args });
-    const [ms, text] = [performance.now() - start, content.map((part) => part.text).join("")];
+    const ms = performance.now() - start;
+    const text = content.map((part) => part.text).join("");
     if (isError) throw new Error(`${name}: ${text}`);
     return { ms, text };
   }

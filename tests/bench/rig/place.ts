@@ -35,7 +35,7 @@ export class Place {
     return { ms, mib: peakIn(errors), output };
   }
 
-  /** It fails unless every call is `ok`. */
+  /** Applies a reply, and fails unless every call is `ok`. */
   apply = (reply: string) => this.cli(["apply", ...acceptEdits], reply);
 
   mcp = (...flags: string[]) => new McpClient([cliBinary, "mcp", ...flags], this.setting).initialize();

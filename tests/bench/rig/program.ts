@@ -16,35 +16,42 @@ export interface Running {
   kill(): Promise<unknown>;
 }
 
-const patienceMilliseconds = 900_000;
+const PROGRAM_TIMEOUT_MS = 900_000;
 
 /** Starts a program in a process group of its own, which ends with the part at the latest. */
 export function launch([program = "", ...args]: string[], setting: Setting = {}): Running {
   const child = spawn(program, args, { ...setting, detached: true });
-  let [errors, over] = ["", false];
+  let errors = "";
+  let over = false;
   child.stderr.setEncoding("utf8").on("data", (text) => (errors += text));
   child.on("error", (error) => (errors += error.message));
   // A program may end without reading all its input.
   child.stdin.on("error", () => {});
   const ended = new Promise<number | null>((resolve) => child.on("close", resolve));
   const kill = () => {
-    if (!over && child.pid && child.exitCode === null && !child.signalCode) process.kill(-child.pid, "SIGKILL");
+    const isRunning = !over && child.exitCode === null && !child.signalCode;
+    if (isRunning && child.pid) process.kill(-child.pid, "SIGKILL");
     return ended;
   };
-  const timer = setTimeout(kill, patienceMilliseconds);
-  void ended.then(() => ((over = true), clearTimeout(timer)));
+  const timer = setTimeout(kill, PROGRAM_TIMEOUT_MS);
+  void ended.then(() => {
+    over = true;
+    clearTimeout(timer);
+  });
   atEnd(kill);
   return { child, pid: child.pid ?? 0, errors: () => errors, ended, kill };
 }
 
 /** Runs a program that must succeed. The time is from its start to its end. */
 export async function execute(command: string[], setting: Setting = {}, input = "") {
-  const [start, chunks] = [performance.now(), [] as Buffer[]];
+  const start = performance.now();
+  const chunks: Buffer[] = [];
   const { child, ended, errors } = launch(command, setting);
   child.stdout.on("data", (chunk) => chunks.push(chunk));
   child.stdin.end(input);
   const status = await ended;
-  const [ms, output] = [performance.now() - start, Buffer.concat(chunks).toString()];
+  const ms = performance.now() - start;
+  const output = Buffer.concat(chunks).toString();
   if (status !== 0) throw new Error(`${command.join(" ")} ended with ${status}: ${errors()}${output.slice(0, 1000)}`);
   return { ms, output, errors: errors() };
 }

@@ -25,44 +25,39 @@ export const number = (value: number) =>
 const amount = (value: number, unit: Unit) => `${number(value)} ${value === 1 ? (singular[unit] ?? unit) : unit}`;
 const times = (ratio: number) => `${ratio.toLocaleString("en", { maximumSignificantDigits: 3 })} ×`;
 
-export function versus(
-  work: string,
-  peer: string,
-  [ours, theirs]: Pair<number>,
-  most?: number,
-  unit: Unit = "ms",
-): Row {
+export function versus(work: string, peer: string, [ours, theirs]: Pair<number>, max?: number, unit: Unit = "ms"): Row {
   const ratio = median(ours) / median(theirs);
-  const target = most === undefined ? "" : `≤ ${most} ×`;
+  const target = max === undefined ? "" : `≤ ${max} ×`;
   return {
     table: "Beside the peers",
     cells: [work, amount(median(ours), unit), amount(median(theirs), unit), peer, times(ratio), target],
-    met: most === undefined ? undefined : ratio <= most,
+    met: max === undefined ? undefined : ratio <= max,
     samples: { ours, theirs },
   };
 }
 
-export function alone(work: string, samples: number[], unit: Unit, most?: number): Row {
+export function alone(work: string, samples: number[], unit: Unit, max?: number): Row {
   return {
     table: "The app",
-    cells: [work, amount(median(samples), unit), most === undefined ? "" : `≤ ${amount(most, unit)}`],
-    met: most === undefined ? undefined : median(samples) <= most,
+    cells: [work, amount(median(samples), unit), max === undefined ? "" : `≤ ${amount(max, unit)}`],
+    met: max === undefined ? undefined : median(samples) <= max,
     samples,
   };
 }
 
-export function growth(work: string, sizes: string, [usual, tenfold]: Pair<Cost>, most = 10): Row {
+export function growth(work: string, sizes: string, [usual, tenfold]: Pair<Cost>, max = 10): Row {
   const compare = (field: keyof Cost, unit: Unit) => {
     const of = (costs: Cost[]) => median(costs.map((cost) => cost[field]));
     const ratio = of(tenfold) / of(usual);
     return { ratio, cells: [`${number(of(usual))} → ${amount(of(tenfold), unit)}`, times(ratio)] };
   };
-  const [time, memory] = [compare("ms", "ms"), compare("mib", "MiB")];
+  const time = compare("ms", "ms");
+  const memory = compare("mib", "MiB");
   const bare = (costs: Cost[]) => costs.map(({ ms, mib }) => ({ ms, mib }));
   return {
     table: "Ten times the work",
-    cells: [work, sizes, ...time.cells, ...memory.cells, `≤ ${most} ×`],
-    met: time.ratio <= most && memory.ratio <= most,
+    cells: [work, sizes, ...time.cells, ...memory.cells, `≤ ${max} ×`],
+    met: time.ratio <= max && memory.ratio <= max,
     samples: { usual: bare(usual), tenfold: bare(tenfold) },
   };
 }
@@ -72,12 +67,12 @@ export interface Ending extends Cost {
   right: boolean;
 }
 
-export function bounded(input: string, { outcome, right, ms, mib }: Ending, most: Partial<Cost>): Row {
-  const target = [most.ms && amount(most.ms, "ms"), most.mib && amount(most.mib, "MiB")].filter(Boolean);
+export function bounded(input: string, { outcome, right, ms, mib }: Ending, max: Partial<Cost>): Row {
+  const target = [max.ms && amount(max.ms, "ms"), max.mib && amount(max.mib, "MiB")].filter(Boolean);
   return {
     table: "Past a limit",
     cells: [input, outcome, amount(ms, "ms"), amount(mib, "MiB"), `≤ ${target.join(", ")}`],
-    met: right && ms <= (most.ms ?? ms) && mib <= (most.mib ?? mib),
+    met: right && ms <= (max.ms ?? ms) && mib <= (max.mib ?? mib),
     samples: { ms, mib },
   };
 }

@@ -23,7 +23,8 @@ export async function interleave<Sample>(
   one: Sampler<Sample>,
   other: Sampler<Sample>,
 ): Promise<[Sample[], Sample[]]> {
-  const [ones, others]: [Sample[], Sample[]] = [[], []];
+  const ones: Sample[] = [];
+  const others: Sample[] = [];
   for (let round = 0; round < count + Math.ceil(count / 10); round++) {
     if (round % 2 === 0) ones.push(await one());
     others.push(await other());

@@ -3,8 +3,10 @@ import { join } from "node:path";
 import { setTimeout as pause } from "node:timers/promises";
 import { atEnd } from "./ending";
 
-/** A line of a diff is taller than this, and wider than any badge of its colour. */
-const [rowsApart, leastWidth] = [12, 300];
+/** A line of a diff is taller than this many pixels. */
+const ROW_STEP = 12;
+/** A line of a diff is wider than this many pixels, and no badge of its colour is. */
+const MIN_WIDTH = 300;
 
 /** The X server's own pixels, which show what a person would see and cost the app nothing to read. */
 export class Screen {
@@ -20,7 +22,9 @@ export class Screen {
     atEnd(() => closeSync(this.#file));
     const header = Buffer.alloc(100);
     readSync(this.#file, header, 0, header.length, 0);
-    const [headerBytes, colours, rowBytes] = [header.readUInt32BE(0), header.readUInt32BE(76), header.readUInt32BE(48)];
+    const headerBytes = header.readUInt32BE(0);
+    const colours = header.readUInt32BE(76);
+    const rowBytes = header.readUInt32BE(48);
     this.#start = headerBytes + colours * 12;
     this.#height = header.readUInt32BE(20);
     this.#row = new Uint32Array(rowBytes / 4);
@@ -30,11 +34,11 @@ export class Screen {
 
   showsAddedLine(): boolean {
     const row = this.#row;
-    for (let y = 0; y < this.#height; y += rowsApart) {
+    for (let y = 0; y < this.#height; y += ROW_STEP) {
       readSync(this.#file, row, 0, row.byteLength, this.#start + y * row.byteLength);
       let count = 0;
       for (let x = 0; x < row.length; x += 4) if (((row[x] ?? 0) & 0xffffff) === this.#added) count += 4;
-      if (count >= leastWidth) return true;
+      if (count >= MIN_WIDTH) return true;
     }
     return false;
   }

@@ -1,10 +1,10 @@
 import { setTimeout as pause } from "node:timers/promises";
 
-const patienceMilliseconds = 60_000;
+const TIMEOUT_MS = 60_000;
 
 /** Asks `probe` until it gives something truthy. An error counts as "not yet", and is reported at the end. */
 export async function until<T>(what: string, probe: () => T | Promise<T>): Promise<NonNullable<T>> {
-  const deadline = Date.now() + patienceMilliseconds;
+  const deadline = Date.now() + TIMEOUT_MS;
   for (;;) {
     let cause: unknown;
     try {

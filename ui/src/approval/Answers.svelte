@@ -8,7 +8,7 @@
   import { Task } from "../state/task.svelte";
   import AlwaysAllow from "./AlwaysAllow.svelte";
 
-  const inertMilliseconds = 500;
+  const INERT_MS = 500;
 
   interface Props {
     head: ApprovalHead;
@@ -31,7 +31,7 @@
 
   // The wait starts with the first frame that shows the question.
   $effect(() => {
-    const frame = requestAnimationFrame(() => setTimeout(() => (armed = true), inertMilliseconds));
+    const frame = requestAnimationFrame(() => setTimeout(() => (armed = true), INERT_MS));
     return () => cancelAnimationFrame(frame);
   });
 

@@ -20,14 +20,16 @@
   /** A note outlives the revisions of its question. */
   const notes = $state<Record<string, string>>({});
 
-  async function followWish() {
+  async function turnToWanted() {
     const wanted = await ipc.wantedApproval();
     if (wanted !== null) choice.choose(wanted);
   }
 
   $effect(() => {
-    void followWish();
-    return onNews((news) => news.kind === "refresh" && followWish());
+    void turnToWanted();
+    return onNews((news) => {
+      if (news.kind === "refresh") void turnToWanted();
+    });
   });
 
   function turnTo(index: number) {

@@ -8,7 +8,7 @@
   import Text from "../parts/Text.svelte";
 
   /** Padding could push the end of a command out of sight, so a long one says how long it is. */
-  const longCommand = 300;
+  const LONG_COMMAND = 300;
 
   let { step, declined, filesWhole }: { step: Step; declined: SvelteSet<number>; filesWhole: boolean } = $props();
   const alone = $derived(step.files.length === 0);
@@ -32,7 +32,7 @@
         />
         <div class="grow">
           {#if lines > 1}<span class="badge warn">{t("approval.lines", { count: lines })}</span>{/if}
-          {#if command.line.length > longCommand}
+          {#if command.line.length > LONG_COMMAND}
             <span class="badge warn">{t("approval.characters", { count: command.line.length })}</span>
           {/if}
           <pre class={{ declined: declined.has(index) }}><Text text={command.line} lines /></pre>

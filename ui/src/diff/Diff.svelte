@@ -27,7 +27,7 @@
   const sum = (count: "added" | "removed") => files.reduce((total, file) => total + file[count], 0);
   const digits = $derived.by(() => {
     const lasts = files.map((file) => file.hunks.at(-1)?.lines.at(-1));
-    return String(lasts.reduce((most, line) => Math.max(most, line?.old ?? 0, line?.new ?? 0), 10)).length;
+    return String(lasts.reduce((max, line) => Math.max(max, line?.old ?? 0, line?.new ?? 0), 10)).length;
   });
 
   function go(index: number) {
@@ -109,7 +109,9 @@
               data-index={index}
               style:top="{start}px"
               {@attach viewport.measured}
-              {@attach (element) => void (focusPending && index === cursor && takeFocus(element))}
+              {@attach (element) => {
+                if (focusPending && index === cursor) void takeFocus(element);
+              }}
             >
               {#if item?.kind === "file"}
                 <FileHead file={item.file} at={item.at} {ticks} {extra} />

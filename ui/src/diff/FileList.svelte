@@ -24,7 +24,12 @@
   {#each files.slice(first, first + 2 * span) as file, offset (first + offset)}
     {const at = $derived(first + offset)}
     {const cut = $derived(file.path.lastIndexOf("/"))}
-    <li class="row" {@attach (row) => void (at === current && at > 0 && row.scrollIntoView({ block: "nearest" }))}>
+    <li
+      class="row"
+      {@attach (row) => {
+        if (at === current && at > 0) row.scrollIntoView({ block: "nearest" });
+      }}
+    >
       {#if ticks?.offersFile(file)}
         <Tick state={ticks.file(at)} label={file.path} set={(ticked) => ticks.setFile(at, ticked)} />
       {:else if someTicked}

@@ -1,6 +1,6 @@
 import { describe, expect, test, vi } from "vitest";
 import type { DiffLine, FileDiff } from "../generated/engine";
-import { itemsOf, longestCell, type Layout } from "./items";
+import { itemsOf, MAX_CELL_LENGTH, type Layout } from "./items";
 import { piecesOf } from "./pieces";
 import { tokensOf } from "./syntax";
 import { Ticks } from "./ticks";
@@ -33,7 +33,7 @@ describe("rows", () => {
   });
 
   test("a very long line is shown whole, and cut between characters", () => {
-    const text = `a${"😀".repeat(longestCell * 20)}`;
+    const text = `a${"😀".repeat(MAX_CELL_LENGTH * 20)}`;
     const parts = shown([`+${text}`], "unified").flat();
     expect(parts.length).toBeGreaterThan(30);
     expect(parts.join("")).toBe(text);

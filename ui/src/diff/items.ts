@@ -21,14 +21,14 @@ export type Item = { file: FileDiff; at: number } & (
 );
 
 /** Longer lines go on in further rows, so that all of a minified file is shown and none of it is laid out at once. */
-export const longestCell = 2000;
-const rowsPerItem = 8;
+export const MAX_CELL_LENGTH = 2000;
+const ROWS_PER_ITEM = 8;
 
 function cellsOf(line: DiffLine, index: number): Cell[] {
   const cells: Cell[] = [];
   let start = 0;
   do {
-    let end = Math.min(start + longestCell, line.text.length);
+    let end = Math.min(start + MAX_CELL_LENGTH, line.text.length);
     if ((line.text.codePointAt(end - 1) ?? 0) > 0xffff) end += 1;
     cells.push({ line, index, start, end });
     start = end;
@@ -38,10 +38,12 @@ function cellsOf(line: DiffLine, index: number): Cell[] {
 
 function pairUp(cells: Cell[]): Row[] {
   const rows: Row[] = [];
+  /** The next free row of the old side, and of the new. */
   const next = [0, 0];
   for (const cell of cells) {
     if (cell.line.kind === "context") {
-      next.fill(rows.push([cell, cell]));
+      rows.push([cell, cell]);
+      next.fill(rows.length);
       continue;
     }
     const side = cell.line.kind === "remove" ? 0 : 1;
@@ -54,17 +56,17 @@ function pairUp(cells: Cell[]): Row[] {
 
 export function itemsOf(files: FileDiff[], layout: Layout): Item[] {
   const items: Item[] = [];
-  files.forEach((file, at) => {
+  for (const [at, file] of files.entries()) {
     items.push({ kind: "file", file, at });
     const sided = layout === "split" && file.action !== "create" && file.action !== "delete";
-    file.hunks.forEach((hunk, number) => {
+    for (const [number, hunk] of file.hunks.entries()) {
       if (file.hunks.length > 1) items.push({ kind: "hunk", file, at, hunk, number });
       const cells = hunk.lines.flatMap(cellsOf);
       const rows = sided ? pairUp(cells) : cells.map((cell) => [cell]);
-      for (let from = 0; from < rows.length; from += rowsPerItem) {
-        items.push({ kind: "rows", file, at, hunk, number, rows: rows.slice(from, from + rowsPerItem) });
+      for (let from = 0; from < rows.length; from += ROWS_PER_ITEM) {
+        items.push({ kind: "rows", file, at, hunk, number, rows: rows.slice(from, from + ROWS_PER_ITEM) });
       }
-    });
-  });
+    }
+  }
   return items;
 }

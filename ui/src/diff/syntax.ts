@@ -2,7 +2,7 @@ import type { Language } from "@codemirror/language";
 import { highlightTree, tagHighlighter, tags } from "@lezer/highlight";
 import { SvelteMap } from "svelte/reactivity";
 import type { DiffLine, Hunk } from "../generated/engine";
-import { longestCell } from "./items";
+import { MAX_CELL_LENGTH } from "./items";
 
 export interface Token {
   start: number;
@@ -20,7 +20,7 @@ const styles = tagHighlighter([
 ]);
 
 /** A hunk is parsed this many lines at a time, as they come into view. */
-const linesPerParse = 200;
+const LINES_PER_PARSE = 200;
 const languages = new SvelteMap<string, Language>();
 const requested = new Set<string>();
 const parsed = new WeakMap<DiffLine, Token[]>();
@@ -32,10 +32,10 @@ async function load(name: string): Promise<void> {
 }
 
 function parse(language: Language, lines: DiffLine[]): void {
-  const texts = lines.map((line) => (line.text.length > longestCell ? "" : line.text));
+  const texts = lines.map((line) => (line.text.length > MAX_CELL_LENGTH ? "" : line.text));
   const tree = language.parser.parse(texts.join("\n"));
   let offset = 0;
-  lines.forEach((line, index) => {
+  for (const [index, line] of lines.entries()) {
     const tokens: Token[] = [];
     const end = offset + (texts[index]?.length ?? 0);
     highlightTree(
@@ -47,7 +47,7 @@ function parse(language: Language, lines: DiffLine[]): void {
     );
     parsed.set(line, tokens);
     offset = end + 1;
-  });
+  }
 }
 
 /** The syntax of one line. It is empty until the file's grammar has loaded; what reads it then runs again. */
@@ -57,14 +57,15 @@ export function tokensOf(path: string, hunk: Hunk, index: number): Token[] {
     requested.add(name);
     void load(name);
   }
-  const [language, line] = [languages.get(name), hunk.lines[index]];
+  const language = languages.get(name);
+  const line = hunk.lines[index];
   if (!language || !line) return [];
   if (!parsed.has(line)) {
-    const from = index - (index % linesPerParse);
+    const from = index - (index % LINES_PER_PARSE);
     const otherSide = line.kind === "remove" ? "add" : "remove";
     parse(
       language,
-      hunk.lines.slice(from, from + linesPerParse).filter(({ kind }) => kind !== otherSide),
+      hunk.lines.slice(from, from + LINES_PER_PARSE).filter(({ kind }) => kind !== otherSide),
     );
   }
   return parsed.get(line) ?? [];

@@ -14,7 +14,9 @@
   function open(dialog: HTMLDialogElement) {
     const opener = document.activeElement;
     dialog.showModal();
-    return () => opener instanceof HTMLElement && opener.focus();
+    return () => {
+      if (opener instanceof HTMLElement) opener.focus();
+    };
   }
 </script>
 

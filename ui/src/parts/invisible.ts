@@ -23,7 +23,7 @@ export function runs(text: string, lines = false): Run[] {
   return found;
 }
 
-/** The same for places that take no elements, such as a tooltip. */
+/** Spells out the invisible characters of `text`, for a place that takes no elements, such as a tooltip. */
 export const spell = (text: string) =>
   runs(text)
     .map((run) => (run.spelled ? `‹${run.text}›` : run.text))

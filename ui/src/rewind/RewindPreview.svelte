@@ -7,7 +7,7 @@
   import Text from "../parts/Text.svelte";
   import type { RewindForm } from "./form.svelte";
 
-  const listed = 3;
+  const MAX_LISTED = 3;
 
   let { form }: { form: RewindForm } = $props();
   const { changes, conflicts, files, during_command } = $derived(form.preview);
@@ -16,13 +16,15 @@
 
 <div class="bar stack">
   <ul>
-    {#each changes.slice(0, listed) as change (change.id)}
+    {#each changes.slice(0, MAX_LISTED) as change (change.id)}
       <li class="row">
         <span class="grow clipped"><Text text={changeTitle(change)} lines /></span>
         <span class="muted small">{moment(change.created_at)}</span>
       </li>
     {/each}
-    {#if changes.length > listed}<li class="muted">{t("diff.more", { count: changes.length - listed })}</li>{/if}
+    {#if changes.length > MAX_LISTED}<li class="muted">
+        {t("diff.more", { count: changes.length - MAX_LISTED })}
+      </li>{/if}
   </ul>
   {#if during_command.length > 0}<Note tone="accent">{t("rewind.during_command_hint")}</Note>{/if}
   {#if conflicts.length > 0}
