@@ -14,6 +14,7 @@ static ENGLISH: LazyLock<Catalogue> =
 static CHINESE: LazyLock<Catalogue> =
     LazyLock::new(|| Catalogue::parse(Language::Chinese, include_str!("../../ui/src/i18n/zh-CN.json")));
 
+/// The messages of one language.
 pub struct Catalogue {
     /// Never `System`.
     pub language: Language,
@@ -37,7 +38,7 @@ impl Catalogue {
         self.messages[key].as_str().unwrap_or(key).to_owned()
     }
 
-    /// The message with each `{name}` replaced. The values may be anyone's text, so they are made fit for one line.
+    /// Gives the message with each `{name}` replaced. The values may be anyone's text, so they are made fit for one line.
     pub fn fill(&self, key: &str, values: &[(&str, &str)]) -> String {
         let piece = |(index, piece): (usize, &str)| match values.iter().find(|(name, _)| *name == piece) {
             Some((_, value)) if index % 2 == 1 => one_line(value),
@@ -46,11 +47,12 @@ impl Catalogue {
         self.text(key).split(['{', '}']).enumerate().map(piece).collect()
     }
 
-    pub fn about(&self, code: ErrorCode) -> String {
+    /// Says what an error's code means.
+    pub fn explain(&self, code: ErrorCode) -> String {
         self.of_variant("error", code)
     }
 
-    /// Who asks, and in which project.
+    /// Says who asks, and in which project.
     pub fn headline(&self, head: &ApprovalHead) -> String {
         let asker = head.asker.name.clone().unwrap_or_else(|| self.of_variant("door", head.asker.door));
         match &head.project {
@@ -67,10 +69,10 @@ impl Catalogue {
 
 /// Shortens `text` and spells out its control and direction characters.
 fn one_line(text: &str) -> String {
-    const LONGEST: usize = 48;
+    const MAX_CHARS: usize = 48;
     let spell = |c: char| if "\\'\"".contains(c) { c.to_string() } else { c.escape_debug().to_string() };
-    let mut line: String = text.chars().take(LONGEST).map(spell).collect();
-    if text.chars().nth(LONGEST).is_some() {
+    let mut line: String = text.chars().take(MAX_CHARS).map(spell).collect();
+    if text.chars().nth(MAX_CHARS).is_some() {
         line.push('…');
     }
     line

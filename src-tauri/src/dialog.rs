@@ -16,10 +16,14 @@ use tokio::{sync::Mutex, time::Instant};
 use crate::{catalogue::Catalogue, relay, windows};
 
 /// How long after a request or a turn an unseen dialog is worth its memory.
-const READY_FOR: Duration = Duration::from_secs(5 * 60);
+const UNSEEN_TIMEOUT: Duration = Duration::from_secs(5 * 60);
 const LARGE: LogicalSize<f64> = LogicalSize::new(1040.0, 740.0);
 const SMALL: LogicalSize<f64> = LogicalSize::new(720.0, 480.0);
 
+/// The dialog's window, which is absent, loaded but unseen, or shown.
+///
+/// It holds no question: the engine does, and the page asks for them. So the window can be closed at any time, and
+/// `relay` only tells this module when one should be made ready, raised or destroyed.
 #[derive(Default)]
 pub struct Dialog(Mutex<State>);
 
@@ -29,15 +33,10 @@ struct State {
     generation: u64,
     /// Set while the window has not been shown: when to give it up.
     unseen_until: Option<Instant>,
+    /// The waiting approvals for which the dialog has been raised already.
     announced: HashSet<String>,
+    /// The approval that the user asked to see, until the page has taken it.
     wanted: Option<String>,
-}
-
-impl Dialog {
-    /// The approval that the user last asked to see, given once.
-    pub async fn take_wanted(&self) -> Option<String> {
-        self.0.lock().await.wanted.take()
-    }
 }
 
 impl State {
@@ -51,18 +50,19 @@ impl State {
 
     /// Brings the dialog to the front. Without the keyboard, only staying on top does that: until the user turns to it.
     fn raise(&mut self, app: &AppHandle, take_keyboard: bool) -> tauri::Result<()> {
-        let window = match (self.window(app), self.unseen_until.take()) {
-            (Some(window), None) if take_keyboard => return windows::focus(&window),
-            (Some(window), None) => return window.set_always_on_top(!window.is_focused()?),
-            (Some(window), Some(_)) => window,
-            (None, _) => self.build(app, take_keyboard)?,
+        let was_unseen = self.unseen_until.take().is_some();
+        let window = match self.window(app) {
+            Some(window) if was_unseen => window,
+            Some(window) if take_keyboard => return windows::focus(&window),
+            Some(window) => return window.set_always_on_top(!window.is_focused()?),
+            None => self.build(app, take_keyboard)?,
         };
         let engine = app.state::<Engine>();
         if !needs_room(&engine) {
-            report(windows::resize(&window, SMALL));
+            log_failure(windows::resize(&window, SMALL));
         }
-        report(window.set_title(&Catalogue::preferred(&engine).text("approval.window")));
-        report(window.set_always_on_top(!take_keyboard));
+        log_failure(window.set_title(&Catalogue::preferred(&engine).text("approval.window")));
+        log_failure(window.set_always_on_top(!take_keyboard));
         if take_keyboard { windows::focus(&window) } else { window.show() }
     }
 
@@ -77,9 +77,9 @@ impl State {
         let own = window.clone();
         window.on_window_event(move |event| {
             if matches!(event, WindowEvent::Focused(true)) {
-                report(own.set_always_on_top(false));
+                log_failure(own.set_always_on_top(false));
                 // A web view that opened without the keyboard gets no key until something focuses it.
-                report(AsRef::<Webview>::as_ref(&own).set_focus());
+                log_failure(AsRef::<Webview>::as_ref(&own).set_focus());
             }
         });
         Ok(window)
@@ -99,10 +99,10 @@ pub async fn follow_approvals(app: &AppHandle) {
     let waiting = app.state::<Engine>().approvals();
     let announced = std::mem::replace(&mut state.announced, waiting.iter().map(|head| head.id.clone()).collect());
     if let Some(new) = waiting.iter().rfind(|head| !announced.contains(&head.id)) {
-        report(state.raise(app, false));
+        log_failure(state.raise(app, false));
         notify(app, new);
     } else if waiting.is_empty() && state.unseen_until.is_none() {
-        report(state.close(app));
+        log_failure(state.close(app));
     }
 }
 
@@ -110,14 +110,16 @@ pub async fn follow_approvals(app: &AppHandle) {
 pub async fn prepare(app: &AppHandle) {
     let mut state = app.state::<Dialog>().inner().0.lock().await;
     if state.unseen_until.is_none() {
-        if !state.announced.is_empty() || state.window(app).is_some() {
+        let is_in_use = !state.announced.is_empty() || state.window(app).is_some();
+        if is_in_use {
             return;
-        } else if let Err(error) = state.build(app, false) {
-            return report(Err(error));
+        }
+        if let Err(error) = state.build(app, false) {
+            return log_failure(Err(error));
         }
         async_runtime::spawn(give_up_unseen(app.clone(), state.generation));
     }
-    state.unseen_until = Some(Instant::now() + READY_FOR);
+    state.unseen_until = Some(Instant::now() + UNSEEN_TIMEOUT);
 }
 
 async fn give_up_unseen(app: AppHandle, generation: u64) {
@@ -125,7 +127,7 @@ async fn give_up_unseen(app: AppHandle, generation: u64) {
         let mut state = app.state::<Dialog>().inner().0.lock().await;
         let Some(until) = state.unseen_until.filter(|_| state.generation == generation) else { return };
         if until <= Instant::now() {
-            return report(state.close(&app));
+            return log_failure(state.close(&app));
         }
         drop(state);
         tokio::time::sleep_until(until).await;
@@ -137,9 +139,14 @@ pub async fn focus(app: &AppHandle, approval: String) {
     let mut state = app.state::<Dialog>().inner().0.lock().await;
     if app.state::<Engine>().approvals().iter().any(|head| head.id == approval) {
         state.wanted = Some(approval);
-        report(state.raise(app, true));
+        log_failure(state.raise(app, true));
         relay::emit(app, "refresh", ());
     }
+}
+
+/// Gives the approval that the user last asked to see, once.
+pub async fn take_wanted(app: &AppHandle) -> Option<String> {
+    app.state::<Dialog>().0.lock().await.wanted.take()
 }
 
 /// Whether a waiting question has a diff or a plan. Any other gets a small window, which hides less of the chat.
@@ -162,7 +169,7 @@ fn notify(app: &AppHandle, head: &ApprovalHead) {
     }
 }
 
-fn report(outcome: tauri::Result<()>) {
+fn log_failure(outcome: tauri::Result<()>) {
     if let Err(error) = outcome {
         tracing::error!("the approval dialog did not follow: {error}");
     }

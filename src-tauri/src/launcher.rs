@@ -3,21 +3,15 @@
 use std::{ffi::OsStr, path::Path};
 
 use codedrop_engine::view::{Error, ErrorCode};
-use serde::Deserialize;
 use tauri::AppHandle;
 use tauri_plugin_shell::ShellExt;
 
-#[derive(Debug, Clone, Copy, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Program {
-    Editor,
-    Files,
-    Terminal,
-}
+use crate::ipc::Opener;
 
+/// Command lines, of which the first whose program is installed is used.
 type Candidates = &'static [&'static [&'static str]];
 
-/// Not the file's own handler on Windows and macOS: for a script, that would run it.
+/// The editors to try. On Windows and macOS the file's own handler is not one, since it would run a script.
 const EDITORS: Candidates = cfg_select! {
     windows => &[&["notepad"]],
     target_os = "macos" => &[&["open", "-t"]],
@@ -29,28 +23,29 @@ const FILE_BROWSERS: Candidates = cfg_select! {
     _ => &[&["xdg-open"], &["gio", "open"]],
 };
 const WEB_BROWSERS: Candidates = if cfg!(target_os = "macos") { &[&["open"]] } else { FILE_BROWSERS };
-/// They start in the folder, and get no path.
+/// A terminal starts in the folder, and gets no path.
 const TERMINALS: Candidates = cfg_select! {
     windows => &[&["wt", "-d", "."], &["cmd", "/c", "start", "powershell"]],
     target_os = "macos" => &[&["open", "-a", "Terminal", "."]],
     _ => &[&["xdg-terminal-exec"], &["x-terminal-emulator"], &["gnome-terminal"], &["konsole"], &["xterm"]],
 };
 
-/// `path` is absolute. `editor` is the user's choice, or empty.
-pub fn open(app: &AppHandle, program: Program, path: &Path, editor: &str) -> Result<(), Error> {
+/// Opens the absolute `path`. `editor` is the program that the user chose, or empty for the system's choice.
+pub fn open(app: &AppHandle, opener: Opener, path: &Path, editor: &str) -> Result<(), Error> {
     let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
     if !path.exists() {
         let message = format!("{} does not exist any more. Look for it in Backups or Trash.", path.display());
         return Err(Error { code: ErrorCode::NotFound, message });
     }
-    match program {
-        Program::Editor if !editor.is_empty() => start(app, &[&[editor]], Some(path), folder),
-        Program::Editor if path != folder => start(app, EDITORS, Some(path), folder),
-        Program::Editor | Program::Files => start(app, FILE_BROWSERS, Some(folder), folder),
-        Program::Terminal => start(app, TERMINALS, None, folder),
+    match opener {
+        Opener::Editor if !editor.is_empty() => start(app, &[&[editor]], Some(path), folder),
+        Opener::Editor if path != folder => start(app, EDITORS, Some(path), folder),
+        Opener::Editor | Opener::Files => start(app, FILE_BROWSERS, Some(folder), folder),
+        Opener::Terminal => start(app, TERMINALS, None, folder),
     }
 }
 
+/// Opens `url` in the user's browser, which starts in `folder`.
 pub fn browse(app: &AppHandle, url: &str, folder: &Path) -> Result<(), Error> {
     start(app, WEB_BROWSERS, Some(Path::new(url)), folder)
 }

@@ -8,7 +8,7 @@ use tauri::{AppHandle, Manager, RunEvent, async_runtime};
 
 use crate::{catalogue::Catalogue, dialog::Dialog, relay, switch, tray, windows};
 
-/// With `hidden`, no web view is made until a window is needed.
+/// Opens the engine, the tray and the bridge. With `hidden`, no web view is made until a window is needed.
 pub fn start(app: &AppHandle, hidden: bool) {
     tracing::info!("version {} starts", codedrop_engine::VERSION);
     let quitting = app.clone();
@@ -56,7 +56,7 @@ fn refuse(app: AppHandle, error: Error) {
     let shown = rfd::AsyncMessageDialog::new()
         .set_level(rfd::MessageLevel::Error)
         .set_title(catalogue.text("shell.cannot_start"))
-        .set_description(format!("{}\n\n{error}", catalogue.about(error.code)))
+        .set_description(format!("{}\n\n{error}", catalogue.explain(error.code)))
         .show();
     async_runtime::spawn(async move {
         shown.await;

@@ -27,11 +27,12 @@ fn entry(app: &AppHandle) -> Result<AutoLaunch, Error> {
         .map_err(failure)
 }
 
-/// The library writes this as it is into a command line, a property list or a desktop entry.
+/// Quotes the app's path, which the library writes as it is into a command line, a property list or a desktop entry.
 fn quoted(path: &str) -> String {
     if cfg!(windows) {
         return format!("\"{}\"", path.trim_start_matches(r"\\?\"));
-    } else if cfg!(target_os = "macos") {
+    }
+    if cfg!(target_os = "macos") {
         return path.replace('&', "&amp;").replace('<', "&lt;");
     }
     // A desktop entry's value is unescaped once as a string, and once more as a command line.

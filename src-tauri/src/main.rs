@@ -1,4 +1,4 @@
-//! The desktop shell: the tray, the windows, and the commands by which they reach the engine. No rules live here.
+//! The desktop shell: the tray, the windows, and the commands by which they reach the engine. The engine decides what may happen.
 //!
 //! `lifecycle` opens the engine, and `relay` carries its events to the `tray`, the approval `dialog` and the web
 //! views, which ask again through `ipc`.

@@ -7,6 +7,7 @@ use tokio::sync::broadcast::{Receiver, error::RecvError};
 
 use crate::{dialog, tray};
 
+/// Passes each event of the engine on, until the engine closes.
 pub async fn run(app: AppHandle, mut events: Receiver<Event>) {
     loop {
         let event = match events.recv().await {

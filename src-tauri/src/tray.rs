@@ -17,29 +17,24 @@ use tauri::{
 };
 use tokio::sync::Mutex;
 
-use crate::{
-    catalogue::Catalogue,
-    dialog,
-    ipc::blocking,
-    switch::{self, Switch},
-    windows,
-};
+use crate::{catalogue::Catalogue, dialog, ipc::blocking, switch, windows};
 
 const OFF: &[u8] = include_bytes!("../../icons/tray-off.png");
 const ON: &[u8] = include_bytes!("../../icons/tray-on.png");
 const WAITING: &[u8] = include_bytes!("../../icons/tray-waiting.png");
 const BYPASS: &[u8] = include_bytes!("../../icons/tray-bypass.png");
-const LISTED_APPROVALS: usize = 10;
-const PANEL_PATIENCE: Duration = Duration::from_secs(5);
+const MAX_LISTED_APPROVALS: usize = 10;
+const PANEL_TIMEOUT: Duration = Duration::from_secs(5);
 
 struct Tray {
     icon: TrayIcon,
     /// Replacing the menu closes it under the pointer, so that is done only when it differs.
-    shown: Mutex<Option<Look>>,
+    shown: Mutex<Option<TrayView>>,
 }
 
+/// All that the tray shows, as data that can be compared with what it showed before.
 #[derive(PartialEq)]
-struct Look {
+struct TrayView {
     icon: &'static [u8],
     on: bool,
     bridge: String,
@@ -49,7 +44,7 @@ struct Look {
     quit: String,
 }
 
-/// Does nothing on a desktop that cannot have a tray.
+/// Makes the tray icon. It does nothing on a desktop that cannot have a tray.
 pub fn create(app: &AppHandle) {
     // A missing appindicator library panics.
     let built = catch_unwind(AssertUnwindSafe(|| {
@@ -61,7 +56,9 @@ pub fn create(app: &AppHandle) {
             .build(app)
     }));
     match built {
-        Ok(Ok(icon)) => drop(app.manage(Tray { icon, shown: Mutex::default() })),
+        Ok(Ok(icon)) => {
+            app.manage(Tray { icon, shown: Mutex::default() });
+        }
         Ok(Err(error)) => tracing::warn!("there is no tray icon: {error}"),
         Err(_) => tracing::warn!("there is no tray icon: install libayatana-appindicator3 to get one"),
     }
@@ -73,7 +70,7 @@ pub fn has_icon(app: &AppHandle) -> bool {
 
 /// Whether the user can see the icon. It waits a little, since at login the panel may start after the app.
 pub fn comes_into_view(app: &AppHandle) -> bool {
-    let deadline = Instant::now() + PANEL_PATIENCE;
+    let deadline = Instant::now() + PANEL_TIMEOUT;
     while has_icon(app) && Instant::now() < deadline {
         if codedrop_engine::has_tray_host() {
             return true;
@@ -83,29 +80,30 @@ pub fn comes_into_view(app: &AppHandle) -> bool {
     false
 }
 
+/// Brings the icon and the menu up to date.
 pub async fn refresh(app: &AppHandle) {
     let Some(tray) = app.try_state::<Tray>() else { return };
     let mut shown = tray.shown.lock().await;
-    let position = app.state::<Switch>().position().await;
-    let Ok(look) = blocking(&app.state::<Engine>(), move |engine| Ok(Look::of(engine, &position))).await else {
+    let position = switch::position(app).await;
+    let Ok(view) = blocking(&app.state::<Engine>(), move |engine| Ok(TrayView::of(engine, &position))).await else {
         return;
     };
-    if shown.as_ref() != Some(&look) {
-        match look.show(app, &tray.icon) {
-            Ok(()) => *shown = Some(look),
+    if shown.as_ref() != Some(&view) {
+        match view.show(app, &tray.icon) {
+            Ok(()) => *shown = Some(view),
             Err(error) => tracing::warn!("the tray could not be updated: {error}"),
         }
     }
 }
 
-impl Look {
+impl TrayView {
     fn of(engine: &Engine, position: &Position) -> Self {
         let catalogue = Catalogue::preferred(engine);
         let waiting = engine.approvals();
         let mut bypassing = engine.projects().unwrap_or_default();
         bypassing.retain(|project| project.added && project.mode == Mode::Bypass);
 
-        let approvals = waiting.iter().take(LISTED_APPROVALS).map(|head| {
+        let approvals = waiting.iter().take(MAX_LISTED_APPROVALS).map(|head| {
             let label = format!(
                 "{}{}",
                 catalogue.headline(head),
@@ -117,13 +115,17 @@ impl Look {
             (format!("bypass:{}", project.id), catalogue.fill("tray.bypass", &[("project", &project.name)]))
         });
         let on = matches!(position, Position::On { .. });
+        let icon = if !waiting.is_empty() {
+            WAITING
+        } else if !on {
+            OFF
+        } else if !bypassing.is_empty() {
+            BYPASS
+        } else {
+            ON
+        };
         Self {
-            icon: match (waiting.is_empty(), bypassing.is_empty(), on) {
-                (false, _, _) => WAITING,
-                (_, _, false) => OFF,
-                (_, false, _) => BYPASS,
-                _ => ON,
-            },
+            icon,
             on,
             bridge: match position {
                 Position::On { port } => catalogue.fill("tray.on", &[("port", &port.to_string())]),
@@ -161,7 +163,7 @@ fn on_click(app: &AppHandle, event: MenuEvent) {
                 // The click has toggled the tick by itself, which is wrong if the port then stays closed.
                 *app.state::<Tray>().shown.lock().await = None;
                 let turned = switch::turn(&app, position == "on").await;
-                if turned.is_err() || matches!(app.state::<Switch>().position().await, Position::Failed { .. }) {
+                if turned.is_err() || matches!(switch::position(&app).await, Position::Failed { .. }) {
                     windows::open_main(&app);
                 }
             }

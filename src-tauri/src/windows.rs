@@ -8,6 +8,7 @@ use tauri::{
 
 const MAIN: &str = "main";
 
+/// Starts a window that can show only the app's own pages.
 pub fn builder<'a>(app: &'a AppHandle, label: &str, page: &str) -> WebviewWindowBuilder<'a, Wry, AppHandle> {
     WebviewWindowBuilder::new(app, label, WebviewUrl::App(page.into()))
         .min_inner_size(560.0, 420.0)
@@ -22,8 +23,8 @@ pub fn resize(window: &WebviewWindow, size: LogicalSize<f64>) -> tauri::Result<(
     window.set_size(size)?;
     // `center` would go by the old size, since an unseen window learns its new one late.
     let Some(screen) = window.current_monitor()?.or(window.primary_monitor()?) else { return Ok(()) };
-    let (area, scale) = (screen.work_area(), screen.scale_factor());
-    let (corner, room) = (area.position.to_logical::<f64>(scale), area.size.to_logical::<f64>(scale));
+    let corner = screen.work_area().position.to_logical::<f64>(screen.scale_factor());
+    let room = screen.work_area().size.to_logical::<f64>(screen.scale_factor());
     let margin = |room: f64, length: f64| (room - length).max(0.0) / 2.0;
     window.set_position(LogicalPosition::new(
         corner.x + margin(room.width, size.width),
@@ -37,7 +38,8 @@ pub fn focus(window: &WebviewWindow) -> tauri::Result<()> {
     window.set_focus()
 }
 
-/// For event handlers: on Windows, making a window on the main thread deadlocks.
+/// Shows the main window from another thread. Event handlers need that, since on Windows making a window on the main
+/// thread deadlocks.
 pub fn open_main(app: &AppHandle) {
     if app.try_state::<Engine>().is_some() {
         let app = app.clone();
@@ -45,6 +47,7 @@ pub fn open_main(app: &AppHandle) {
     }
 }
 
+/// Raises the main window, or makes it.
 pub fn show_main(app: &AppHandle) {
     let shown = match app.get_webview_window(MAIN) {
         Some(window) => focus(&window),

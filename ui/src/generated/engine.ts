@@ -282,6 +282,11 @@ export type FileVersion = { change: ChangeSummary, action: Action, before: Versi
 export type Fit = "same" | "older" | "newer" | "too_old";
 
 /**
+ * A folder of the app's own that a window can have shown in the file manager.
+ */
+export type Folder = "extension" | "data" | "logs";
+
+/**
  * A run of changed lines with their context.
  */
 export type Hunk = { lines: Array<DiffLine>, };
@@ -361,6 +366,11 @@ last_said?: string, };
  * Something about the user's data that they should know.
  */
 export type Notice = { "code": "database_rebuilt", path: string, };
+
+/**
+ * One of the user's programs, in which a window can have a project's path opened.
+ */
+export type Opener = "editor" | "files" | "terminal";
 
 /**
  * A new conversation and the first message to send.

@@ -1,4 +1,4 @@
-import type { Status } from "../ipc/commands";
+import type { AppStatus } from "../generated/engine";
 import en from "./en.json";
 import zhCN from "./zh-CN.json";
 
@@ -7,12 +7,12 @@ export type MessageKey = keyof typeof en;
 /** A message with two forms chooses between them by its `count`. */
 type Message = string | { one: string; other: string };
 
-const catalogues: Record<Status["language"], Record<MessageKey, Message>> = { en, "zh-CN": zhCN };
-let current = $state<Status["language"]>("en");
+const catalogues: Record<AppStatus["language"], Record<MessageKey, Message>> = { en, "zh-CN": zhCN };
+let current = $state<AppStatus["language"]>("en");
 
 export const language = () => current;
 
-export function setLanguage(next: Status["language"]): void {
+export function setLanguage(next: AppStatus["language"]): void {
   current = next;
   document.documentElement.lang = next;
 }

@@ -1,91 +1,107 @@
+// Generated from the Rust types by `CODEDROP_UPDATE=1 cargo test`. Do not edit.
+
 import { invoke } from "@tauri-apps/api/core";
-import type * as view from "../generated/engine";
+import type {
+  Activity,
+  Answer,
+  AppStatus,
+  Approval,
+  ApprovalHead,
+  ChangeDetail,
+  ChangeSummary,
+  Checkup,
+  Client,
+  ConversationInfo,
+  Decision,
+  FileDiff,
+  FileVersion,
+  Folder,
+  Job,
+  McpServer,
+  Mode,
+  ModelSettings,
+  NewConversation,
+  Opener,
+  Opening,
+  Permissions,
+  Preferences,
+  Preview,
+  Project,
+  Reply,
+  Rewind,
+  RewindChoice,
+  RewindPreview,
+  TrashItem,
+  Trial,
+  Turn,
+  Usage,
+  Verdict,
+} from "../generated/engine";
 
-export type { AppStatus as Status, BridgePosition } from "../generated/engine";
-
-export type Program = "editor" | "files" | "terminal";
-
-type In<More = unknown> = { project: string } & More;
-type Id = { id: string };
-type Page = { before: number | null; limit: number };
-
-const command =
-  <Args extends Record<string, unknown> | undefined = undefined, Out = null>(name: string) =>
-  (...[args]: Args extends undefined ? [] : [Args]) =>
-    invoke<Out>(name, args);
-
-/** The commands of `src-tauri/src/ipc`. Each rejects with a `Failure`. */
+/** The commands of `src-tauri/src/ipc/table.rs`. Each rejects with a `Failure`. */
 export const ipc = {
-  status: command<undefined, view.AppStatus>("status"),
-  setBridge: command<{ on: boolean }>("set_bridge"),
-  preferences: command<undefined, view.Preferences>("preferences"),
-  setPreferences: command<{ preferences: view.Preferences }>("set_preferences"),
-  startsAtLogin: command<undefined, boolean>("starts_at_login"),
-  setStartAtLogin: command<{ on: boolean }>("set_start_at_login"),
-  checkup: command<undefined, view.Checkup>("checkup"),
-  clients: command<undefined, view.Client[]>("clients"),
-  revokeClient: command<Id>("revoke_client"),
-  reveal: command<{ folder: "extension" | "data" | "logs" }>("reveal"),
-  quit: command("quit"),
-
-  approvals: command<undefined, view.ApprovalHead[]>("approvals"),
-  approval: command<Id, view.Approval>("approval"),
-  answer: command<Id & { revision: number; answer: view.Answer }>("answer"),
-  showApproval: command<Id>("show_approval"),
-  wantedApproval: command<undefined, string | null>("wanted_approval"),
-  postpone: command("postpone"),
-
-  activity: command<In<Page>, view.Activity[]>("activity"),
-  jobs: command<In, view.Job[]>("jobs"),
-  stopJob: command<Id>("stop_job"),
-  cancelTurn: command<Id, view.Turn>("cancel_turn"),
-  conversation: command<Id, view.ConversationInfo>("conversation"),
-  startConversation: command<{ start: view.NewConversation }, view.Opening>("start_conversation"),
-  submit: command<{ conversation: string; reply: view.Reply }, view.Turn>("submit"),
-  turns: command<{ conversation: string }, view.Turn[]>("turns"),
-  followUp: command<{ conversation: string; request: string }, string>("follow_up"),
-  reminder: command<{ conversation: string }, string>("reminder"),
-
-  changes: command<In<Page>, view.ChangeSummary[]>("changes"),
-  change: command<In<{ id: number }>, view.ChangeDetail>("change"),
-  previewRewind: command<In<{ rewind: view.Rewind }>, view.RewindPreview>("preview_rewind"),
-  rewind: command<In<{ rewind: view.Rewind; choice: view.RewindChoice }>, view.ChangeSummary[]>("rewind"),
-  versions: command<In<{ path: string }>, view.FileVersion[]>("versions"),
-  previewVersion: command<In<{ path: string; hash: string }>, view.FileDiff[]>("preview_version"),
-  restoreVersion: command<In<{ path: string; hash: string }>>("restore_version"),
-  usage: command<In, view.Usage>("usage"),
-  trash: command<In, view.TrashItem[]>("trash"),
-  previewTrash: command<In<{ item: string }>, view.FileDiff[]>("preview_trash"),
-  restoreTrash: command<In<{ item: string; to: string | null }>>("restore_trash"),
-  emptyTrash: command<In<{ item: string | null }>>("empty_trash"),
-
-  permissions: command<In, view.Permissions>("permissions"),
-  setMode: command<In<{ mode: view.Mode | null }>>("set_mode"),
-  addRule: command<In<{ verdict: view.Verdict; rule: string }>>("add_rule"),
-  removeRule: command<In<{ id: number }>>("remove_rule"),
-  trust: command<In<{ fingerprint: string }>>("trust"),
-  distrust: command<In>("distrust"),
-  explain: command<In<{ trial: view.Trial }>, view.Decision>("explain"),
-
-  projects: command<undefined, view.Project[]>("projects"),
-  pickProject: command<undefined, view.Project | null>("pick_project"),
-  offerProject: command<Id, view.Project>("offer_project"),
-  removeProject: command<Id>("remove_project"),
-  trySample: command<undefined, view.Project>("try_sample"),
-  openIn: command<In<{ program: Program; path: string }>>("open_in"),
-
-  mcpServers: command<In, view.McpServer[]>("mcp_servers"),
-  restartMcpServer: command<In<{ name: string }>>("restart_mcp_server"),
-  mcpSnippet: command<In, string>("mcp_snippet"),
-  previews: command<In, view.Preview[]>("previews"),
-  stopPreview: command<In>("stop_preview"),
-  openPreview: command<In<{ url: string }>>("open_preview"),
-  modelSettings: command<undefined, view.ModelSettings>("model_settings"),
-  setModelSettings: command<{ settings: view.ModelSettings; key: string | null }>("set_model_settings"),
+  status: () => invoke<AppStatus>("status"),
+  setBridge: (args: { on: boolean }) => invoke<null>("set_bridge", args),
+  preferences: () => invoke<Preferences>("preferences"),
+  setPreferences: (args: { preferences: Preferences }) => invoke<null>("set_preferences", args),
+  startsAtLogin: () => invoke<boolean>("starts_at_login"),
+  setStartAtLogin: (args: { on: boolean }) => invoke<null>("set_start_at_login", args),
+  checkup: () => invoke<Checkup>("checkup"),
+  clients: () => invoke<Array<Client>>("clients"),
+  revokeClient: (args: { id: string }) => invoke<null>("revoke_client", args),
+  reveal: (args: { folder: Folder }) => invoke<null>("reveal", args),
+  quit: () => invoke<null>("quit"),
+  approvals: () => invoke<Array<ApprovalHead>>("approvals"),
+  approval: (args: { id: string }) => invoke<Approval>("approval", args),
+  answer: (args: { id: string; revision: number; answer: Answer }) => invoke<null>("answer", args),
+  showApproval: (args: { id: string }) => invoke<null>("show_approval", args),
+  /** Gives the approval that the user last asked to see, once. */
+  wantedApproval: () => invoke<string | null>("wanted_approval"),
+  /** Closes the dialog and leaves its questions waiting. */
+  postpone: () => invoke<null>("postpone"),
+  activity: (args: { project: string; before: number | null; limit: number }) => invoke<Array<Activity>>("activity", args),
+  jobs: (args: { project: string }) => invoke<Array<Job>>("jobs", args),
+  stopJob: (args: { id: string }) => invoke<null>("stop_job", args),
+  cancelTurn: (args: { id: string }) => invoke<Turn>("cancel_turn", args),
+  conversation: (args: { id: string }) => invoke<ConversationInfo>("conversation", args),
+  startConversation: (args: { start: NewConversation }) => invoke<Opening>("start_conversation", args),
+  submit: (args: { conversation: string; reply: Reply }) => invoke<Turn>("submit", args),
+  turns: (args: { conversation: string }) => invoke<Array<Turn>>("turns", args),
+  followUp: (args: { conversation: string; request: string }) => invoke<string>("follow_up", args),
+  reminder: (args: { conversation: string }) => invoke<string>("reminder", args),
+  changes: (args: { project: string; before: number | null; limit: number }) => invoke<Array<ChangeSummary>>("changes", args),
+  change: (args: { project: string; id: number }) => invoke<ChangeDetail>("change", args),
+  previewRewind: (args: { project: string; rewind: Rewind }) => invoke<RewindPreview>("preview_rewind", args),
+  rewind: (args: { project: string; rewind: Rewind; choice: RewindChoice }) => invoke<Array<ChangeSummary>>("rewind", args),
+  versions: (args: { project: string; path: string }) => invoke<Array<FileVersion>>("versions", args),
+  previewVersion: (args: { project: string; path: string; hash: string }) => invoke<Array<FileDiff>>("preview_version", args),
+  restoreVersion: (args: { project: string; path: string; hash: string }) => invoke<null>("restore_version", args),
+  usage: (args: { project: string }) => invoke<Usage>("usage", args),
+  trash: (args: { project: string }) => invoke<Array<TrashItem>>("trash", args),
+  previewTrash: (args: { project: string; item: string }) => invoke<Array<FileDiff>>("preview_trash", args),
+  restoreTrash: (args: { project: string; item: string; to: string | null }) => invoke<null>("restore_trash", args),
+  emptyTrash: (args: { project: string; item: string | null }) => invoke<null>("empty_trash", args),
+  permissions: (args: { project: string }) => invoke<Permissions>("permissions", args),
+  setMode: (args: { project: string; mode: Mode | null }) => invoke<null>("set_mode", args),
+  addRule: (args: { project: string; verdict: Verdict; rule: string }) => invoke<null>("add_rule", args),
+  removeRule: (args: { project: string; id: number }) => invoke<null>("remove_rule", args),
+  trust: (args: { project: string; fingerprint: string }) => invoke<null>("trust", args),
+  distrust: (args: { project: string }) => invoke<null>("distrust", args),
+  explain: (args: { project: string; trial: Trial }) => invoke<Decision>("explain", args),
+  projects: () => invoke<Array<Project>>("projects"),
+  /** Adds the folder that the user picks. A window never names the path of a new project. */
+  pickProject: () => invoke<Project | null>("pick_project"),
+  /** Adds a project in which only the terminal has worked. */
+  offerProject: (args: { id: string }) => invoke<Project>("offer_project", args),
+  removeProject: (args: { id: string }) => invoke<null>("remove_project", args),
+  trySample: () => invoke<Project>("try_sample"),
+  openIn: (args: { program: Opener; project: string; path: string }) => invoke<null>("open_in", args),
+  mcpServers: (args: { project: string }) => invoke<Array<McpServer>>("mcp_servers", args),
+  restartMcpServer: (args: { project: string; name: string }) => invoke<null>("restart_mcp_server", args),
+  mcpSnippet: (args: { project: string }) => invoke<string>("mcp_snippet", args),
+  previews: (args: { project: string }) => invoke<Array<Preview>>("previews", args),
+  stopPreview: (args: { project: string }) => invoke<null>("stop_preview", args),
+  openPreview: (args: { project: string; url: string }) => invoke<null>("open_preview", args),
+  modelSettings: () => invoke<ModelSettings>("model_settings"),
+  setModelSettings: (args: { settings: ModelSettings; key: string | null }) => invoke<null>("set_model_settings", args),
 };
-
-/** Tauri's own errors are bare strings. */
-export function asFailure(thrown: unknown): view.Failure {
-  const coded = typeof thrown === "object" && thrown !== null && !(thrown instanceof Error) && "code" in thrown;
-  return coded ? (thrown as view.Failure) : { code: "io", message: String(thrown) };
-}

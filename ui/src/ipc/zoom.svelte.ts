@@ -5,7 +5,7 @@ export const zoomLevels = [80, 90, 100, 110, 125, 150, 175, 200];
 const key = "zoom";
 let current = $state(zoomLevels.find((level) => String(level) === localStorage.getItem(key)) ?? 100);
 
-/** In percent. It is kept, because each approval dialog is a new window. */
+/** Gives the zoom in percent. It is kept, because each approval dialog is a new window. */
 export const zoom = () => current;
 
 export async function setZoom(level: number): Promise<void> {

@@ -1,6 +1,6 @@
 import type { Event, Failure } from "../generated/engine";
-import { asFailure } from "../ipc/commands";
 import { onNews } from "../ipc/events";
+import { asFailure } from "../ipc/failure";
 
 export interface Live<T> {
   readonly value: T | undefined;
@@ -17,7 +17,10 @@ export function live<T>(load: () => Promise<T>, kinds: Event["kind"][] | "once" 
   let shown: string | undefined;
 
   $effect(() => {
-    let [loading, outdated, gone] = [false, false, false];
+    let loading = false;
+    /** News came while a load was under way, so another must follow. */
+    let outdated = false;
+    let gone = false;
     async function reload(): Promise<void> {
       outdated = loading;
       if (loading) return;
@@ -40,7 +43,9 @@ export function live<T>(load: () => Promise<T>, kinds: Event["kind"][] | "once" 
     void reload();
     const stop = onNews((news) => {
       const refresh = news.kind === "refresh";
-      if (kinds === "once" ? refresh && error : refresh || kinds.includes(news.kind)) void reload();
+      const retriesFailure = refresh && error !== undefined;
+      const mayHaveChanged = kinds !== "once" && (refresh || kinds.includes(news.kind));
+      if (retriesFailure || mayHaveChanged) void reload();
     });
     return () => {
       gone = true;

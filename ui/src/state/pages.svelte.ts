@@ -1,10 +1,10 @@
 import type { Event } from "../generated/engine";
 import { live, type Live } from "./live.svelte";
 
-const pageSize = 30;
+const PAGE_SIZE = 30;
 
 export interface Pages<T> extends Live<T[]> {
-  /** Each is missing at its end of the list. */
+  /** Turns to the next page. It is missing on the last one, as `newer` is on the first. */
   readonly older: (() => void) | undefined;
   readonly newer: (() => void) | undefined;
 }
@@ -16,8 +16,8 @@ export function pages<T>(
   kinds: Event["kind"][],
 ): Pages<T> {
   const cursors = $state<number[]>([]);
-  const rows = live(() => load({ before: cursors.at(-1) ?? null, limit: pageSize + 1 }), kinds);
-  const value = $derived(rows.value?.slice(0, pageSize));
+  const rows = live(() => load({ before: cursors.at(-1) ?? null, limit: PAGE_SIZE + 1 }), kinds);
+  const value = $derived(rows.value?.slice(0, PAGE_SIZE));
   return {
     get value() {
       return value;
@@ -26,8 +26,12 @@ export function pages<T>(
       return rows.error;
     },
     get older() {
-      const last = rows.value?.[pageSize] && value?.at(-1);
-      return last ? () => cursors.at(-1) !== cursorOf(last) && cursors.push(cursorOf(last)) : undefined;
+      const last = rows.value?.[PAGE_SIZE] && value?.at(-1);
+      if (!last) return undefined;
+      return () => {
+        // A second click may come before the page has changed.
+        if (cursors.at(-1) !== cursorOf(last)) cursors.push(cursorOf(last));
+      };
     },
     get newer() {
       return cursors.length > 0 ? () => cursors.pop() : undefined;

@@ -1,6 +1,6 @@
 import type { Failure } from "../generated/engine";
-import { asFailure } from "../ipc/commands";
 import { refreshAll } from "../ipc/events";
+import { asFailure } from "../ipc/failure";
 
 /** Something that the user starts from a form, which shows its failure in place. It runs once at a time. */
 export class Task {

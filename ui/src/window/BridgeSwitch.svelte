@@ -1,6 +1,7 @@
 <script lang="ts">
+  import type { BridgePosition } from "../generated/engine";
   import { t } from "../i18n/language.svelte";
-  import { ipc, type BridgePosition } from "../ipc/commands";
+  import { ipc } from "../ipc/commands";
   import { attempt } from "../state/toast.svelte";
 
   let { bridge }: { bridge: BridgePosition } = $props();

@@ -1,12 +1,13 @@
 <!-- @component What is wrong with the app as a whole, above every page. -->
 <script lang="ts">
+  import type { AppStatus } from "../generated/engine";
   import { t } from "../i18n/language.svelte";
-  import { ipc, type Status } from "../ipc/commands";
+  import { ipc } from "../ipc/commands";
   import ErrorNote from "../parts/ErrorNote.svelte";
   import Note from "../parts/Note.svelte";
   import { attempt } from "../state/toast.svelte";
 
-  let { status, onsettings }: { status: Status; onsettings: () => void } = $props();
+  let { status, onsettings }: { status: AppStatus; onsettings: () => void } = $props();
   let dismissed = $state(false);
   const notices = $derived(dismissed ? [] : status.notices);
 </script>

@@ -1,8 +1,8 @@
 <script lang="ts">
   import logo from "../../../icons/icon.svg";
-  import type { ApprovalHead, Project } from "../generated/engine";
+  import type { ApprovalHead, BridgePosition, Project } from "../generated/engine";
   import { t } from "../i18n/language.svelte";
-  import { ipc, type BridgePosition } from "../ipc/commands";
+  import { ipc } from "../ipc/commands";
   import {
     BellIcon,
     DoctorIcon,

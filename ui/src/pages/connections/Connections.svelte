@@ -1,12 +1,12 @@
 <script lang="ts">
+  import type { AppStatus } from "../../generated/engine";
   import { t } from "../../i18n/language.svelte";
-  import type { Status } from "../../ipc/commands";
   import Section from "../../parts/Section.svelte";
   import Browsers from "./Browsers.svelte";
   import ExtensionFolder from "./ExtensionFolder.svelte";
   import Mcp from "./Mcp.svelte";
 
-  let { status }: { status: Status } = $props();
+  let { status }: { status: AppStatus } = $props();
 </script>
 
 <div class="sheet">

@@ -36,7 +36,9 @@
     spellcheck="false"
     bind:value={text}
     {oninput}
-    onkeydown={(event) => isConfirm(event) && submit(event)}></textarea>
+    onkeydown={(event) => {
+      if (isConfirm(event)) submit(event);
+    }}></textarea>
   <ErrorNote error={task.error} />
   <div class="row wrapping">
     <button class={{ primary }} disabled={!text.trim() || task.busy}>{verb}</button>

@@ -18,7 +18,9 @@
   async function save(event: SubmitEvent, shown: ModelSettings) {
     event.preventDefault();
     const write = () => ipc.setModelSettings({ settings: { ...shown, ...typed }, key: key.trim() || null });
-    if (await task.run(write)) [typed, key] = [{}, ""];
+    if (!(await task.run(write))) return;
+    typed = {};
+    key = "";
   }
 </script>
 

@@ -1,7 +1,7 @@
 <script lang="ts">
-  import type { Language, Preferences, Quotas } from "../../generated/engine";
+  import type { AppStatus, Language, Preferences, Quotas } from "../../generated/engine";
   import { t } from "../../i18n/language.svelte";
-  import { ipc, type Status } from "../../ipc/commands";
+  import { ipc } from "../../ipc/commands";
   import { setZoom, zoom, zoomLevels } from "../../ipc/zoom.svelte";
   import Loaded from "../../parts/Loaded.svelte";
   import Section from "../../parts/Section.svelte";
@@ -20,7 +20,7 @@
     { name: "project_bytes", unit: megabyte },
   ];
 
-  let { status }: { status: Status } = $props();
+  let { status }: { status: AppStatus } = $props();
   const preferences = live(ipc.preferences, ["projects"]);
   let saving = Promise.resolve();
 

@@ -1,7 +1,7 @@
 <script lang="ts">
-  import type { ApprovalHead, Project } from "../../generated/engine";
+  import type { AppStatus, ApprovalHead, Project } from "../../generated/engine";
   import { t } from "../../i18n/language.svelte";
-  import { ipc, type Status } from "../../ipc/commands";
+  import { ipc } from "../../ipc/commands";
   import ErrorNote from "../../parts/ErrorNote.svelte";
   import { FolderPlusIcon, PlayIcon } from "../../parts/icons";
   import Note from "../../parts/Note.svelte";
@@ -13,7 +13,7 @@
   import SetupStep from "./SetupStep.svelte";
 
   interface Props {
-    status: Status;
+    status: AppStatus;
     projects: Project[];
     waiting: ApprovalHead[];
     onadd: () => void;

@@ -1,0 +1,59 @@
+//! The commands that need the desktop as well as the engine. Each runs on a thread that may wait.
+
+use codedrop_engine::{
+    Engine, Result,
+    doctor::{self, Examiner},
+    view::{AppStatus, Checkup, Error, ErrorCode, Preferences, Project},
+};
+use tauri::{AppHandle, WebviewWindow, async_runtime::block_on};
+
+use super::{Folder, Opener};
+use crate::{catalogue::Catalogue, extension, launcher, switch, tray};
+
+pub fn status(app: &AppHandle, engine: &Engine) -> AppStatus {
+    AppStatus {
+        version: env!("CARGO_PKG_VERSION"),
+        language: Catalogue::preferred(engine).language,
+        bridge: block_on(switch::position(app)),
+        extension_dir: extension::folder(engine.data_dir()).ok().map(|dir| dir.display().to_string()),
+        data_dir: engine.data_dir().display().to_string(),
+        notices: engine.notices(),
+    }
+}
+
+/// Saves the preferences but for `bridge_on`, which the tray may have switched since the window read it.
+pub fn set_preferences(app: &AppHandle, engine: &Engine, preferences: Preferences) -> Result<()> {
+    engine.set_preferences(&Preferences { bridge_on: engine.preferences()?.bridge_on, ..preferences })?;
+    block_on(switch::follow_preferences(app));
+    Ok(())
+}
+
+pub fn checkup(app: &AppHandle, engine: &Engine) -> Checkup {
+    let caller = Examiner::App { bridge: block_on(switch::position(app)), has_tray_icon: tray::has_icon(app) };
+    let findings = doctor::examine(Ok(engine), &caller);
+    codedrop_words::speaking(Catalogue::preferred(engine).language, || codedrop_words::checkup(findings))
+}
+
+pub fn reveal(app: &AppHandle, engine: &Engine, folder: Folder) -> Result<()> {
+    let path = match folder {
+        Folder::Extension => extension::folder(engine.data_dir())?,
+        Folder::Data => engine.data_dir().to_owned(),
+        Folder::Logs => engine.log_dir(),
+    };
+    launcher::open(app, Opener::Files, &path, "")
+}
+
+pub fn pick_project(window: &WebviewWindow, engine: &Engine) -> Result<Option<Project>> {
+    let title = Catalogue::preferred(engine).text("shell.pick_folder");
+    let picked = block_on(rfd::AsyncFileDialog::new().set_title(title).set_parent(window).pick_folder());
+    picked.map(|folder| engine.add_project(folder.path())).transpose()
+}
+
+/// Opens a running preview in the browser, and refuses any other address.
+pub fn open_preview(app: &AppHandle, engine: &Engine, project: &str, url: &str) -> Result<()> {
+    let is_running = engine.previews(project).iter().any(|preview| preview.url == url);
+    if !is_running {
+        return Err(Error::new(ErrorCode::NotFound, "That preview has ended."));
+    }
+    launcher::browse(app, url, engine.data_dir())
+}

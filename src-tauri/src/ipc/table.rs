@@ -1,0 +1,111 @@
+// Every command that a window may call. `mod.rs` includes this file to make the dispatch, and
+// `crates/bridge/tests/typescript.rs` includes it to write `ui/src/ipc/commands.ts` and the types that go with it.
+//
+// A row is `name(arguments) -> Output = body;`. The body gives a `Result<Output>`, and runs on a thread that may wait.
+
+/// A folder of the app's own that a window can have shown in the file manager.
+#[derive(serde::Deserialize, ts_rs::TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Folder {
+    Extension,
+    Data,
+    Logs,
+}
+
+/// One of the user's programs, in which a window can have a project's path opened.
+#[derive(Clone, Copy, serde::Deserialize, ts_rs::TS)]
+#[serde(rename_all = "lowercase")]
+pub enum Opener {
+    Editor,
+    Files,
+    Terminal,
+}
+
+commands! {
+    |engine, app, window|
+
+    // The app
+    status() -> AppStatus = Ok(shell::status(app, engine));
+    set_bridge(on: bool) -> () = block_on(switch::turn(app, on));
+    preferences() -> Preferences = engine.preferences();
+    set_preferences(preferences: Preferences) -> () = shell::set_preferences(app, engine, preferences);
+    starts_at_login() -> bool = login::is_on(app);
+    set_start_at_login(on: bool) -> () = login::turn(app, on);
+    checkup() -> Checkup = Ok(shell::checkup(app, engine));
+    clients() -> Vec<Client> = engine.clients();
+    revoke_client(id: String) -> () = engine.revoke_client(&id);
+    reveal(folder: Folder) -> () = shell::reveal(app, engine, folder);
+    quit() -> () = { app.exit(0); Ok(()) };
+
+    // Questions
+    approvals() -> Vec<ApprovalHead> = Ok(engine.approvals());
+    approval(id: String) -> Approval = engine.approval(&id);
+    answer(id: String, revision: u64, answer: Answer) -> () = engine.answer(&id, revision, answer);
+    show_approval(id: String) -> () = { block_on(dialog::focus(app, id)); Ok(()) };
+    /// Gives the approval that the user last asked to see, once.
+    wanted_approval() -> Option<String> = Ok(block_on(dialog::take_wanted(app)));
+    /// Closes the dialog and leaves its questions waiting.
+    postpone() -> () = window.close().map_err(unexpected);
+
+    // Conversations
+    activity(project: String, before: Option<i64>, limit: usize) -> Vec<Activity> =
+        engine.activity(&project, before, limit);
+    jobs(project: String) -> Vec<Job> = Ok(engine.jobs(&project));
+    stop_job(id: String) -> () = engine.stop_job(&id);
+    cancel_turn(id: String) -> Turn = engine.cancel_turn(&id);
+    conversation(id: String) -> ConversationInfo = engine.conversation(&id);
+    start_conversation(start: NewConversation) -> Opening = engine.start_conversation(Door::Paste, start);
+    submit(conversation: String, reply: Reply) -> Turn = engine.submit(&conversation, reply);
+    turns(conversation: String) -> Vec<Turn> = engine.turns(&conversation);
+    follow_up(conversation: String, request: String) -> String = engine.follow_up(&conversation, &request);
+    reminder(conversation: String) -> String = engine.reminder(&conversation);
+
+    // Backups and the trash
+    changes(project: String, before: Option<ChangeId>, limit: usize) -> Vec<ChangeSummary> =
+        engine.changes(&project, before, limit);
+    change(project: String, id: ChangeId) -> ChangeDetail = engine.change(&project, id);
+    preview_rewind(project: String, rewind: Rewind) -> RewindPreview = engine.preview_rewind(&project, &rewind);
+    rewind(project: String, rewind: Rewind, choice: RewindChoice) -> Vec<ChangeSummary> =
+        engine.rewind(&project, &rewind, &choice);
+    versions(project: String, path: String) -> Vec<FileVersion> = engine.versions(&project, &path);
+    preview_version(project: String, path: String, hash: String) -> Vec<FileDiff> =
+        engine.preview_version(&project, &path, &hash);
+    restore_version(project: String, path: String, hash: String) -> () = engine.restore_version(&project, &path, &hash);
+    usage(project: String) -> Usage = engine.usage(&project);
+    trash(project: String) -> Vec<TrashItem> = engine.trash(&project);
+    preview_trash(project: String, item: String) -> Vec<FileDiff> = engine.preview_trash(&project, &item);
+    restore_trash(project: String, item: String, to: Option<String>) -> () =
+        engine.restore_trash(&project, &item, to.as_deref());
+    empty_trash(project: String, item: Option<String>) -> () = engine.empty_trash(&project, item.as_deref());
+
+    // Permissions
+    permissions(project: String) -> Permissions = engine.permissions(&project);
+    set_mode(project: String, mode: Option<Mode>) -> () = engine.set_mode(&project, mode);
+    add_rule(project: String, verdict: Verdict, rule: String) -> () = engine.add_rule(&project, verdict, &rule);
+    remove_rule(project: String, id: i64) -> () = engine.remove_rule(&project, id);
+    trust(project: String, fingerprint: String) -> () = engine.trust(&project, &fingerprint);
+    distrust(project: String) -> () = engine.distrust(&project);
+    explain(project: String, trial: Trial) -> Decision = engine.explain(&project, &trial);
+
+    // Projects
+    projects() -> Vec<Project> = engine.projects();
+    /// Adds the folder that the user picks. A window never names the path of a new project.
+    pick_project() -> Option<Project> = shell::pick_project(window, engine);
+    /// Adds a project in which only the terminal has worked.
+    offer_project(id: String) -> Project = engine.add_project(Path::new(&engine.project(&id)?.root));
+    remove_project(id: String) -> () = engine.remove_project(&id);
+    try_sample() -> Project = engine.try_sample();
+    open_in(program: Opener, project: String, path: String) -> () =
+        launcher::open(app, program, &engine.locate(&project, &path)?, &engine.preferences()?.editor);
+
+    // MCP servers, previews and the terminal agent's model
+    mcp_servers(project: String) -> Vec<McpServer> = engine.mcp_servers(&project);
+    restart_mcp_server(project: String, name: String) -> () = engine.restart_mcp_server(&project, &name).map(drop);
+    mcp_snippet(project: String) -> String = engine.mcp_snippet(&project);
+    previews(project: String) -> Vec<Preview> = Ok(engine.previews(&project));
+    stop_preview(project: String) -> () = { engine.stop_preview(&project); Ok(()) };
+    open_preview(project: String, url: String) -> () = shell::open_preview(app, engine, &project, &url);
+    model_settings() -> ModelSettings = engine.model_settings();
+    set_model_settings(settings: ModelSettings, key: Option<String>) -> () =
+        engine.set_model_settings(&settings, key.as_deref()).map(drop);
+}
