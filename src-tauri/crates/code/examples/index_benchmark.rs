@@ -54,7 +54,8 @@ const LANGUAGES: [(&str, &str, &str, &str); 6] = [
 ];
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let (folder, mut bytes) = (tempfile::tempdir()?, 0);
+    let folder = tempfile::tempdir()?;
+    let mut bytes = 0;
     for file in 0..FILES {
         let (extension, start, function, end) = LANGUAGES[file % LANGUAGES.len()];
         let name = |n: usize| format!("{}_{}_{}", WORDS[n % 11], WORDS[n / 11 % 11], n / 121);
@@ -68,13 +69,17 @@ fn main() -> Result<(), Box<dyn Error>> {
     // Files younger than two seconds are read again by every query, and a project's files are seldom that young.
     std::thread::sleep(Duration::from_millis(2100));
 
-    let (root, mut index, started) = (Root::open(folder.path())?, Index::default(), Instant::now());
+    let root = Root::open(folder.path())?;
+    let mut index = Index::default();
+    let started = Instant::now();
     index.refresh(&root, &|_, _| {}, &|| false);
-    let (took, symbols) = (started.elapsed(), index.files().map(|(_, file)| file.symbols.len()).sum::<usize>());
+    let took = started.elapsed();
+    let symbols: usize = index.files().map(|(_, file)| file.symbols.len()).sum();
     println!("index: {} files, {} MB, {symbols} symbols in {took:.2?}", index.files().count(), bytes / 1_000_000);
 
     for query in ["cart_total_412", "parseToken", "price", "crttl41"] {
-        let (mut times, mut found) = (Vec::new(), 0);
+        let mut times = Vec::new();
+        let mut found = 0;
         for _ in 0..RUNS {
             let started = Instant::now();
             index.refresh(&root, &|_, _| {}, &|| false);
@@ -82,7 +87,8 @@ fn main() -> Result<(), Box<dyn Error>> {
             times.push(started.elapsed());
         }
         times.sort();
-        let (median, slowest) = (times[RUNS / 2], times[RUNS - 1]);
+        let median = times[RUNS / 2];
+        let slowest = times[RUNS - 1];
         println!(
             "query {query}, with the check of the disk: {found} found, median {median:.1?}, slowest {slowest:.1?}"
         );

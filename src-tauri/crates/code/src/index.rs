@@ -7,14 +7,16 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 use codedrop_files::{Hash, Root, Stat, Walker, hash_of};
 use rayon::prelude::*;
 
-use crate::{Kind, Language, MOST_SOURCE_BYTES, Source, Stopped, Symbol, outline};
+use crate::{Kind, Language, MAX_SOURCE_BYTES, Source, Stopped, Symbol, outline};
 
-const MOST_FILES: usize = 200_000;
+const MAX_FILES: usize = 200_000;
 /// The coarsest clock of a file system. A file this young can change again and keep its times.
 const CLOCK_STEP: Duration = Duration::from_secs(2);
 /// Text with lines this long on average is minified.
-const MOST_AVERAGE_LINE_BYTES: usize = 1000;
+const MAX_AVERAGE_LINE_BYTES: usize = 1000;
 
+/// The symbols of every file that has a grammar. It holds files that may not be shown, so the caller filters each
+/// answer, and it is only as current as the last [`Index::refresh`].
 #[derive(Default)]
 pub struct Index {
     files: HashMap<String, Indexed>,
@@ -25,13 +27,14 @@ pub struct Indexed {
     pub symbols: Vec<Symbol>,
     /// It is too large, minified or unreadable.
     pub skipped: bool,
-    /// Of each symbol.
+    /// The key of each symbol, in the same order.
     keys: Vec<Key>,
     hash: Option<Hash>,
     /// `None` while the same times could hide a change.
     stat: Option<Stat>,
 }
 
+/// A symbol and its file.
 #[derive(Debug, Clone, Copy)]
 pub struct Definition<'a> {
     pub path: &'a str,
@@ -56,7 +59,7 @@ impl Key {
 pub(crate) fn sweep(root: &Root, wanted: impl Fn(&str) -> bool) -> Vec<(String, Stat)> {
     let files = Walker::new(root).with_stats().walk("").into_iter();
     let files = files.filter(|found| found.kind == codedrop_files::Kind::File && !found.ignored && wanted(&found.path));
-    files.filter_map(|found| Some((found.path, found.stat?))).take(MOST_FILES).collect()
+    files.filter_map(|found| Some((found.path, found.stat?))).take(MAX_FILES).collect()
 }
 
 /// `stat`, unless the file is too young for it to prove anything.
@@ -69,7 +72,8 @@ impl Index {
     /// Parses what is new or changed, in parallel, and forgets what is gone. `progress` gets files done and to do.
     /// What is left when it is stopped is done the next time.
     pub fn refresh(&mut self, root: &Root, progress: &(dyn Fn(usize, usize) + Sync), stopped: Stopped<'_>) {
-        let (mut before, mut stale) = (std::mem::take(&mut self.files), Vec::new());
+        let mut before = std::mem::take(&mut self.files);
+        let mut stale = Vec::new();
         self.files.reserve(before.len());
         for (path, stat) in sweep(root, |path| Language::of(path).is_some()) {
             match before.remove(&path) {
@@ -77,7 +81,8 @@ impl Index {
                 known => stale.push((path, stat, known)),
             }
         }
-        let (done, total) = (AtomicUsize::new(0), stale.len());
+        let done = AtomicUsize::new(0);
+        let total = stale.len();
         let fresh = stale.into_par_iter().filter_map(|(path, stat, known)| {
             let file = (!stopped()).then(|| Indexed::read(root, &path, stat, known));
             progress(done.fetch_add(1, Ordering::Relaxed) + 1, total);
@@ -86,7 +91,7 @@ impl Index {
         self.files.par_extend(fresh);
     }
 
-    /// In no order.
+    /// Gives each source file with its path, in no order.
     pub fn files(&self) -> impl Iterator<Item = (&str, &Indexed)> {
         self.files.iter().map(|(path, file)| (path.as_str(), file))
     }
@@ -95,7 +100,8 @@ impl Index {
     /// `Cart.add` and `Cart::add` look inside `Cart`.
     pub fn search(&self, query: &str) -> Vec<Definition<'_>> {
         let (outer, name) = split(query);
-        let (wanted, outer) = (Key::of(name), Key::of(outer).text);
+        let wanted = Key::of(name);
+        let outer = Key::of(outer).text;
         let close = self.ranked(&wanted, |definition, key| {
             let at = key.find(&wanted.text).filter(|_| is_within(definition, &outer))?;
             Some([definition.symbol.name != name, key != wanted.text, at > 0].into_iter().map(usize::from).sum())
@@ -151,13 +157,14 @@ fn is_within(Definition { path, symbol }: Definition<'_>, outer: &str) -> bool {
 
 impl Indexed {
     fn read(root: &Root, path: &str, stat: Stat, known: Option<Self>) -> Self {
-        let (stat, bytes) = (settled(stat), root.bytes(path, MOST_SOURCE_BYTES).ok());
+        let stat = settled(stat);
+        let bytes = root.bytes(path, MAX_SOURCE_BYTES).ok();
         let hash = bytes.as_deref().map(hash_of);
         if let Some(known) = known.filter(|known| known.hash == hash) {
             return Self { stat, ..known };
         }
         let source = bytes.map(|bytes| Source::new(path, &bytes));
-        let source = source.filter(|source| source.text.len() <= (source.line_count() + 4) * MOST_AVERAGE_LINE_BYTES);
+        let source = source.filter(|source| source.text.len() <= (source.line_count() + 4) * MAX_AVERAGE_LINE_BYTES);
         let symbols = source.as_ref().map(outline::symbols).unwrap_or_default();
         let keys = symbols.iter().map(|symbol| Key::of(&symbol.name)).collect();
         // A file that was locked is tried again.

@@ -14,11 +14,22 @@ pub(crate) enum Role {
     Groups,
     /// Its variables are local.
     Closure,
+    Comment,
+    /// A decorator, an attribute or a template's parameters, which belong to the definition that follows.
+    Decorator,
 }
 use Role::*;
 
 type Roles = &'static [(&'static str, Role)];
 
+const EVERY_LANGUAGE: Roles = &[
+    ("comment", Comment),
+    ("line_comment", Comment),
+    ("block_comment", Comment),
+    ("decorator", Decorator),
+    ("attribute_item", Decorator),
+    ("template_parameter_list", Decorator),
+];
 const PYTHON: Roles = &[
     ("class_definition", Defines(Class)),
     ("function_definition", Defines(Function)),
@@ -103,6 +114,7 @@ const C: Roles = &[
     ("lambda_expression", Closure),
 ];
 
+/// A language for which there is a grammar.
 pub struct Language {
     /// As the Language Server Protocol calls it.
     pub id: &'static str,
@@ -110,7 +122,7 @@ pub struct Language {
     pub family: &'static str,
     extensions: &'static [&'static str],
     pub(crate) grammar: tree_sitter::Language,
-    /// By the number of a kind of node.
+    /// The role of each kind of node, by its number.
     pub(crate) roles: Vec<Option<Role>>,
     /// Finds definitions by their keyword, where a syntax error hides them from the grammar.
     pub(crate) by_keyword: Regex,
@@ -118,7 +130,8 @@ pub struct Language {
 
 static LANGUAGES: LazyLock<Vec<Language>> = LazyLock::new(|| {
     use tree_sitter_typescript::{LANGUAGE_TSX, LANGUAGE_TYPESCRIPT};
-    let (script, javascript) = ("function|class|interface|enum", tree_sitter_javascript::LANGUAGE);
+    let script = "function|class|interface|enum";
+    let javascript = tree_sitter_javascript::LANGUAGE;
     let cpp: &[&str] = &["cc", "cpp", "cxx", "c++", "h", "hh", "hpp", "hxx", "ino"];
     let table: [(_, _, &[&str], _, _, _); 10] = [
         ("python", "python", &["py", "pyi", "pyw"], tree_sitter_python::LANGUAGE, PYTHON, "def|class"),
@@ -138,7 +151,7 @@ static LANGUAGES: LazyLock<Vec<Language>> = LazyLock::new(|| {
         let grammar = tree_sitter::Language::new(grammar);
         let role = |number: usize| {
             let kind = grammar.node_kind_for_id(number as u16).filter(|_| grammar.node_kind_is_named(number as u16))?;
-            roles.iter().find(|(name, _)| *name == kind).map(|(_, role)| *role)
+            roles.iter().chain(EVERY_LANGUAGE).find(|(name, _)| *name == kind).map(|(_, role)| *role)
         };
         let roles = (0..grammar.node_kind_count()).map(role).collect();
         let pattern = format!(r"(?m)^[ \t]*{modifiers}({keywords}) +(?:\([^)\n]*\) *)?([0-9A-Za-z_$[^[:ascii:]]]+)");
@@ -148,6 +161,7 @@ static LANGUAGES: LazyLock<Vec<Language>> = LazyLock::new(|| {
 });
 
 impl Language {
+    /// Finds a file's language by its extension.
     pub fn of(path: &str) -> Option<&'static Self> {
         let (_, extension) = path.rsplit_once('.')?;
         LANGUAGES.iter().find(|language| language.extensions.iter().any(|known| known.eq_ignore_ascii_case(extension)))

@@ -18,17 +18,15 @@ mod index;
 mod language;
 pub mod lsp;
 mod outline;
+mod problems;
 mod source;
 mod symbol;
 
 pub use index::{Definition, Index, Indexed};
 pub use language::Language;
-pub use source::{MOST_SOURCE_BYTES, Position, Source};
+pub use problems::{Problem, Revision, new_syntax_errors};
+pub use source::{MAX_SOURCE_BYTES, MAX_SOURCE_BYTES as MOST_SOURCE_BYTES, Position, Source};
 pub use symbol::{Kind, Symbol};
 
 /// Whether the caller has stopped waiting.
 pub type Stopped<'a> = &'a (dyn Fn() -> bool + Sync);
-
-fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}

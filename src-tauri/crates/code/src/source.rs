@@ -5,16 +5,16 @@ use std::ops::RangeInclusive;
 use codedrop_files::{Root, decode};
 
 /// Larger source files are generated, and are not parsed.
-pub const MOST_SOURCE_BYTES: u64 = 2 << 20;
+pub const MAX_SOURCE_BYTES: u64 = 2 << 20;
 
-/// Both count from 1, and a column counts characters.
+/// A place in a file. Lines and columns count from 1, and a column counts characters.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position {
     pub line: usize,
     pub column: usize,
 }
 
-/// Decoded, with `\n` for every line ending.
+/// A file's decoded text, with `\n` for every line ending.
 #[derive(Debug, Clone)]
 pub struct Source {
     pub path: String,
@@ -23,10 +23,12 @@ pub struct Source {
 }
 
 impl Source {
+    /// Reads the file at a resolved path, if it has at most [`MAX_SOURCE_BYTES`].
     pub fn read(root: &Root, path: &str) -> codedrop_files::Result<Self> {
-        Ok(Self::new(path, &root.bytes(path, MOST_SOURCE_BYTES)?))
+        Ok(Self::new(path, &root.bytes(path, MAX_SOURCE_BYTES)?))
     }
 
+    /// Decodes `bytes`. The path only names the file and its language.
     pub fn new(path: &str, bytes: &[u8]) -> Self {
         let mut text = decode(bytes, None);
         if text.contains('\r') {
@@ -43,11 +45,12 @@ impl Source {
         self.starts.len() - 1
     }
 
-    /// Empty beyond the end.
+    /// Gives one line without its ending, or nothing beyond the end of the file.
     pub fn line(&self, number: usize) -> &str {
         self.lines(number..=number).trim_end_matches('\n')
     }
 
+    /// Gives those of the lines that exist, with their endings.
     pub fn lines(&self, numbers: RangeInclusive<usize>) -> &str {
         let at = |line: usize| self.starts[line.min(self.line_count())];
         self.text.get(at(numbers.start().saturating_sub(1))..at(*numbers.end())).unwrap_or_default()

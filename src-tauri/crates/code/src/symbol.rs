@@ -2,8 +2,7 @@
 
 use crate::{Position, Source};
 
-const MOST_LEADING_LINES: usize = 200;
-
+/// The sort of thing that a [`Symbol`] is.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Kind {
     Class,
@@ -24,55 +23,44 @@ pub enum Kind {
 }
 
 impl Kind {
+    /// Gives the word that a model is shown, such as `method`.
     pub fn name(self) -> String {
         format!("{self:?}").to_lowercase()
     }
 }
 
+/// A definition in a file. Its lines count from 1, and mean something only beside the text that it was found in.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Symbol {
     pub name: String,
     pub kind: Kind,
     /// The names around it, joined by dots.
     pub container: String,
-    /// Of its name.
+    /// Where its name starts.
     pub at: Position,
     pub first_line: usize,
     pub last_line: usize,
     /// Its start up to the body, on one line.
     pub signature: String,
-    /// The first and last line of a Python docstring.
-    pub(crate) docstring: Option<(usize, usize)>,
+    /// The first line of the comments and decorators above it, or else `first_line`.
+    pub(crate) leading_line: usize,
+    /// The first and last line of its docstring, or else of each comment above it.
+    pub(crate) documentation: Vec<(usize, usize)>,
 }
 
 impl Symbol {
+    /// Gives its name after those of its containers, as in `Cart.add`.
     pub fn qualified(&self) -> String {
         if self.container.is_empty() { self.name.clone() } else { format!("{}.{}", self.container, self.name) }
     }
 
-    /// The first line of the comments, decorators and attributes above it.
-    pub fn leading_line(&self, source: &Source) -> usize {
-        let hash_comments = crate::Language::of(&source.path).is_some_and(|language| language.family == "python");
-        let (mut first, mut in_block) = (self.first_line, false);
-        for number in (1..self.first_line).rev().take(MOST_LEADING_LINES) {
-            let line = source.line(number).trim();
-            in_block |= line.ends_with("*/") && (line.starts_with("/*") || !line.contains("/*"));
-            let marked = ["//", "@", "#[", "template"].iter().any(|mark| line.starts_with(mark));
-            if !(in_block || marked || hash_comments && line.starts_with('#')) {
-                break;
-            }
-            in_block &= !line.contains("/*");
-            first = number;
-        }
-        first
+    /// Gives the first line of the comments, decorators and attributes above it.
+    pub fn leading_line(&self, _source: &Source) -> usize {
+        self.leading_line
     }
 
-    /// Its docstring, or else the comments above it, as they are written.
+    /// Gives its docstring, or else the comments above it, as they are written.
     pub fn documentation(&self, source: &Source) -> String {
-        if let Some((first, last)) = self.docstring {
-            return source.lines(first..=last).to_owned();
-        }
-        let above = source.lines(self.leading_line(source)..=self.first_line - 1).split_inclusive('\n');
-        above.filter(|line| !["@", "#[", "template"].iter().any(|mark| line.trim().starts_with(mark))).collect()
+        self.documentation.iter().map(|(first, last)| source.lines(*first..=*last)).collect()
     }
 }

@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 
 use crate::Language;
 
-const USUAL_SECONDS: u64 = 60;
-const MOST_SECONDS: u64 = 600;
+const DEFAULT_SECONDS: u64 = 60;
+const MAX_SECONDS: u64 = 600;
 /// Searched after the `PATH`.
 const PROJECT_FOLDERS: [&str; 5] = ["node_modules/.bin", ".venv/bin", ".venv/Scripts", "venv/bin", "venv/Scripts"];
 
@@ -31,6 +31,7 @@ const KNOWN: [(&str, &[&str], &str); 6] = [
     ("cpp", &["clangd", "--background-index=false"], "the system's clangd package"),
 ];
 
+/// How to start one language server. Only [`choose`] makes one, so it has passed the test of trust.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Server {
     pub name: String,
@@ -68,7 +69,7 @@ struct Setting {
     timeout: Option<u64>,
 }
 
-/// `settings` holds only what counts: the user's servers, and a trusted project's.
+/// Finds the server for a file. `settings` holds only what counts: the user's servers, and a trusted project's.
 pub fn choose(root: &Root, path: &str, settings: &BTreeMap<String, Value>, trusted: bool) -> Result<Server, Absent> {
     let language = Language::of(path);
     let lists_extension = |value: &Value| {
@@ -156,7 +157,7 @@ fn admit(root: &Root, language: &str, program: PathBuf, setting: Setting, truste
         variables: setting.env.into_iter().collect(),
         extensions: setting.extensions,
         options: setting.initialization_options.unwrap_or(options),
-        timeout: Duration::from_secs(setting.timeout.unwrap_or(USUAL_SECONDS).clamp(1, MOST_SECONDS)),
+        timeout: Duration::from_secs(setting.timeout.unwrap_or(DEFAULT_SECONDS).clamp(1, MAX_SECONDS)),
     })
 }
 

@@ -2,25 +2,31 @@
 
 mod choice;
 mod connection;
+mod diagnostics;
+mod handshake;
 mod session;
 
 use std::collections::HashMap;
+use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 pub use choice::{Absent, Server, choose};
 use codedrop_files::Root;
+use gen_lsp_types::Uri;
+use parking_lot::Mutex;
 use session::Session;
 pub use session::{Answer, Ask, Target, Wanted};
+use url::Url;
 
-use crate::{Stopped, locked};
+use crate::{Problem, Revision, Stopped};
 
 const IDLE_LIMIT: Duration = Duration::from_secs(10 * 60);
 /// How long a server that failed is left alone.
 const REST: Duration = Duration::from_secs(5 * 60);
 
-/// Each message goes on from the server's name.
+/// Why a server gave no answer. Each message goes on from the server's name.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     #[error("could not be started: {0}")]
@@ -49,9 +55,10 @@ struct Slot {
     failed: bool,
 }
 
-/// The running servers.
+/// The running servers, one for each project and language. Each answers one caller at a time. One that fails is
+/// ended and left alone for a few minutes, so that a broken server costs one error and not one for each call.
 pub struct Servers {
-    slots: Mutex<HashMap<String, Arc<Mutex<Slot>>>>,
+    slots: Mutex<HashMap<(PathBuf, String), Arc<Mutex<Slot>>>>,
     idle_limit: Duration,
     closed: AtomicBool,
 }
@@ -63,16 +70,18 @@ impl Default for Servers {
 }
 
 impl Servers {
+    /// Makes a set whose servers end after `idle_limit` without a request.
     pub fn idling_for(idle_limit: Duration) -> Self {
         Self { slots: Mutex::default(), idle_limit, closed: AtomicBool::new(false) }
     }
 
+    /// Asks `server` about a place, and starts it first if need be.
     pub fn ask(&self, root: &Root, server: &Server, ask: &Ask<'_>, stopped: Stopped<'_>) -> Result<Answer, Error> {
         let stopped = &|| self.closed.load(Ordering::Relaxed) || stopped();
         let fresh = || Slot { server: server.clone(), session: None, used: Instant::now(), failed: false };
-        let key = format!("{}:{}", server.language, root.path().display());
-        let shared = locked(&self.slots).entry(key).or_insert_with(|| Arc::new(Mutex::new(fresh()))).clone();
-        let mut slot = locked(&shared);
+        let key = (root.path().to_owned(), server.language.clone());
+        let shared = self.slots.lock().entry(key).or_insert_with(|| Arc::new(Mutex::new(fresh()))).clone();
+        let mut slot = shared.lock();
         if slot.server != *server || slot.session.as_ref().is_some_and(Session::has_ended) {
             *slot = fresh();
         } else if slot.failed && slot.used.elapsed() < REST {
@@ -95,16 +104,44 @@ impl Servers {
         answer
     }
 
+    /// Gives the errors and warnings that the project's running servers find in these files and did not find before.
+    ///
+    /// It starts no server, and returns within about `limit`. A server that is busy, slow or faulty adds nothing, and
+    /// is left as it is. The messages may quote the files, so pass only those that may be shown.
+    pub fn new_diagnostics(
+        &self,
+        root: &Root,
+        revisions: &[Revision],
+        limit: Duration,
+        stopped: Stopped<'_>,
+    ) -> Vec<Problem> {
+        let deadline = Instant::now() + limit;
+        let stopped = &|| Instant::now() >= deadline || self.closed.load(Ordering::Relaxed) || stopped();
+        let mut slots = self.slots.lock().clone();
+        slots.retain(|(folder, _), _| folder == root.path());
+        let mut problems = Vec::new();
+        for mut slot in slots.values().filter_map(|slot| slot.try_lock()) {
+            if let Some(session) = slot.session.as_mut().filter(|session| !session.has_ended()) {
+                problems.extend(session.new_diagnostics(root, revisions, stopped).unwrap_or_default());
+            }
+        }
+        problems.sort();
+        problems
+    }
+
     /// Ends the slot's server once it has been idle for long enough.
     fn reap(&self, slot: Weak<Mutex<Slot>>) {
-        let (limit, mut pause) = (self.idle_limit, self.idle_limit);
+        let limit = self.idle_limit;
+        let mut pause = limit;
         std::thread::spawn(move || {
             while !pause.is_zero() {
                 std::thread::sleep(pause);
                 let Some(slot) = slot.upgrade() else { return };
-                let mut slot = locked(&slot);
+                let mut slot = slot.lock();
                 pause = limit.saturating_sub(slot.used.elapsed());
-                slot.session.take_if(|_| pause.is_zero());
+                if pause.is_zero() {
+                    slot.session = None;
+                }
             }
         });
     }
@@ -112,7 +149,18 @@ impl Servers {
     /// Ends every server, for good.
     pub fn close(&self) {
         self.closed.store(true, Ordering::Relaxed);
-        let slots = std::mem::take(&mut *locked(&self.slots));
-        slots.values().for_each(|slot| locked(slot).session = None);
+        let slots = std::mem::take(&mut *self.slots.lock());
+        for slot in slots.values() {
+            slot.lock().session = None;
+        }
     }
+}
+
+fn uri_of(path: &Path) -> Uri {
+    Url::from_file_path(path).map(String::from).unwrap_or_default().into()
+}
+
+/// Gives the file that `uri` names, or an empty path if it names none.
+fn file_of(uri: &Uri) -> PathBuf {
+    Url::parse(uri.as_ref()).ok().and_then(|url| url.to_file_path().ok()).unwrap_or_default()
 }

@@ -1,21 +1,21 @@
 //! What is said to a running server. A file is open only during a request, so the disk is the one truth.
 
-use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::collections::{BTreeMap, HashMap};
+use std::path::Path;
 use std::time::Instant;
 
 use codedrop_files::{Root, Stat};
-use serde_json::{Value, json};
-use url::Url;
+use gen_lsp_types::{self as lsp, Contents, DefinitionResponse, FileChangeType, Location, TextDocumentIdentifier};
 
 use super::connection::Connection;
-use super::{Error, Server};
+use super::handshake::{Abilities, shake_hands};
+use super::{Error, Server, file_of, uri_of};
 use crate::index::{settled, sweep};
 use crate::{Language, Position, Source, Stopped};
 
-/// Of each sort: changed files, and files that mention the name.
-const MOST_OPENED: usize = 100;
-const MOST_TARGETS: usize = 5000;
+/// The most changed files that are opened for one request, and the most files that mention the name.
+pub(super) const MAX_OPENED: usize = 100;
+const MAX_TARGETS: usize = 5000;
 const LIBRARY_FOLDERS: [&str; 10] = [
     "/site-packages/",
     "/dist-packages/",
@@ -29,6 +29,7 @@ const LIBRARY_FOLDERS: [&str; 10] = [
     "/usr/include/",
 ];
 
+/// What is asked about a name.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Wanted {
     Definition,
@@ -37,6 +38,7 @@ pub enum Wanted {
     Hover,
 }
 
+/// A question about the name at one place.
 pub struct Ask<'a> {
     pub wanted: Wanted,
     pub source: &'a Source,
@@ -47,6 +49,7 @@ pub struct Ask<'a> {
     pub visible: &'a dyn Fn(&str) -> bool,
 }
 
+/// A place that a server named.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Target {
     Project {
@@ -61,6 +64,7 @@ pub enum Target {
     Outside,
 }
 
+/// What a server said, less what may not be shown.
 #[derive(Debug, Clone, Default)]
 pub struct Answer {
     pub targets: Vec<Target>,
@@ -71,47 +75,21 @@ pub struct Answer {
 }
 
 pub(super) struct Session {
-    connection: Connection,
-    server: Server,
-    /// The length of a character, in the units that the server counts columns in.
-    width: fn(char) -> usize,
+    pub connection: Connection,
+    pub server: Server,
+    pub abilities: Abilities,
     /// The files as the server last heard of them.
     known: HashMap<String, Option<Stat>>,
-    version: u64,
+    /// The version of the texts that were opened last.
+    pub version: i32,
 }
 
 impl Session {
     pub fn start(root: &Root, server: &Server, stopped: Stopped<'_>) -> Result<Self, Error> {
         let known = stats(root, server);
-        let (mut connection, uri) = (Connection::open(server)?, uri_of(root.path()));
-        let params = json!({
-            "processId": std::process::id(),
-            "clientInfo": { "name": "CodeDrop" },
-            "rootUri": uri,
-            "workspaceFolders": [{ "uri": uri, "name": "project" }],
-            "initializationOptions": server.options,
-            "capabilities": {
-                // UTF-16 goes without saying. Jedi counts characters, and would agree to UTF-16 if it were named.
-                "general": { "positionEncodings": ["utf-32"] },
-                "textDocument": {
-                    "hover": { "contentFormat": ["markdown", "plaintext"] },
-                    // Jedi takes the format of its hovers from here.
-                    "completion": { "completionItem": { "documentationFormat": ["markdown"] } },
-                },
-                "experimental": { "serverStatusNotification": true },
-            },
-        });
-        let reply = connection.request("initialize", &params, stopped)?;
-        let width: fn(char) -> usize = match reply["capabilities"]["positionEncoding"].as_str() {
-            Some("utf-32") => |_| 1,
-            Some("utf-8") => char::len_utf8,
-            _ => char::len_utf16,
-        };
-        if reply["serverInfo"]["name"] == "rust-analyzer" {
-            connection.expect_loading();
-        }
-        connection.notify("initialized", json!({}));
-        Ok(Self { connection, server: server.clone(), width, known, version: 0 })
+        let mut connection = Connection::open(server)?;
+        let abilities = shake_hands(&mut connection, root, server, stopped)?;
+        Ok(Self { connection, server: server.clone(), abilities, known, version: 0 })
     }
 
     pub fn has_ended(&self) -> bool {
@@ -121,113 +99,171 @@ impl Session {
     pub fn ask(&mut self, root: &Root, ask: &Ask<'_>, stopped: Stopped<'_>) -> Result<Answer, Error> {
         // Opening a changed file gives its text at once, which the server's own watcher may not.
         let changed = self.report_changes(root).into_iter().filter(|path| (ask.visible)(path));
-        let changed: Vec<_> = changed.filter_map(|path| Source::read(root, &path).ok()).take(MOST_OPENED).collect();
-        let related = ask.related.iter().filter(|source| self.server.serves(&source.path)).take(MOST_OPENED);
+        let changed: Vec<_> = changed.filter_map(|path| Source::read(root, &path).ok()).take(MAX_OPENED).collect();
+        let related = ask.related.iter().filter(|source| self.server.serves(&source.path)).take(MAX_OPENED);
         let open = changed.iter().chain(related).chain([ask.source]).map(|source| (&source.path, source));
-        let open: std::collections::BTreeMap<_, _> = open.collect();
+        let open: Vec<_> = open.collect::<BTreeMap<_, _>>().into_values().collect();
+        self.with_open(root, &open, |session| session.answer(root, ask, stopped))
+    }
+
+    /// Runs `work` while the server has `sources` open in place of the files on the disk.
+    pub fn with_open<T>(&mut self, root: &Root, sources: &[&Source], work: impl FnOnce(&mut Self) -> T) -> T {
         self.version += 1;
-        for (path, source) in &open {
-            let language = Language::of(path).map_or(self.server.language.as_str(), |language| language.id);
-            let uri = uri_of(&root.absolute(path));
-            let document = json!({ "uri": uri, "languageId": language, "version": self.version, "text": source.text });
-            self.connection.notify("textDocument/didOpen", json!({ "textDocument": document }));
+        for source in sources {
+            let language = Language::of(&source.path).map_or(self.server.language.as_str(), |language| language.id);
+            let text_document = lsp::TextDocumentItem {
+                uri: document(root, source).uri,
+                language_id: language.to_owned().into(),
+                version: self.version,
+                text: source.text.clone(),
+            };
+            let opened = lsp::DidOpenTextDocumentParams { text_document };
+            self.connection.notify::<lsp::DidOpenTextDocumentNotification>(opened);
         }
-        let answer = self.answer(root, ask, stopped);
-        for path in open.keys() {
-            let document = json!({ "uri": uri_of(&root.absolute(path)) });
-            self.connection.notify("textDocument/didClose", json!({ "textDocument": document }));
+        let result = work(self);
+        for source in sources {
+            let closed = lsp::DidCloseTextDocumentParams { text_document: document(root, source) };
+            self.connection.notify::<lsp::DidCloseTextDocumentNotification>(closed);
         }
-        answer
+        result
     }
 
     fn answer(&mut self, root: &Root, ask: &Ask<'_>, stopped: Stopped<'_>) -> Result<Answer, Error> {
         let early = !(self.connection.await_loading(stopped) && self.await_parsing(root, ask.related, stopped)?);
-        let character: usize = ask.source.line(ask.at.line).chars().take(ask.at.column - 1).map(self.width).sum();
-        let mut params = json!({
-            "textDocument": { "uri": uri_of(&root.absolute(&ask.source.path)) },
-            "position": { "line": ask.at.line - 1, "character": character },
-        });
-        let method = if ask.wanted == Wanted::References {
-            params["context"] = json!({ "includeDeclaration": true });
-            "textDocument/references"
-        } else {
-            "textDocument/definition"
+        let before = ask.source.line(ask.at.line).chars().take(ask.at.column - 1);
+        let character = before.map(self.abilities.width).sum::<usize>() as u32;
+        let place = lsp::TextDocumentPositionParams {
+            text_document: document(root, ask.source),
+            position: lsp::Position { line: ask.at.line as u32 - 1, character },
         };
-        let locations = self.connection.request(method, &params, stopped)?;
+        let locations = self.locations(ask.wanted, place.clone(), stopped)?;
         let mut sources = HashMap::new();
-        let each = listed(&locations).iter().take(MOST_TARGETS);
-        let mut targets: Vec<_> = each.filter_map(|location| self.target(root, location, ask, &mut sources)).collect();
+        let each = locations.iter().take(MAX_TARGETS);
+        let mut targets: Vec<_> = each.map(|location| self.target(root, location, ask, &mut sources)).collect();
         targets.sort();
         targets.dedup_by(|a, b| a == b && matches!(a, Target::Project { .. }));
         let mut hover = String::new();
         if ask.wanted == Wanted::Hover && !targets.iter().any(|at| matches!(at, Target::Hidden | Target::Outside)) {
-            let reply = self.connection.request("textDocument/hover", &params, stopped)?;
-            hover = listed(&reply["contents"]).iter().filter_map(markdown).collect::<Vec<_>>().join("\n\n");
+            let params = lsp::HoverParams {
+                text_document_position_params: place,
+                work_done_progress_params: Default::default(),
+            };
+            if let Some(reply) = self.connection.request::<lsp::HoverRequest>(params, stopped)? {
+                hover = markdown(reply.contents);
+            }
         }
         Ok(Answer { targets, hover: hover.trim().into(), early })
     }
 
+    /// Asks for the references to the name at `place`, or else for its definitions.
+    fn locations(
+        &mut self,
+        wanted: Wanted,
+        place: lsp::TextDocumentPositionParams,
+        stopped: Stopped<'_>,
+    ) -> Result<Vec<Location>, Error> {
+        if wanted == Wanted::References {
+            let params = lsp::ReferenceParams {
+                context: lsp::ReferenceContext { include_declaration: true },
+                text_document_position_params: place,
+                work_done_progress_params: Default::default(),
+                partial_result_params: Default::default(),
+            };
+            return Ok(self.connection.request::<lsp::ReferencesRequest>(params, stopped)?.unwrap_or_default());
+        }
+        let params = lsp::DefinitionParams {
+            text_document_position_params: place,
+            work_done_progress_params: Default::default(),
+            partial_result_params: Default::default(),
+        };
+        Ok(match self.connection.request::<lsp::DefinitionRequest>(params, stopped)? {
+            None => Vec::new(),
+            Some(DefinitionResponse::Definition(lsp::Definition::Location(location))) => vec![location],
+            Some(DefinitionResponse::Definition(lsp::Definition::LocationList(locations))) => locations,
+            Some(DefinitionResponse::DefinitionLinkList(links)) => links
+                .into_iter()
+                .map(|link| Location { uri: link.target_uri, range: link.target_selection_range })
+                .collect(),
+        })
+    }
+
     /// clangd knows the references in an open file only once it has parsed it. Gives whether it has parsed them all.
     fn await_parsing(&mut self, root: &Root, related: &[Source], stopped: Stopped<'_>) -> Result<bool, Error> {
+        if !self.server.name.starts_with("clangd") {
+            return Ok(true);
+        }
         let deadline = Instant::now() + self.server.timeout;
-        for (count, source) in related.iter().enumerate().filter(|_| self.server.name.starts_with("clangd")) {
-            if count == MOST_OPENED || Instant::now() > deadline {
+        for (count, source) in related.iter().enumerate() {
+            if count == MAX_OPENED || Instant::now() > deadline {
                 return Ok(false);
             }
-            let params = json!({ "textDocument": { "uri": uri_of(&root.absolute(&source.path)) } });
-            self.connection.request("textDocument/documentSymbol", &params, stopped)?;
+            let params = lsp::DocumentSymbolParams {
+                text_document: document(root, source),
+                work_done_progress_params: Default::default(),
+                partial_result_params: Default::default(),
+            };
+            self.connection.request::<lsp::DocumentSymbolRequest>(params, stopped)?;
         }
         Ok(true)
     }
 
-    /// `location` is a `Location` or a `LocationLink`.
+    /// Says where `location` is. `sources` keeps the files that were read, and `None` for a hidden one.
     fn target(
         &self,
         root: &Root,
-        location: &Value,
+        location: &Location,
         ask: &Ask<'_>,
         sources: &mut HashMap<String, Option<Source>>,
-    ) -> Option<Target> {
-        let uri = location.get("uri").or_else(|| location.get("targetUri"))?.as_str()?;
-        let start = &location.get("range").or_else(|| location.get("targetSelectionRange"))?["start"];
-        let (line, units) = (start["line"].as_u64()?.checked_add(1)? as usize, start["character"].as_u64()? as usize);
-        let file: PathBuf = Url::parse(uri).ok().and_then(|url| url.to_file_path().ok()).unwrap_or_default();
+    ) -> Target {
+        let file = file_of(&location.uri);
         // A path on another computer is not even looked at.
-        let is_local = file.components().next() == root.path().components().next() || uri.starts_with("file:///");
+        let is_local =
+            file.components().next() == root.path().components().next() || location.uri.0.starts_with("file:///");
         let Some(path) = is_local.then(|| root.relative(&file)).flatten() else {
-            return Some(if is_library(&file) { Target::Library } else { Target::Outside });
+            return if is_library(&file) { Target::Library } else { Target::Outside };
         };
         let read = || (ask.visible)(&path).then(|| Source::read(root, &path).ok()).flatten();
-        let Some(source) = sources.entry(path.clone()).or_insert_with(read) else { return Some(Target::Hidden) };
+        let Some(source) = sources.entry(path.clone()).or_insert_with(read) else { return Target::Hidden };
+        let at = self.position(source, location.range.start);
+        Target::Project { at, line: source.line(at.line).into(), path }
+    }
+
+    /// Turns the server's line and column into ours.
+    pub fn position(&self, source: &Source, at: lsp::Position) -> Position {
+        let line = (at.line as usize).saturating_add(1);
         let ends = source.line(line).chars().scan(0, |end, c| {
-            *end += (self.width)(c);
+            *end += (self.abilities.width)(c);
             Some(*end)
         });
-        let column = ends.take_while(|end| *end <= units).count() + 1;
-        Some(Target::Project { at: Position { line, column }, line: source.line(line).into(), path })
+        Position { line, column: ends.take_while(|end| *end <= at.character as usize).count() + 1 }
     }
 
     /// Tells the server what happened on the disk, and gives the files that are new or changed.
-    fn report_changes(&mut self, root: &Root) -> Vec<String> {
-        const CREATED: u8 = 1;
-        const CHANGED: u8 = 2;
-        const DELETED: u8 = 3;
+    pub fn report_changes(&mut self, root: &Root) -> Vec<String> {
         let mut before = std::mem::replace(&mut self.known, stats(root, &self.server));
-        let mut events: Vec<(String, u8)> = Vec::new();
+        let event = |path: &str, kind| lsp::FileEvent { uri: uri_of(&root.absolute(path)), kind };
+        let mut changes = Vec::new();
+        let mut written = Vec::new();
         for (path, stat) in &self.known {
-            match before.remove(path) {
-                Some(was) if was.is_some() && was == *stat => {}
-                was => events.push((path.clone(), if was.is_some() { CHANGED } else { CREATED })),
-            }
+            let kind = match before.remove(path) {
+                Some(was) if was.is_some() && was == *stat => continue,
+                Some(_) => FileChangeType::Changed,
+                None => FileChangeType::Created,
+            };
+            changes.push(event(path, kind));
+            written.push(path.clone());
         }
-        events.extend(before.into_keys().map(|path| (path, DELETED)));
-        if !events.is_empty() {
-            let changes =
-                events.iter().map(|(path, kind)| json!({ "uri": uri_of(&root.absolute(path)), "type": kind }));
-            self.connection.notify("workspace/didChangeWatchedFiles", json!({ "changes": Vec::from_iter(changes) }));
+        changes.extend(before.keys().map(|path| event(path, FileChangeType::Deleted)));
+        if !changes.is_empty() {
+            self.connection
+                .notify::<lsp::DidChangeWatchedFilesNotification>(lsp::DidChangeWatchedFilesParams { changes });
         }
-        events.into_iter().filter(|(_, kind)| *kind != DELETED).map(|(path, _)| path).collect()
+        written
     }
+}
+
+pub(super) fn document(root: &Root, source: &Source) -> TextDocumentIdentifier {
+    TextDocumentIdentifier { uri: uri_of(&root.absolute(&source.path)) }
 }
 
 fn stats(root: &Root, server: &Server) -> HashMap<String, Option<Stat>> {
@@ -240,16 +276,15 @@ fn is_library(file: &Path) -> bool {
     in_windows_python || LIBRARY_FOLDERS.iter().any(|folder| path.contains(folder))
 }
 
-fn uri_of(path: &Path) -> String {
-    Url::from_file_path(path).map(String::from).unwrap_or_default()
-}
-
-/// The protocol has one thing, a list or nothing in the same place.
-fn listed(value: &Value) -> &[Value] {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
-}
-
-fn markdown(content: &Value) -> Option<String> {
-    let text = content.as_str().or_else(|| content["value"].as_str())?;
-    Some(content["language"].as_str().map_or(text.to_owned(), |language| format!("```{language}\n{text}\n```")))
+#[expect(deprecated, reason = "servers still send marked strings")]
+fn markdown(contents: Contents) -> String {
+    let marked = |part| match part {
+        lsp::MarkedString::String(text) => text,
+        lsp::MarkedString::MarkedStringWithLanguage(code) => format!("```{}\n{}\n```", code.language, code.value),
+    };
+    match contents {
+        Contents::MarkupContent(markup) => markup.value,
+        Contents::MarkedString(part) => marked(part),
+        Contents::MarkedStringList(parts) => parts.into_iter().map(marked).collect::<Vec<_>>().join("\n\n"),
+    }
 }

@@ -69,3 +69,21 @@ fn documentation_is_the_docstring_or_the_comment_above() {
         assert_eq!(project.index().definitions("f")[0].symbol.documentation(&source), expected);
     }
 }
+
+#[test]
+fn a_definition_starts_at_its_first_decorator_however_many_lines_that_has() {
+    for (path, text, first, documentation) in [
+        ("a.py", "x = 1\n# Yes.\n@route(\n    '/',\n\n    a=1,\n)  # no\n@login\ndef f(): ...\n", 2, "# Yes.\n"),
+        ("a.ts", "let x;\n/** Yes. */\n@Component({\n  a: 1,\n})\nexport class f {}\n", 2, "/** Yes. */\n"),
+        ("a.ts", "class A {\n  @Get(\n    'a',\n  )\n  f() {}\n}\n", 2, ""),
+        ("a.rs", "use a;\n/// Yes.\n#[cfg(all(\n    unix,\n))]\n/// Too.\nfn f() {}\n", 2, "/// Yes.\n/// Too.\n"),
+        ("a.rs", "#[inline] fn g() {} // no\nfn f() {}\n", 2, ""),
+        ("A.java", "class A {\n  // Yes.\n  @Get(\n    \"a\")\n  void f() {}\n}\n", 2, "  // Yes.\n"),
+        ("a.cpp", "int x;\ntemplate <\n  class T>\nT f(T a) {}\n", 2, ""),
+    ] {
+        let project = Project::with(&[(path, text)]);
+        let source = Source::read(&project.root, path).unwrap();
+        let symbol = project.index().definitions("f")[0].symbol.clone();
+        assert_eq!((symbol.leading_line(&source), &*symbol.documentation(&source)), (first, documentation), "{text}");
+    }
+}

@@ -2,6 +2,7 @@
 
 mod index;
 mod outlines;
+mod problems;
 mod servers;
 
 use codedrop_files::Root;

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use codedrop_code::lsp::{Absent, Answer, Ask, Error, Server, Servers, Target, Wanted, choose};
-use codedrop_code::{Position, Source};
+use codedrop_code::{Position, Revision, Source};
 use serde_json::{Value, json};
 
 use crate::Project;
@@ -170,5 +170,44 @@ fn a_server_is_kept_between_requests_and_ends_when_idle_or_closed() {
             assert!(Instant::now() < deadline, "{ended:?} still runs");
             std::thread::sleep(Duration::from_millis(20));
         }
+    }
+}
+
+impl Project {
+    /// Writes `after`, and gives what the running servers hold against the change.
+    fn change(&self, servers: &Servers, path: &str, after: &str, limit: Duration) -> Vec<String> {
+        let before = std::fs::read(self.root.absolute(path)).ok();
+        self.write(path, after);
+        let revision = Revision::new(path, before.as_deref(), after.as_bytes()).unwrap();
+        let problems = servers.new_diagnostics(&self.root, &[revision], limit, &|| false);
+        problems.iter().map(|it| format!("{}:{} {}", it.at.line, it.at.column, it.message)).collect()
+    }
+}
+
+#[test]
+fn a_running_typescript_server_reports_only_the_errors_that_a_change_adds() {
+    let old = "const old: number = 'x';\n";
+    let project = Project::with(&[("tsconfig.json", "{}"), ("a.ts", old)]);
+    let servers = Servers::default();
+    let change = |text: &str| project.change(&servers, "a.ts", text, Duration::from_secs(120));
+    assert!(change(&format!("unasked();\n{old}")).is_empty(), "no server is started for it");
+    let server = project.server("a.ts", typescript(), true).unwrap();
+    project.ask(&servers, &server, Wanted::Definition, "a.ts", "old").unwrap();
+    assert_eq!(change(&format!("'😀'; missing();\n{old}")), ["1:6 error: Cannot find name 'missing'."]);
+    assert!(change(old).is_empty());
+}
+
+#[test]
+fn diagnostics_are_pulled_or_awaited_and_a_server_that_gives_none_in_time_is_kept() {
+    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/code/checking_server.py");
+    for (way, limit, expected) in
+        [("pull", 60_000, &["1:1 error: bad two"][..]), ("push", 60_000, &["1:1 error: bad two"]), ("mute", 100, &[])]
+    {
+        let project = Project::with(&[("a.py", "bad one\n")]);
+        let servers = Servers::default();
+        let server = project.server("a.py", json!(["python3", script, way]), true).unwrap();
+        project.ask(&servers, &server, Wanted::Definition, "a.py", "one").unwrap();
+        assert_eq!(project.change(&servers, "a.py", "bad two\nbad one\n", Duration::from_millis(limit)), expected);
+        project.ask(&servers, &server, Wanted::Definition, "a.py", "one").unwrap();
     }
 }
