@@ -198,7 +198,7 @@ limits?: Limits, };
 /**
  * How a reply was read.
  */
-export type Source = "stream" | "page" | "paste";
+export type Source = "stream" | "copy" | "page" | "paste";
 
 /**
  * The four ways in which a call ends.

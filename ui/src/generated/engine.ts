@@ -530,7 +530,7 @@ export type ServerState = "idle" | "starting" | "running" | "failed" | "untruste
 /**
  * How a reply was read.
  */
-export type Source = "stream" | "page" | "paste";
+export type Source = "stream" | "copy" | "page" | "paste";
 
 /**
  * The four ways in which a call ends.

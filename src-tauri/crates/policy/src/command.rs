@@ -21,8 +21,9 @@ pub trait Surroundings {
     fn diffed(&self, words: &[String]) -> Option<Vec<Place>>;
 }
 
+/// The decision about one access, with what the dialog and the runner need to know of it.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct CommandRuling {
+pub struct Ruling {
     pub decision: Decision,
     /// Set if the line only reads, so that it runs from these words, without a shell.
     pub read_only: Option<Vec<Pipeline>>,
@@ -32,7 +33,7 @@ pub struct CommandRuling {
 }
 
 impl Judge<'_> {
-    pub fn command(&self, line: &str, dialect: Dialect, around: &dyn Surroundings) -> CommandRuling {
+    pub fn command(&self, line: &str, dialect: Dialect, around: &dyn Surroundings) -> Ruling {
         let line = line.trim_matches([' ', '\t', '\n']);
         self.script(line, Script::parse(line, dialect), dialect, false, around)
     }
@@ -45,24 +46,17 @@ impl Judge<'_> {
         dialect: Dialect,
         vetted: bool,
         around: &dyn Surroundings,
-    ) -> CommandRuling {
+    ) -> Ruling {
         self.script(&line_of(commands, dialect), script_of(commands, dialect), dialect, vetted, around)
     }
 
-    fn script(
-        &self,
-        line: &str,
-        script: Script,
-        dialect: Dialect,
-        vetted: bool,
-        around: &dyn Surroundings,
-    ) -> CommandRuling {
+    fn script(&self, line: &str, script: Script, dialect: Dialect, vetted: bool, around: &dyn Surroundings) -> Ruling {
         let hidden = spellings(&script);
         let moves_head = hidden
             .commands
             .iter()
             .any(|words| matches!(&words[..], [git, verb, ..] if git == "git" && MOVES_HEAD.contains(&verb.as_str())));
-        let plain = |decision| CommandRuling { decision, read_only: None, rules: Vec::new(), moves_head };
+        let plain = |decision| Ruling { decision, read_only: None, rules: Vec::new(), moves_head };
 
         let (folder, home) = around.folder_and_home();
         let written =
@@ -99,7 +93,7 @@ impl Judge<'_> {
                     .unwrap_or_else(|| Decision::new(Verdict::Ask, Reason::NotUnderstood, line)),
             };
             let savable = decision.reason == Reason::NotUnderstood;
-            return CommandRuling {
+            return Ruling {
                 rules: Vec::from_iter(savable.then(|| Rule::exact(Kind::Command, line))),
                 ..plain(decision)
             };
@@ -122,12 +116,12 @@ impl Judge<'_> {
             Some(denied) if denied.verdict == Verdict::Deny => denied,
             _ if self.policy.mode == Mode::Bypass => self.by_mode(Verdict::Allow, line),
             strictest => match tightened(Verdict::Ask) {
-                Some(asked) => return CommandRuling { read_only, ..plain(asked) },
+                Some(asked) => return Ruling { read_only, ..plain(asked) },
                 None => strictest.unwrap_or_else(|| self.by_mode(Verdict::Ask, line)),
             },
         };
         rules.retain(|_| decision.verdict == Verdict::Ask);
-        CommandRuling { decision, read_only, rules, moves_head }
+        Ruling { decision, read_only, rules, moves_head }
     }
 
     /// A command that names a file which a rule denies. It cannot be complete: a program may open any file.

@@ -56,6 +56,11 @@ impl Judge<'_> {
     }
 
     pub fn change(&self, place: &Place) -> Decision {
+        self.change_of(place, self.name() == "update_memory")
+    }
+
+    /// With `remembers`, the configuration's `Memory.md` counts as an ordinary file.
+    pub(crate) fn change_of(&self, place: &Place, remembers: bool) -> Decision {
         if place.holds_user_rules() {
             return Decision::new(Verdict::Deny, Reason::Blocked { block: Block::UserRules }, &place.path);
         }
@@ -63,7 +68,7 @@ impl Judge<'_> {
         let secret = place.is_secret().then_some(Reason::SecretFile);
         self.decide(Case {
             spellings: place.lineage(),
-            guard: secret.or(place.is_protected(self.name() == "update_memory").then_some(Reason::ProtectedFile)),
+            guard: secret.or(place.is_protected(remembers).then_some(Reason::ProtectedFile)),
             in_plan_mode: Some(Verdict::Deny),
             free: (mode == Mode::AcceptEdits).then_some(Reason::Mode { mode }),
             ..Case::of(Kind::Change, &place.path)
@@ -108,7 +113,7 @@ impl Judge<'_> {
         self.decide(Case { in_plan_mode: Some(Verdict::Deny), ..Case::of(Kind::Call, self.name()) })
     }
 
-    fn name(&self) -> &str {
+    pub(crate) fn name(&self) -> &str {
         self.tool.first().copied().unwrap_or_default()
     }
 

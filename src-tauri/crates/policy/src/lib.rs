@@ -12,6 +12,7 @@
 //! assert_eq!(policy.judge(&tool).change(&Place::at(".git/config")).verdict, Verdict::Ask);
 //! ```
 
+mod access;
 mod blocks;
 mod command;
 mod decision;
@@ -22,7 +23,8 @@ mod read_only;
 mod rule;
 mod shell;
 
-pub use command::{CommandRuling, Surroundings};
+pub use access::{Access, Address, Author, CallReach, Command, CommandText};
+pub use command::{Ruling, Ruling as CommandRuling, Surroundings};
 pub use decision::{Block, Decision, Mode, Origin, Reason, Verdict};
 pub use judge::{Judge, ListedRule, Policy};
 pub use place::{CONFIG_FOLDERS, Place, is_secret};

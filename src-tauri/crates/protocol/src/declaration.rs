@@ -2,6 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
+use crate::{Audience, Trait};
+
 /// Where a tool's calls stand in a turn.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Class {
@@ -82,6 +84,8 @@ pub struct Declaration {
     pub body: Body,
     /// Set for a tool of an MCP server, whose arguments only that server can check.
     pub schema: Option<Value>,
+    pub traits: Vec<Trait>,
+    pub offered_to: &'static [Audience],
 }
 
 impl Declaration {
@@ -97,6 +101,8 @@ impl Declaration {
             args: Vec::new(),
             body: Body::None,
             schema: None,
+            traits: Vec::new(),
+            offered_to: Audience::ALL,
         }
     }
 
@@ -112,6 +118,19 @@ impl Declaration {
 
     pub fn body(self, body: Body) -> Self {
         Self { body, ..self }
+    }
+
+    pub fn with(mut self, fact: Trait) -> Self {
+        self.traits.push(fact);
+        self
+    }
+
+    pub fn only_for(self, offered_to: &'static [Audience]) -> Self {
+        Self { offered_to, ..self }
+    }
+
+    pub fn has(&self, fact: Trait) -> bool {
+        self.traits.contains(&fact)
     }
 
     /// The tool's name, then its aliases.

@@ -19,6 +19,7 @@ mod outcome;
 mod parse;
 pub mod prompt;
 mod report;
+mod traits;
 
 pub use bind::bind;
 pub use call::{Call, Section};
@@ -26,3 +27,4 @@ pub use declaration::{Arg, ArgKind, Body, Class, Declaration};
 pub use outcome::{CUT_MARK, Outcome, Output, Rest, Status, fenced, one_line, without_middle};
 pub use parse::{FoundCall, ParsedReply, parse};
 pub use report::{fit_outputs, report};
+pub use traits::{Audience, Trait};

@@ -1,6 +1,6 @@
 //! How the model goes about its work.
 
-use codedrop_protocol::{Arg, ArgKind, Body, Class, Declaration};
+use codedrop_protocol::{Arg, ArgKind, Audience, Body, Class, Declaration, Trait};
 
 use crate::{Effect, Plan, Tool};
 
@@ -20,7 +20,7 @@ pub(crate) fn tools() -> Vec<Tool> {
                 "enter_plan_mode",
                 Class::Read,
                 "Starts a read-only phase, to explore before a large change.",
-            ),
+            ).with(Trait::Additive).with(Trait::UnlistedInPlanMode).only_for(Audience::NO_SUBAGENT),
             plan: Plan::Effect(|_| Ok(Effect::EnterPlanMode)),
         },
         Tool {
@@ -28,7 +28,7 @@ pub(crate) fn tools() -> Vec<Tool> {
                 "exit_plan_mode",
                 Class::Read,
                 "Shows your plan for approval, and ends plan mode.",
-            )
+            ).with(Trait::Additive).only_for(Audience::NO_SUBAGENT)
             .arg(Arg::required("plan", ArgKind::Text))
             .body(Body::Content("plan")),
             plan: Plan::Effect(|call| Ok(Effect::ExitPlanMode { plan: call.required("plan").into() })),
@@ -38,7 +38,7 @@ pub(crate) fn tools() -> Vec<Tool> {
                 "task",
                 Class::Read,
                 "Has a read-only subagent look into something. It sees only `prompt`, and reports back. Several in one reply run at once.",
-            )
+            ).with(Trait::Delegates).only_for(&[Audience::Agent])
             .arg(Arg::required("prompt", ArgKind::Text))
             .arg(Arg::optional("agent", ArgKind::Line)),
             plan: Plan::Effect(|call| {

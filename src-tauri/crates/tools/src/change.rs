@@ -1,7 +1,7 @@
 //! Changing files.
 
 use codedrop_files::{Draft, Edit, Rewrite, parse_patch};
-use codedrop_protocol::{Arg, ArgKind, Body, Call, Class, Declaration, Output, one_line};
+use codedrop_protocol::{Arg, ArgKind, Body, Call, Class, Declaration, Output, Trait, one_line};
 
 use crate::{Plan, Planned, Tool, content_arg, path_arg, placeholder};
 
@@ -18,6 +18,7 @@ pub(crate) fn tools() -> Vec<Tool> {
     vec![
         tool(
             with_content("write_file", "Writes a whole file, making its folders.")
+                .with(Trait::Core)
                 .alias("write_file_complete")
                 .arg(search())
                 .arg(replace()),
@@ -25,6 +26,7 @@ pub(crate) fn tools() -> Vec<Tool> {
         ),
         tool(
             change("edit_file", "Replaces text that occurs once, or everywhere with `all: true`.")
+                .with(Trait::Core)
                 .arg(path_arg())
                 .arg(search())
                 .arg(replace())
@@ -32,10 +34,11 @@ pub(crate) fn tools() -> Vec<Tool> {
                 .body(Body::Sections),
             edit_file,
         ),
-        tool(with_content("create_file", "Like write_file, but never overwrites."), |call, draft| {
-            written(draft.create(call.required("path"), call.required("content"))?)
-        }),
-        tool(with_content("append_file", "Adds content to the end of a file."), |call, draft| {
+        tool(
+            with_content("create_file", "Like write_file, but never overwrites.").with(Trait::Additive),
+            |call, draft| written(draft.create(call.required("path"), call.required("content"))?),
+        ),
+        tool(with_content("append_file", "Adds content to the end of a file.").with(Trait::Additive), |call, draft| {
             written(draft.append(call.required("path"), call.required("content"))?)
         }),
         tool(change("delete_file", "Moves a file or folder to the trash.").arg(path_arg()), |call, draft| {
@@ -48,12 +51,15 @@ pub(crate) fn tools() -> Vec<Tool> {
             },
         ),
         tool(
-            change("copy_file", "Copies a file or folder. Never overwrites.").arg(path_arg()).arg(to()),
+            change("copy_file", "Copies a file or folder. Never overwrites.")
+                .with(Trait::Additive)
+                .arg(path_arg())
+                .arg(to()),
             |call, draft| {
                 Ok(format!("Copied{}.", with_inside(draft.copy(call.required("path"), call.required("to"))?)).into())
             },
         ),
-        tool(change("mkdir", "Makes a folder.").arg(path_arg()), |call, draft| {
+        tool(change("mkdir", "Makes a folder.").with(Trait::Additive).arg(path_arg()), |call, draft| {
             Ok(if draft.mkdir(call.required("path"))? { "Made the folder." } else { "The folder was there already." }
                 .into())
         }),
@@ -64,6 +70,7 @@ pub(crate) fn tools() -> Vec<Tool> {
         ),
         tool(
             change("batch_create", "Creates several files, as JSON.")
+                .with(Trait::Additive)
                 .arg(Arg::required("files", ArgKind::Objects(vec![path_arg(), content_arg()]))),
             |call, draft| {
                 each(&call.objects("files"), "file", |file| {
@@ -73,6 +80,7 @@ pub(crate) fn tools() -> Vec<Tool> {
         ),
         tool(
             change("apply_diff", "Applies a unified diff of one or more files, given in the next block.")
+                .with(Trait::Core)
                 .arg(Arg::required("diff", ArgKind::Text).also(&["content", "patch"]))
                 .arg(Arg { required: false, ..path_arg() })
                 .body(Body::Content("diff")),

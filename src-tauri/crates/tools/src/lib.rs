@@ -26,7 +26,7 @@ use std::sync::LazyLock;
 
 use codedrop_files::Draft;
 use codedrop_policy::Mode;
-use codedrop_protocol::{Arg, ArgKind, Call, Class, Declaration, Output};
+use codedrop_protocol::{Arg, ArgKind, Audience, Call, Class, Declaration, Output, Trait};
 pub use command::{Check, Program, Run, Words};
 pub use effect::{Effect, Files, GitCommands, GitLook, Look, Printed, Refusal, Then, View};
 pub use read::{project_tree, show_excerpt, show_folder};
@@ -75,15 +75,19 @@ pub fn find(name: &str) -> Option<&'static Tool> {
     all().iter().find(|tool| tool.declaration.answers_to(name))
 }
 
-/// The tools that a model is told of. Plan mode keeps `run_command`, for the commands that only read.
+/// The tools of a mode, for any audience.
 pub fn listed(mode: Mode) -> Vec<&'static Declaration> {
-    let shown = |tool: &&Declaration| match tool.name.as_str() {
-        "enter_plan_mode" => mode != Mode::Plan,
-        "run_command" => true,
-        Declaration::ANY_MCP_TOOL => false,
-        _ => mode != Mode::Plan || tool.class == Class::Read,
+    let suits_plan_mode = |tool: &Declaration| match tool.class {
+        Class::Read => !tool.has(Trait::UnlistedInPlanMode),
+        _ => tool.has(Trait::ListedInPlanMode),
     };
-    all().iter().map(|tool| &tool.declaration).filter(shown).collect()
+    let declarations = all().iter().map(|tool| &tool.declaration);
+    declarations.filter(|tool| !tool.is_any_mcp_tool() && (mode != Mode::Plan || suits_plan_mode(tool))).collect()
+}
+
+/// The tools that `audience` is told of in a mode.
+pub fn offered(audience: Audience, mode: Mode) -> Vec<&'static Declaration> {
+    listed(mode).into_iter().filter(|tool| tool.offered_to.contains(&audience)).collect()
 }
 
 fn path_arg() -> Arg {

@@ -18,11 +18,12 @@ pub(crate) fn tools() -> Vec<Tool> {
     vec![
         Tool {
             declaration: Declaration::new("mcp_help", Class::Action, help)
+                .only_for(&[])
                 .arg(Arg::optional("name", ArgKind::Path).also(&["server"])),
             plan: Plan::Effect(|call| Ok(Effect::Mcp(Request::Help { name: call.text("name").map(Into::into) }))),
         },
         Tool {
-            declaration: Declaration::new(Declaration::ANY_MCP_TOOL, Class::Action, any),
+            declaration: Declaration::new(Declaration::ANY_MCP_TOOL, Class::Action, any).only_for(&[]),
             plan: Plan::Effect(|call| Ok(Effect::Mcp(Request::Call(call.clone())))),
         },
     ]

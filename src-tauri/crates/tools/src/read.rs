@@ -1,7 +1,7 @@
 //! Listing, reading and searching.
 
 use codedrop_files::{Excerpt, Glob};
-use codedrop_protocol::{Arg, ArgKind, CUT_MARK, Call, Class, Declaration, Output, Rest, Status, one_line};
+use codedrop_protocol::{Arg, ArgKind, CUT_MARK, Call, Class, Declaration, Output, Rest, Status, Trait, one_line};
 
 use crate::{Effect, Plan, Planned, Refusal, Tool, View, folder_arg, path_arg};
 
@@ -17,6 +17,7 @@ pub(crate) fn tools() -> Vec<Tool> {
         tool(read("list_dir", "Lists a folder.").alias("list_files").arg(folder_arg()), |call| listing(call, 1)),
         tool(
             read("tree", "Shows a folder's tree, 3 levels by default. `pattern` is a glob, to find files by name.")
+                .with(Trait::Core)
                 .arg(folder_arg())
                 .arg(line("depth").also(&["max_depth"]))
                 .arg(Arg::optional("pattern", ArgKind::Path)),
@@ -24,6 +25,7 @@ pub(crate) fn tools() -> Vec<Tool> {
         ),
         tool(
             read("read_file", "Reads a file, up to 2,000 lines at a time.")
+                .with(Trait::Core)
                 .alias("read_file_range")
                 .arg(path_arg())
                 .arg(line("start_line"))
@@ -32,11 +34,13 @@ pub(crate) fn tools() -> Vec<Tool> {
         ),
         tool(
             read("read_multiple_files", "Reads several files. Repeat `path:` for each.")
+                .with(Trait::Core)
                 .arg(Arg::required("paths", ArgKind::Paths).also(&["path", "files"])),
             read_multiple_files,
         ),
         tool(
             read("search_files", "Finds the lines that match a regex. `file_pattern` is a glob.")
+                .with(Trait::Core)
                 .alias("search_in_files")
                 .arg(folder_arg())
                 .arg(Arg::required("pattern", ArgKind::Line).also(&["query", "regex"]))

@@ -1,6 +1,6 @@
 //! Searching, fetching and previews.
 
-use codedrop_protocol::{Arg, ArgKind, Call, Class, Declaration};
+use codedrop_protocol::{Arg, ArgKind, Call, Class, Declaration, Trait};
 
 use crate::{Effect, Plan, Planned, Refusal, Tool, folder_arg};
 
@@ -18,6 +18,7 @@ pub(crate) fn tools() -> Vec<Tool> {
     vec![
         tool(
             Declaration::new("web_search", Class::Read, "Searches the web. It gives titles, addresses and snippets.")
+                .with(Trait::OpenWorld)
                 .arg(Arg::required("query", ArgKind::Line).also(&["q"])),
             web_search,
         ),
@@ -27,6 +28,7 @@ pub(crate) fn tools() -> Vec<Tool> {
                 Class::Read,
                 "Reads a web page as Markdown. `start_line` reads on in a long one.",
             )
+            .with(Trait::OpenWorld)
             .arg(Arg::required("url", ArgKind::Path).also(&["link", "address"]))
             .arg(Arg::optional("start_line", ArgKind::Integer)),
             |call| {
@@ -41,12 +43,14 @@ pub(crate) fn tools() -> Vec<Tool> {
                 "Serves a static folder or HTML file to the user. Pages reload when their files change. \
                  For a project that needs a build, run its dev server in the background instead.",
             )
+            .with(Trait::Additive)
             .arg(folder_arg()),
             |call| Ok(Effect::Web(Request::StartPreview { path: call.text("path").unwrap_or(".").into() })),
         ),
-        tool(Declaration::new("stop_preview", Class::Action, "Stops the project's previews."), |_| {
-            Ok(Effect::Web(Request::StopPreview))
-        }),
+        tool(
+            Declaration::new("stop_preview", Class::Action, "Stops the project's previews.").with(Trait::Additive),
+            |_| Ok(Effect::Web(Request::StopPreview)),
+        ),
     ]
 }
 

@@ -75,6 +75,8 @@ pub enum Source {
     /// The model's exact text.
     #[default]
     Stream,
+    /// The model's exact text, by the reply's Copy button, once the site has shown that the reply is whole.
+    Copy,
     /// Rendered text, which may have lost line breaks: its changes always ask.
     Page,
     Paste,

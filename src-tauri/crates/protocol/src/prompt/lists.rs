@@ -3,25 +3,15 @@
 use std::collections::BTreeMap;
 
 use super::fill;
-use crate::{Declaration, one_line};
+use crate::{Declaration, Trait, one_line};
 
-/// The tools that nearly every request needs. The others get their first sentence.
-const CORE: [&str; 8] = [
-    "tree",
-    "read_file",
-    "read_multiple_files",
-    "search_files",
-    "write_file",
-    "edit_file",
-    "apply_diff",
-    "run_command",
-];
 const MOST_MCP_BYTES: usize = 1500;
 const MOST_SKILL_BYTES: usize = 1800;
 
+/// A core tool is described in full, and any other by its first sentence.
 pub(super) fn tool_list(tools: &[&Declaration]) -> String {
     let line = |tool: &&Declaration| {
-        let about = tool.about.split_inclusive(". ").next().filter(|_| !CORE.contains(&tool.name.as_str()));
+        let about = tool.about.split_inclusive(". ").next().filter(|_| !tool.has(Trait::Core));
         format!("- {}({}): {}", tool.name, tool.signature(), about.unwrap_or(&tool.about).trim_end())
     };
     tools.iter().map(line).collect::<Vec<_>>().join("\n")

@@ -4,7 +4,7 @@ mod diff;
 mod status;
 
 use codedrop_files::{decode, path};
-use codedrop_protocol::{Arg, ArgKind, Call, Class, Declaration, Output, Rest, one_line};
+use codedrop_protocol::{Arg, ArgKind, Call, Class, Declaration, Output, Rest, Trait, one_line};
 pub(crate) use diff::{Patch, diff_words};
 pub(crate) use status::{Status, status_words};
 
@@ -42,16 +42,19 @@ pub(crate) fn tools() -> Vec<Tool> {
                 "git_add",
                 "Stages files or folders. A folder's secret and denied files stay unstaged.",
             )
+            .with(Trait::Additive)
             .arg(Arg::required("paths", ArgKind::Paths).also(&["path", "files", "file"])),
             plan: Plan::Command(git_add),
         },
         Tool {
             declaration: command("git_commit", "Commits what is staged. The user's hooks run.")
+                .with(Trait::Additive)
                 .arg(Arg::required("message", ArgKind::Text).also(&["msg"])),
             plan: Plan::Command(git_commit),
         },
         Tool {
             declaration: command("git_branch", "Lists the branches, or creates `name`. It does not switch to it.")
+                .with(Trait::Additive)
                 .arg(Arg::optional("name", ArgKind::Path).also(&["branch"])),
             plan: Plan::Command(|call, view| match call.text("name") {
                 Some(name) => run(view, words("git branch", [reference(name)?])),

@@ -5,7 +5,7 @@ mod review;
 
 use codedrop_files::{Draft, decode};
 use codedrop_policy::CONFIG_FOLDERS;
-use codedrop_protocol::{Arg, ArgKind, Body, Call, Class, Declaration, Output};
+use codedrop_protocol::{Arg, ArgKind, Audience, Body, Call, Class, Declaration, Output, Trait};
 
 use crate::change::written;
 use crate::read::reading;
@@ -27,11 +27,13 @@ pub(crate) fn tools() -> Vec<Tool> {
             read(
                 "review_changes",
                 "Reviews the uncommitted changes. It covers security, logic and style, and includes new files.",
-            ),
+            )
+            .only_for(Audience::NO_SUBAGENT),
             review::review_changes,
         ),
         Tool {
             declaration: Declaration::new("update_memory", Class::Change, remembers)
+                .with(Trait::KeepsMemory)
                 .arg(content_arg())
                 .body(Body::Content("content")),
             plan: Plan::Change(update_memory),

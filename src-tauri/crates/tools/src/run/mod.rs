@@ -8,7 +8,7 @@ mod python;
 mod testing;
 pub(crate) mod toolchain;
 
-use codedrop_protocol::{Arg, ArgKind, Call, Class, Declaration};
+use codedrop_protocol::{Arg, ArgKind, Audience, Call, Class, Declaration, Trait};
 
 use crate::{Effect, Plan, Planned, Program, Refusal, Run, Tool, View, folder_arg, path_arg};
 
@@ -25,7 +25,7 @@ pub(crate) fn tools() -> Vec<Tool> {
                 "run_command",
                 "Runs a shell command in the folder `path`. `timeout` is in seconds: 30 by default, 600 at most. \
                  Use `background: true` for a server. Errors are in the output already; plain commands need less approval.",
-            )
+            ).with(Trait::Core).with(Trait::OpenWorld).with(Trait::ListedInPlanMode)
             .alias("run_shell")
             .arg(Arg::required("command", ArgKind::Text).also(&["cmd"]))
             .arg(folder_arg())
@@ -40,7 +40,7 @@ pub(crate) fn tools() -> Vec<Tool> {
             plan: Plan::Effect(|call| Ok(Effect::ReadJob { job: call.required("job").into(), offset: call.integer("offset") })),
         },
         Tool {
-            declaration: Declaration::new("job_stop", Class::Action, "Ends a background job.").arg(job()),
+            declaration: Declaration::new("job_stop", Class::Action, "Ends a background job.").only_for(Audience::NO_SUBAGENT).arg(job()),
             plan: Plan::Effect(|call| Ok(Effect::StopJob { job: call.required("job").into() })),
         },
         Tool {
@@ -48,7 +48,7 @@ pub(crate) fn tools() -> Vec<Tool> {
                 "run_file",
                 "Runs a source file. It knows Python, JavaScript, TypeScript, Go, Rust, Java and shell scripts, \
                  and uses the project's virtual environment.",
-            )
+            ).with(Trait::OpenWorld)
             .arg(path_arg())
             .arg(Arg::optional("args", ArgKind::Words).also(&["arguments"]))
             .arg(timeout()),
@@ -59,14 +59,14 @@ pub(crate) fn tools() -> Vec<Tool> {
                 "run_tests",
                 "Runs the tests nearest to `path`. It knows pytest, npm, pnpm, yarn, go, cargo, Maven and Gradle. \
                  `filter` picks tests by name.",
-            )
+            ).with(Trait::OpenWorld)
             .arg(target())
             .arg(Arg::optional("filter", ArgKind::Line).also(&["pattern", "name"]))
             .arg(timeout()),
             plan: Plan::Command(testing::run_tests),
         },
         Tool {
-            declaration: command("format_code", "Formats a file or folder. It uses ruff or black, prettier, gofmt and rustfmt.")
+            declaration: command("format_code", "Formats a file or folder. It uses ruff or black, prettier, gofmt and rustfmt.").with(Trait::OpenWorld)
                 .arg(target())
                 .arg(timeout()),
             plan: Plan::Command(format::format_code),
@@ -76,7 +76,7 @@ pub(crate) fn tools() -> Vec<Tool> {
                 "install_deps",
                 "Installs the dependencies, or adds `packages`. The manifest nearest to `path` and its lock file choose \
                  among pip, uv, Poetry, npm, pnpm, yarn, cargo and go. `dev` adds them for development only.",
-            )
+            ).with(Trait::OpenWorld)
             .arg(target())
             .arg(Arg::optional("packages", ArgKind::Words).also(&["package"]))
             .arg(Arg::optional("dev", ArgKind::Flag)),
