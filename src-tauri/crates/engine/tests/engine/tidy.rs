@@ -3,9 +3,9 @@
 use std::path::{Path, PathBuf};
 
 /// A crate depends only on crates before it.
-const LAYERS: [&str; 14] = [
-    "protocol", "policy", "files", "process", "history", "code", "mcp", "web", "tools", "engine", "words", "agent",
-    "bridge", "cli",
+const LAYERS: [&str; 16] = [
+    "protocol", "policy", "host", "files", "process", "history", "code", "mcp", "web", "tools", "project", "engine",
+    "words", "agent", "bridge", "cli",
 ];
 
 pub fn repository() -> PathBuf {

@@ -1,0 +1,59 @@
+//! Loads a project as it is at one moment: its settings, trust, guidance and skills, and the view that its rules allow.
+//!
+//! This crate only reads files. What the user has saved about a project is handed to [`Workspace::load`].
+//!
+//! ```
+//! use codedrop_project::{Overrides, SavedProject, UserFolders, Workspace};
+//!
+//! let (home, folder) = (tempfile::tempdir()?, tempfile::tempdir()?);
+//! let folders = UserFolders { config: home.path().into(), data: home.path().into() };
+//! let project = SavedProject { root: dunce::canonicalize(folder.path())?, ..SavedProject::default() };
+//! let workspace = Workspace::load(project, &folders, Overrides::default())?;
+//! assert!(!workspace.policy.trusted);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod config;
+mod guarded;
+mod mcp_config;
+mod request;
+mod skills;
+mod surroundings;
+mod workspace;
+
+use codedrop_tools::Refusal;
+pub use config::settings::{RunSettings, Settings, read_text};
+pub use config::trust::{Trust, TrustRequest, TrustState};
+pub use config::{Config, ConfiguredRule};
+pub use guarded::{GuardedView, denial};
+pub use mcp_config::ServerEntry;
+pub use request::Expanded;
+pub use skills::{Skill, SlashCommand, Subagent};
+pub use workspace::{Overrides, SavedProject, UserFolders, Workspace};
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// Each message names the cause and the remedy.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The project's folder cannot be opened.
+    #[error("{0}")]
+    FolderMissing(String),
+    #[error("{0}")]
+    BadSettings(String),
+    /// There is no skill of that name.
+    #[error("{0}")]
+    NotFound(String),
+    /// A skill or a slash command has a mistake.
+    #[error("{0}")]
+    Invalid(String),
+}
+
+impl From<Error> for Refusal {
+    fn from(error: Error) -> Self {
+        match error {
+            Error::BadSettings(message) => Self::denied(message),
+            other => Self::error(other.to_string()),
+        }
+    }
+}

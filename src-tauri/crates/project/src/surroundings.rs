@@ -1,0 +1,65 @@
+//! Shows the policy the disk around a command.
+
+use codedrop_policy::{Access, Author, Place, Ruling, Surroundings};
+
+use crate::workspace::Workspace;
+
+struct Folder<'a> {
+    workspace: &'a Workspace,
+    path: &'a str,
+}
+
+impl Workspace {
+    /// Judges one access of the tool that has these `names`.
+    pub fn judge(&self, names: &[&str], access: &Access, author: Author) -> Ruling {
+        let path = if let Access::Run(command) = access { command.folder.path.as_str() } else { "" };
+        self.policy.judge(names).access(access, author, &Folder { workspace: self, path })
+    }
+}
+
+impl Surroundings for Folder<'_> {
+    fn folder_and_home(&self) -> (String, String) {
+        let home = std::env::home_dir().map(|home| dunce::canonicalize(&home).unwrap_or(home)).unwrap_or_default();
+        (self.workspace.root.absolute(self.path).display().to_string(), home.display().to_string())
+    }
+
+    fn place(&self, path: &str) -> Option<Place> {
+        let mut resolved = self.workspace.root.resolve_operand(self.path, path).ok()?;
+        resolved.aliases.extend(self.workspace.root.twins(&resolved.path));
+        Some(self.workspace.place(resolved))
+    }
+
+    fn exists(&self, path: &str) -> bool {
+        let root = &self.workspace.root;
+        root.resolve_operand(self.path, path).is_ok_and(|resolved| matches!(root.stat(&resolved.path), Ok(Some(_))))
+    }
+
+    fn find_beneath(&self, path: &str, wanted: &dyn Fn(&Place) -> bool) -> Option<Place> {
+        let Self { workspace, .. } = self;
+        let found = workspace.root.find_any(&self.place(path)?.path, &|file| wanted(&workspace.place_at(file)))?;
+        Some(workspace.place_at(&found))
+    }
+
+    fn diffed(&self, words: &[String]) -> Option<Vec<Place>> {
+        let root = &self.workspace.root;
+        let folder = root.absolute(self.path);
+        let top = codedrop_process::capture(&["git", "rev-parse", "--show-toplevel"], &folder)?;
+        let top = dunce::canonicalize(String::from_utf8(top).ok()?.trim_end_matches(['\r', '\n'])).ok()?;
+        // Options that choose a format would clash with `--name-only`; only these choose what is compared.
+        let args: Vec<&str> = words.iter().map(String::as_str).skip_while(|word| *word != "diff").skip(1).collect();
+        let (options, paths) = args.split_at(args.iter().position(|word| *word == "--").unwrap_or(args.len()));
+        let chosen = options
+            .iter()
+            .filter(|word| !word.starts_with('-') || ["--cached", "--staged"].contains(word))
+            .chain(paths);
+        let probe: Vec<&str> = ["git", "diff", "--name-only", "--no-renames", "--no-relative", "-z"]
+            .into_iter()
+            .chain(chosen.copied())
+            .collect();
+        let names = String::from_utf8(codedrop_process::capture(&probe, &folder)?).ok()?;
+        let place = |name: &str| {
+            Some(self.workspace.place_at(&top.join(name).strip_prefix(root.path()).ok()?.to_str()?.replace('\\', "/")))
+        };
+        names.split_terminator('\0').map(place).collect()
+    }
+}
