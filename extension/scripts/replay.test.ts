@@ -22,7 +22,20 @@ test.for([
   ["a body saved by PowerShell", Buffer.from(`\ufeff${body("FINISHED")}`, "utf16le"), true],
 ] as const)("prints the text of %s and exits 0", ([, saved, complete]) => {
   const { status, stdout } = replay("deepseek", saved);
-  expect([status, JSON.parse(stdout)]).toEqual([0, { text: "你好", complete }]);
+  expect([status, JSON.parse(stdout)]).toEqual([0, { text: "你好", complete, limit: null }]);
+});
+
+test("a ban gives the site's words and its end", () => {
+  const ban = { code: 0, data: { biz_code: 5, biz_msg: "user is muted", biz_data: { mute_until: 86_400 } } };
+  const printed = JSON.parse(replay("deepseek", JSON.stringify(ban, null, 2)).stdout);
+  expect(printed).toEqual({ text: "", complete: false, limit: "user is muted", until: "1970-01-02T00:00:00.000Z" });
+});
+
+test("a saved page is read with a site file of the user's own", () => {
+  const mine = { id: "mine", name: "Mine", origins: ["http://localhost:3000"], selectors: { reply: ".said" } };
+  writeFileSync(join(scratch, "mine.json"), JSON.stringify(mine));
+  const { stdout } = replay("mine.json", '<!doctype html><div class="said"><pre>\r\na\r\n\tb</pre></div>');
+  expect(JSON.parse(stdout)).toMatchObject({ complete: true, code: ["a\n\tb"], matches: { reply: 1 } });
 });
 
 test("an unknown site lists the known ones, and a missing file is named", () => {

@@ -1,41 +1,15 @@
 import type { Site } from "../sites/site";
-import { parseJson, textAt } from "../stream/json";
-import { decode as chatgpt } from "./chatgpt";
-import { readSocket } from "./chatgpt-socket";
-import { decode as claude } from "./claude";
-import type { Wire } from "./decoder";
-import { decode as deepseek } from "./deepseek";
-import { decode as qwen } from "./qwen";
+import { chatgpt } from "./chatgpt";
+import { claude } from "./claude";
+import type { Decoder } from "./decoder";
+import { deepseek } from "./deepseek";
+import { grok } from "./grok";
+import type { DECODER_NAMES } from "./names";
+import { qwen } from "./qwen";
+import { zai } from "./zai";
 
-export const decoders = {
-  chatgpt: {
-    streams: {
-      new: /^\/backend-(api|anon)\/(f\/)?conversation$/,
-      replay: /^\/backend-(api|anon)\/(f\/)?conversation\/resume$/,
-    },
-    decode: chatgpt,
-    readSocket,
-  },
-  deepseek: {
-    streams: {
-      new: /^\/api\/v0\/chat\/(completion|edit_message|regenerate)$/,
-      replay: /^\/api\/v0\/chat\/(continue|resume_stream)$/,
-    },
-    decode: deepseek,
-    chatIdOf: (_url, body) => textAt(parseJson(body), "chat_session_id"),
-  },
-  claude: {
-    streams: { new: /\/chat_conversations\/[^/]+\/(retry_)?completion$/ },
-    decode: claude,
-    chatIdOf: (url) => /\/chat_conversations\/([^/]+)/.exec(url.pathname)?.[1],
-  },
-  qwen: {
-    streams: { new: /^\/api\/v2\/chat\/completions$/ },
-    decode: qwen,
-    chatIdOf: (url) => url.searchParams.get("chat_id") ?? undefined,
-  },
-} satisfies Record<string, Wire>;
+const decoders: Record<(typeof DECODER_NAMES)[number], Decoder> = { chatgpt, deepseek, claude, qwen, zai, grok };
 
-export function decoderOf({ decoder }: Pick<Site, "decoder">): Wire {
-  return decoder ? decoders[decoder] : { streams: {}, decode: () => ({ text: "", ending: "unreadable" }) };
+export function decoderOf({ decoder }: Pick<Site, "decoder">): Decoder | undefined {
+  return decoder && decoders[decoder];
 }

@@ -1,6 +1,5 @@
 import { defineContentScript } from "wxt/utils/define-content-script";
-import { decoderOf } from "../decoders";
-import { builtInOrigins, siteAt } from "../sites";
+import { builtInOrigins } from "../sites";
 import { observe } from "../stream/observe";
 
 export default defineContentScript({
@@ -8,7 +7,6 @@ export default defineContentScript({
   runAt: "document_start",
   world: "MAIN",
   main() {
-    const site = siteAt(location.href);
-    if (site) observe(decoderOf(site));
+    observe();
   },
 });

@@ -1,112 +1,132 @@
 import { decoderOf } from "../decoders";
-import type { SocketItem, StreamKind } from "../decoders/decoder";
+import type { Ask, Decoder, StreamKind } from "../decoders/decoder";
 import type { Site } from "../sites/site";
-import type { Chunk, Ending, Reply } from "./reply";
+import { Arrival } from "./arrival";
+import { parseJson } from "./json";
+import { RecordReader, type WireRecord } from "./records";
+import type { Reply } from "./reply";
+import { markedTexts } from "./sent";
 import type { Signal } from "./signal";
 
-/** A socket topic that is silent this long is given up. Items come for thinking too, so it is generous. */
-const HANDOFF_SILENCE_MS = 120_000;
-/** The socket carries every chat of the account, so only the latest topics are kept. */
-const MAX_TOPICS = 16;
+/** A channel that brings nothing of a reply for this long has probably changed its format, so the page is read. */
+const FIRST_RECORD_TIMEOUT_MS = 20_000;
+/** A reply that a channel has begun is given up after this much silence. Thinking sends records too. */
+const SILENCE_TIMEOUT_MS = 120_000;
 
-const HTTP_REFUSALS: Partial<Record<number, Ending>> = { 413: "tooLong", 429: "limit" };
-
+/** One reply, from the moment that the page asks for it. */
 export interface Stream {
   kind: StreamKind;
-  /** The body of the request, where the page gave it as text. */
+  /** The messages of ours that the request carried. */
   sent: string;
   chatId: string | undefined;
-  /** Decodes what has arrived so far. */
+  /** The reply as far as it has come. */
   peek(): Reply;
-  /** Ends it if it waits on the socket, for when the page may hear no more of it. */
+  /** Ends it if it waits on a channel, for when the page may hear no more of it. */
   abandon(): void;
   ended: Promise<Reply>;
 }
 
-interface Arriving {
-  chunks: Chunk[];
-  finish(reply: Reply): void;
-  topic?: string;
+interface OpenStream {
+  /** The request that asked for it. Without one, a socket frame did. */
+  request: number | undefined;
+  arrival: Arrival;
+  resolve(reply: Reply): void;
+  /** A channel has brought something of it. */
+  heard: boolean;
   silence?: ReturnType<typeof setTimeout>;
 }
 
-/** Puts the observer's signals together into streams, following each from HTTP to the socket where it moves. */
+/**
+ * Puts the observer's signals together into streams.
+ *
+ * A stream opens when the page sends something that the site's decoder takes for an ask. It gets the response to that
+ * request, and every record that comes on a channel while it is open: a socket, or a request that the page keeps
+ * reopening. It ends when the decoder has seen the reply end, whether or not any of those have.
+ */
 export class Assembler {
-  private readonly arriving = new Map<number, Arriving>();
-  private readonly topics = new Map<string, SocketItem[]>();
+  private readonly decoder: Decoder | undefined;
+  private readonly streams = new Set<OpenStream>();
+  private readonly channels = new Map<number, RecordReader>();
 
   constructor(
-    private readonly site: Pick<Site, "decoder">,
+    site: Pick<Site, "decoder">,
     private readonly onStream: (stream: Stream) => void,
-  ) {}
-
-  take(signal: Signal): void {
-    switch (signal.type) {
-      case "open":
-        return this.open(signal);
-      case "data":
-        return void this.arriving.get(signal.request)?.chunks.push(signal.chunk);
-      case "end":
-        return this.end(signal);
-      case "socket":
-        return signal.items.forEach((item) => this.takeItem(item));
-    }
+  ) {
+    this.decoder = decoderOf(site);
   }
 
-  private open({ request, kind, url, body }: Extract<Signal, { type: "open" }>): void {
-    let resolve: (reply: Reply) => void;
-    const ended = new Promise<Reply>((settle) => (resolve = settle));
-    const stream: Arriving = {
-      chunks: [],
-      finish: (reply) => {
-        clearTimeout(stream.silence);
-        this.arriving.delete(request);
-        resolve(reply);
-      },
-    };
-    this.arriving.set(request, stream);
-    const chatId = decoderOf(this.site).chatIdOf?.(new URL(url), body);
-    const peek = () => this.decode(stream);
+  /** Gives true for a request whose response it needs. */
+  take(signal: Signal): boolean {
+    if (!this.decoder) return false;
+    if (signal.type === "sent") return this.takeSent(this.decoder, signal);
+    if (signal.type === "frame") {
+      const isAwaited = this.streams.size > 0 && this.decoder.isChannel?.(new URL(signal.url));
+      if (isAwaited) this.takeFromChannel({ data: parseJson(signal.text) });
+    } else {
+      this.takeResponse(signal);
+    }
+    return false;
+  }
+
+  private takeSent(decoder: Decoder, { request, url, body }: Extract<Signal, { type: "sent" }>): boolean {
+    const address = new URL(url);
+    if (request !== undefined && decoder.isChannel?.(address)) {
+      this.channels.set(request, new RecordReader((record) => this.takeFromChannel(record)));
+      return true;
+    }
+    const ask = decoder.askOf(address, body);
+    // On a socket, a message and the wish for its reply may be two frames.
+    const isRepeat = request === undefined && [...this.streams].some((it) => it.request === undefined && !it.heard);
+    if (!ask || isRepeat) return false;
+    this.open(decoder, ask, request, markedTexts(body).join("\n"));
+    return true;
+  }
+
+  private open(decoder: Decoder, ask: Ask, request: number | undefined, sent: string): void {
+    const arrival = new Arrival(decoder, ask);
+    const ended = new Promise<Reply>((resolve) => {
+      const stream: OpenStream = { request, arrival, resolve, heard: false };
+      this.streams.add(stream);
+      this.review(stream);
+    });
     const abandon = () => {
-      if (stream.topic) stream.finish(peek());
+      const stream = [...this.streams].find((it) => it.arrival === arrival);
+      if (stream && arrival.usesChannel) this.finish(stream);
     };
-    this.onStream({ kind, sent: body, chatId, peek, abandon, ended });
+    this.onStream({ kind: ask.kind, sent, chatId: ask.chatId, peek: () => arrival.reply(), abandon, ended });
   }
 
-  private end({ request, status, closed }: Extract<Signal, { type: "end" }>): void {
-    const stream = this.arriving.get(request);
-    if (!stream) return;
-    if (status >= 400) return stream.finish({ text: "", ending: HTTP_REFUSALS[status] ?? "refused" });
-    const reply = decoderOf(this.site).decode(stream.chunks, closed);
-    if (reply.handoff && reply.ending === "dropped") {
-      stream.topic = reply.handoff;
-      return this.follow(stream);
+  private takeResponse(signal: Extract<Signal, { type: "data" | "end" }>): void {
+    const stream = [...this.streams].find(({ request }) => request === signal.request);
+    if (signal.type === "data") {
+      this.channels.get(signal.request)?.take(signal.chunk);
+      stream?.arrival.takeChunk(signal.chunk);
+    } else {
+      this.channels.delete(signal.request);
+      stream?.arrival.endBody(signal);
     }
-    stream.finish(!closed && stream.chunks.length === 0 ? { ...reply, ending: "dropped" } : reply);
+    if (stream) this.review(stream);
   }
 
-  private takeItem(item: SocketItem): void {
-    const items = this.topics.get(item.topic) ?? [];
-    if (item.id !== undefined && items.some(({ id }) => id === item.id)) return;
-    items.push(item);
-    this.topics.delete(item.topic);
-    this.topics.set(item.topic, items);
-    for (const stale of [...this.topics.keys()].slice(0, -MAX_TOPICS)) this.topics.delete(stale);
-    for (const stream of this.arriving.values()) if (stream.topic === item.topic) this.follow(stream);
+  private takeFromChannel(record: WireRecord): void {
+    for (const stream of this.streams) {
+      if (!stream.arrival.takeFromChannel(record)) continue;
+      stream.heard = true;
+      this.review(stream);
+    }
   }
 
-  private follow(stream: Arriving): void {
-    const finish = () => stream.finish(this.decode(stream));
+  private review(stream: OpenStream): void {
+    if (stream.arrival.isOver) return this.finish(stream);
+    if (!stream.arrival.usesChannel) return;
     clearTimeout(stream.silence);
-    if (this.itemsOf(stream).some(({ last }) => last)) finish();
-    else stream.silence = setTimeout(finish, HANDOFF_SILENCE_MS);
+    const timeout = stream.heard ? SILENCE_TIMEOUT_MS : FIRST_RECORD_TIMEOUT_MS;
+    stream.silence = setTimeout(() => this.finish(stream), timeout);
   }
 
-  private itemsOf({ topic }: Arriving): SocketItem[] {
-    return (topic && this.topics.get(topic)) || [];
-  }
-
-  private decode(stream: Arriving): Reply {
-    return decoderOf(this.site).decode([...stream.chunks, ...this.itemsOf(stream).map(({ text }) => text)]);
+  private finish(stream: OpenStream): void {
+    clearTimeout(stream.silence);
+    this.streams.delete(stream);
+    stream.resolve(stream.arrival.reply());
   }
 }

@@ -1,75 +1,109 @@
-/** Watches the page's requests from its own world. It never alters, delays or makes one. */
-import type { Wire } from "../decoders/decoder";
-import { emit } from "./signal";
+/**
+ * Watches the page's requests and sockets from its own world. It never alters, delays or makes one.
+ *
+ * It knows nothing of any site: it says what is sent, and copies a response if the content script asks for it.
+ */
+import { emit, type Body, type Signal } from "./signal";
+
+/** A larger body is an upload, not a message. */
+const MAX_BODY_BYTES = 8 * 1024 * 1024;
 
 let requests = 0;
 
-export function observe(site: Wire): void {
-  observeFetch(site);
-  observeXhr(site);
-  observeSockets(site);
+export function observe(): void {
+  observeFetch();
+  observeXhr();
+  observeSockets();
 }
 
-/** Announces a request that will be answered with a reply, and gives its number. */
-function announce(site: Wire, address: string, body: unknown): number | undefined {
-  if (!URL.canParse(address, location.href)) return undefined;
-  const url = new URL(address, location.href);
-  const kind = (["new", "replay"] as const).find((kind) => site.streams[kind]?.test(url.pathname));
-  if (!kind) return undefined;
-  emit({ type: "open", request: ++requests, kind, url: url.href, body: typeof body === "string" ? body : "" });
-  return requests;
+/** Says what is being sent, at once where it can be read at once. Gives whether the response is asked for. */
+function announce(address: string, payload: unknown, request?: number): boolean | Promise<boolean> {
+  if (!URL.canParse(address, document.baseURI)) return false;
+  const url = new URL(address, document.baseURI).href;
+  const tell = (body: Body) => emit({ type: "sent", request, url, body });
+  const body = bodyOf(payload);
+  return body instanceof Promise ? body.then(tell, () => tell("")) : tell(body);
 }
 
-function observeFetch(site: Wire): void {
+function bodyOf(payload: unknown): Body | Promise<Body> {
+  if (typeof payload === "string" || payload instanceof URLSearchParams) return String(payload);
+  if (payload instanceof FormData) return [...payload.values()].filter((value) => typeof value === "string");
+  if (payload instanceof Request) return payload.blob().then(bodyOf);
+  if (payload instanceof Blob) return payload.size > MAX_BODY_BYTES ? "" : payload.arrayBuffer().then(bodyOf);
+  const view = payload instanceof ArrayBuffer ? new Uint8Array(payload) : payload;
+  if (!ArrayBuffer.isView(view) || view.byteLength > MAX_BODY_BYTES) return "";
+  return new Uint8Array(view.buffer, view.byteOffset, view.byteLength).slice();
+}
+
+function sendsBody(method: unknown): boolean {
+  return !/^(GET|HEAD)$/i.test(String(method));
+}
+
+function observeFetch(): void {
   window.fetch = new Proxy(window.fetch, {
     apply(original, self, args: Parameters<typeof fetch>) {
-      const response = Reflect.apply(original, self, args);
       const [input, init] = args;
-      const request = announce(site, input instanceof Request ? input.url : String(input), init?.body);
-      if (request !== undefined) void copyResponse(request, response);
+      const given = input instanceof Request ? input : undefined;
+      if (!sendsBody(init?.method ?? given?.method ?? "GET")) return Reflect.apply(original, self, args);
+      // Fetching uses up a request's body, so the copy is taken first.
+      const payload = init?.body ?? (given && unusedCopy(given));
+      const response = Reflect.apply(original, self, args);
+      const request = ++requests;
+      const wanted = announce(given?.url ?? String(input), payload, request);
+      if (wanted) void copyResponse(request, response, wanted);
       return response;
     },
   });
 }
 
-async function copyResponse(request: number, pending: Promise<Response>): Promise<void> {
-  let status = 0;
-  try {
-    // This is the first to await the response, so the copy is taken before the page reads the body.
-    const copy = (await pending).clone();
-    status = copy.status;
-    await copy.body?.pipeTo(new WritableStream({ write: (chunk) => emit({ type: "data", request, chunk }) }));
-    emit({ type: "end", request, status, closed: true });
-  } catch {
-    emit({ type: "end", request, status, closed: false });
-  }
+function unusedCopy(request: Request): Request | undefined {
+  return request.bodyUsed || request.body?.locked ? undefined : request.clone();
 }
 
-function observeXhr(site: Wire): void {
-  const addresses = new WeakMap<XMLHttpRequest, string>();
+async function copyResponse(request: number, pending: Promise<Response>, wanted: true | Promise<boolean>) {
+  let copy: Response | undefined;
+  let closed = false;
+  try {
+    // This is the first to await the response, so the copy is taken before the page reads the body.
+    copy = (await pending).clone();
+    if (!(await wanted)) return void copy.body?.cancel().catch(() => undefined);
+    await copy.body?.pipeTo(new WritableStream({ write: (chunk) => void emit({ type: "data", request, chunk }) }));
+    closed = true;
+  } catch {
+    if (!(await wanted)) return;
+  }
+  emit({ type: "end", request, status: copy?.status ?? 0, closed, retryAfter: copy?.headers.get("Retry-After") });
+}
+
+function observeXhr(): void {
+  const addresses = new WeakMap<XMLHttpRequest, string | undefined>();
   const prototype: Record<"open" | "send", (...args: never[]) => void> = XMLHttpRequest.prototype;
   prototype.open = new Proxy(prototype.open, {
     apply(open, xhr: XMLHttpRequest, args: unknown[]) {
-      addresses.set(xhr, String(args[1]));
       Reflect.apply(open, xhr, args);
+      addresses.set(xhr, sendsBody(args[0]) ? String(args[1]) : undefined);
     },
   });
   prototype.send = new Proxy(prototype.send, {
     apply(send, xhr: XMLHttpRequest, args: unknown[]) {
       Reflect.apply(send, xhr, args);
-      const request = announce(site, addresses.get(xhr) ?? "", args[0]);
-      if (request !== undefined) copyXhr(request, xhr);
+      const address = addresses.get(xhr);
+      if (address === undefined) return;
+      const request = ++requests;
+      const wanted = announce(address, args[0], request);
+      if (wanted) copyXhr(request, xhr, Promise.resolve(wanted));
     },
   });
 }
 
-function copyXhr(request: number, xhr: XMLHttpRequest): void {
+function copyXhr(request: number, xhr: XMLHttpRequest, wanted: Promise<boolean>): void {
+  const tell = (signal: Signal) => void wanted.then((isWanted) => isWanted && emit(signal));
   const done = new AbortController();
   let copied = 0;
   const copy = () => {
     const text = xhr.responseType === "" || xhr.responseType === "text" ? xhr.responseText : "";
     if (text.length <= copied) return;
-    emit({ type: "data", request, chunk: text.slice(copied) });
+    tell({ type: "data", request, chunk: text.slice(copied) });
     copied = text.length;
   };
   // Capturing listeners run before the page's own, which may abort the request and so empty its text.
@@ -80,20 +114,25 @@ function copyXhr(request: number, xhr: XMLHttpRequest): void {
     const end = () => {
       copy();
       done.abort();
-      emit({ type: "end", request, status: xhr.status, closed: type === "load" });
+      const retryAfter = xhr.status >= 400 ? xhr.getResponseHeader("Retry-After") : null;
+      tell({ type: "end", request, status: xhr.status, closed: type === "load", retryAfter });
     };
     xhr.addEventListener(type, end, options);
   }
 }
 
-function observeSockets(site: Wire): void {
-  if (!site.readSocket) return;
+function observeSockets(): void {
+  WebSocket.prototype.send = new Proxy(WebSocket.prototype.send, {
+    apply(send, socket: WebSocket, args: unknown[]) {
+      Reflect.apply(send, socket, args);
+      void announce(socket.url, args[0]);
+    },
+  });
   window.WebSocket = new Proxy(window.WebSocket, {
     construct(target, args, newTarget) {
       const socket = Reflect.construct(target, args, newTarget) as WebSocket;
       socket.addEventListener("message", ({ data }) => {
-        const items = typeof data === "string" ? site.readSocket?.(data) : undefined;
-        if (items?.length) emit({ type: "socket", items });
+        if (typeof data === "string") emit({ type: "frame", url: socket.url, text: data });
       });
       return socket;
     },

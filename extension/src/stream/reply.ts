@@ -29,15 +29,4 @@ export interface Reply {
   limit?: Limit;
   /** The site wrote several candidates, for the user to choose from. `text` is the first of them. */
   hasRivals?: boolean;
-  /** The socket topic on which the rest of the reply arrives. */
-  handoff?: string;
 }
-
-export type Chunk = string | Uint8Array;
-
-/**
- * A pure function from a response body, in any pieces, to the reply in it.
- *
- * `closed` says that the server was seen to end the body itself, which a saved body cannot tell.
- */
-export type Decoder = (chunks: readonly Chunk[], closed?: boolean) => Reply;

@@ -1,23 +1,30 @@
-import type { SocketItem, StreamKind } from "../decoders/decoder";
-import type { Chunk } from "./reply";
+import type { Chunk } from "./records";
+
+/** What the page sent: text, bytes, or the text fields of a form. */
+export type Body = Chunk | string[];
 
 /** What the observer, in the page's own world, tells the content script. `request` numbers the page's requests. */
 export type Signal =
-  | { type: "open"; request: number; kind: StreamKind; url: string; body: string }
+  /** A request began. Without `request`, a frame went out on a socket. */
+  | { type: "sent"; request?: number; url: string; body: Body }
   | { type: "data"; request: number; chunk: Chunk }
   /** `closed` is false when the request was aborted or its connection broke. */
-  | { type: "end"; request: number; status: number; closed: boolean }
-  | { type: "socket"; items: SocketItem[] };
+  | { type: "end"; request: number; status: number; closed: boolean; retryAfter?: string | null }
+  /** A frame came in on a socket. */
+  | { type: "frame"; url: string; text: string };
 
 const EVENT = "codedrop:stream";
 
-export function emit(signal: Signal): void {
-  document.dispatchEvent(new CustomEvent(EVENT, { detail: signal }));
+/** Gives whether a listener asked for the request's response. */
+export function emit(signal: Signal): boolean {
+  return !document.dispatchEvent(new CustomEvent(EVENT, { detail: signal, cancelable: true }));
 }
 
-export function onSignal(listener: (signal: Signal) => void): void {
+/** A listener returns true from a `sent` signal to be given that request's response. No other is copied. */
+export function onSignal(listener: (signal: Signal) => boolean | void): void {
   document.addEventListener(EVENT, (event) => {
     const { detail } = event as CustomEvent<Signal | null>;
-    if (detail) listener(detail);
+    // Firefox shows the page's objects through a wrapper, which does not let bytes be read.
+    if (detail && listener(import.meta.env?.FIREFOX ? structuredClone(detail) : detail)) event.preventDefault();
   });
 }
