@@ -2,6 +2,7 @@
 
 use crate::programs::{line_of, script_of};
 use crate::read_only::{Reading, reading};
+use crate::rule::{Matcher, is_under_home, outside_path};
 use crate::shell::{Script, Simple, program, spellings};
 use crate::{Decision, Dialect, Judge, Kind, Mode, Pipeline, Place, Reason, Rule, Verdict, blocks};
 
@@ -33,6 +34,7 @@ pub struct Ruling {
 }
 
 impl Judge<'_> {
+    /// Judges a line that a shell of this `dialect` would run.
     pub fn command(&self, line: &str, dialect: Dialect, around: &dyn Surroundings) -> Ruling {
         let line = line.trim_matches([' ', '\t', '\n']);
         self.script(line, Script::parse(line, dialect), dialect, false, around)
@@ -66,11 +68,11 @@ impl Judge<'_> {
         }
 
         let mut texts: Vec<String> = hidden.commands.iter().map(|words| words.join(" ")).collect();
-        texts.extend(script.commands.iter().map(|simple| simple.text.clone()).chain([line.to_owned()]));
+        texts.extend(script.commands.iter().map(|simple| simple.text.clone()));
         let tightened = |verdict| {
             // PowerShell ignores letter case, so its rules must too.
-            let fits = |rule: &Rule| {
-                texts.iter().any(|text| {
+            let fits = |rule: &Matcher| {
+                texts.iter().map(String::as_str).chain(rule.sees_lines().then_some(line)).any(|text| {
                     rule.matches_anywhere(text) || dialect != Dialect::Posix && rule.matches_in_any_case(text)
                 })
             };
@@ -120,7 +122,9 @@ impl Judge<'_> {
                 None => strictest.unwrap_or_else(|| self.by_mode(Verdict::Ask, line)),
             },
         };
-        rules.retain(|_| decision.verdict == Verdict::Ask);
+        if decision.verdict != Verdict::Ask {
+            rules.clear();
+        }
         Ruling { decision, read_only, rules, moves_head }
     }
 
@@ -134,23 +138,27 @@ impl Judge<'_> {
         if !self.policy.rules.iter().any(|listed| listed.verdict == Verdict::Deny) {
             return None;
         }
-        let denied = |kind, word: &str| {
-            let place = around.place(word)?;
-            self.for_operands().tightened(Verdict::Deny, kind, &place.lineage(), &place.path)
+        let judge = self.for_operands();
+        let (folder, home) = around.folder_and_home();
+        let denied = |kind, word: &str| match around.place(word).filter(|_| !is_under_home(word)) {
+            Some(_) if kind == Kind::Read && !around.exists(word) => None,
+            Some(place) => judge.tightened(Verdict::Deny, kind, &place.lineage(), &place.path),
+            None => judge.denied_outside(kind, &outside_path(word, &folder, &home)),
         };
-        let read = named.filter(|word| around.exists(word)).find_map(|word| denied(Kind::Read, word));
+        let read = named.into_iter().find_map(|word| denied(Kind::Read, word));
         read.or_else(|| overwritten.into_iter().find_map(|word| denied(Kind::Change, word)))
     }
 
     fn part(&self, simple: &Simple, reading: Option<Reading>, around: &dyn Surroundings) -> Part {
-        let (text, spaced) = (simple.text.as_str(), simple.words.join(" "));
+        let text = simple.text.as_str();
+        let spaced = simple.words.join(" ");
         let objection = reading.as_ref().and_then(|reading| self.objection(simple, reading, around));
         let read_only = reading.is_some() && objection.is_none();
         let guarded =
             objection.as_ref().is_some_and(|found| matches!(found.reason, Reason::SecretFile | Reason::Rule { .. }));
         let regular =
             !simple.assigns && !simple.words.iter().any(|word| word.is_empty() || word.contains(char::is_whitespace));
-        let fits = |rule: &Rule| {
+        let fits = |rule: &Matcher| {
             rule.spells(text) || !guarded && (rule.matches_whole(text) || regular && rule.matches_whole(&spaced))
         };
         let decision = match objection {

@@ -33,6 +33,16 @@ impl Mode {
         }
     }
 
+    /// The mode that a person means by `typed`, in any letter case and in Claude Code's words too.
+    pub fn meant(typed: &str) -> Option<Self> {
+        let word: String = typed.chars().filter(|c| c.is_alphanumeric()).collect();
+        let is = |name: &str| word.eq_ignore_ascii_case(name);
+        let foreign = [("bypassPermissions", Self::Bypass), ("manual", Self::Default)];
+        let mut names = Self::ALL.into_iter().map(|mode| (mode.as_str(), mode)).chain(foreign);
+        names.find(|(name, _)| is(name)).map(|(_, mode)| mode)
+    }
+
+    /// The mode whose name is exactly `name`.
     pub fn named(name: &str) -> Option<Self> {
         Self::ALL.into_iter().find(|mode| mode.as_str() == name)
     }

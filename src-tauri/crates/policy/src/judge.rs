@@ -1,8 +1,10 @@
 //! The order in which blocks, rules and the mode are applied.
 
-use crate::rule::with_port;
+use crate::place::folders_and_self;
+use crate::rule::{Matcher, outside_path, with_port};
 use crate::{Block, Decision, Kind, Mode, Origin, Place, Reason, Rule, Verdict};
 
+/// A rule, with the list that it stands in and where that list is.
 #[derive(Debug, Clone)]
 pub struct ListedRule {
     pub verdict: Verdict,
@@ -25,6 +27,11 @@ impl Policy {
     }
 }
 
+/// A [`Policy`] as it applies to the calls of one tool.
+///
+/// The engine makes one for each call, and shows it each thing that the call would do. The tool's names serve only to
+/// find the rules that name it: every decision is about a path, a command line or an address, so no tool can do by
+/// another route what a rule forbids. A judge remembers nothing, and may be asked again after the user's yes.
 #[derive(Debug, Clone, Copy)]
 pub struct Judge<'a> {
     pub(crate) policy: &'a Policy,
@@ -46,6 +53,7 @@ struct Case<'a> {
 }
 
 impl Judge<'_> {
+    /// Judges letting a path's contents reach the model.
     pub fn read(&self, place: &Place) -> Decision {
         self.decide(Case {
             spellings: place.lineage(),
@@ -55,6 +63,7 @@ impl Judge<'_> {
         })
     }
 
+    /// Judges creating, editing, moving or deleting a path.
     pub fn change(&self, place: &Place) -> Decision {
         self.change_of(place, self.name() == "update_memory")
     }
@@ -75,7 +84,7 @@ impl Judge<'_> {
         })
     }
 
-    /// `url` is in its normal form. Rules also see it with its default port written out.
+    /// Judges fetching a `url` in its normal form. Rules also see it with its default port written out.
     pub fn fetch(&self, url: &str) -> Decision {
         let full = with_port(url);
         let decision = self.decide(Case { spellings: vec![url, &full], ..Case::of(Kind::Fetch, url) });
@@ -84,9 +93,10 @@ impl Judge<'_> {
         by_mode.then(allowed).flatten().unwrap_or(decision)
     }
 
-    /// The same for a loopback, private or link-local address, which no mode and no wildcard allows.
+    /// Judges fetching a loopback, private or link-local address, which no mode and no wildcard allows.
     pub fn fetch_private(&self, url: &str) -> Decision {
-        let (decision, full) = (self.fetch(url), with_port(url));
+        let decision = self.fetch(url);
+        let full = with_port(url);
         if decision.verdict != Verdict::Allow && matches!(decision.reason, Reason::Rule { .. }) {
             return decision;
         }
@@ -129,7 +139,7 @@ impl Judge<'_> {
             (Mode::Bypass, _) => return by_mode(Verdict::Allow),
             _ => {}
         }
-        let fits = |rule: &Rule| if guard.is_some() { rule.spells(subject) } else { rule.matches_whole(subject) };
+        let fits = |rule: &Matcher| if guard.is_some() { rule.spells(subject) } else { rule.matches_whole(subject) };
         let ruled = tightened(Verdict::Ask).or_else(|| self.ruled(Verdict::Allow, kind, subject, fits));
         ruled.unwrap_or_else(|| match (guard, free) {
             (Some(reason), _) => Decision::new(Verdict::Ask, reason, subject),
@@ -153,15 +163,26 @@ impl Judge<'_> {
         self.ruled(verdict, kind, subject, |rule| spellings.iter().any(|text| rule.matches_anywhere(text)))
     }
 
+    /// Whether a `deny` rule covers reading this absolute path outside the project.
+    pub fn denies_outside_read(&self, path: &str) -> bool {
+        self.denied_outside(Kind::Read, &outside_path(path, "", "")).is_some()
+    }
+
+    /// The first `deny` rule for this absolute path outside the project, or for a folder above it.
+    pub(crate) fn denied_outside(&self, kind: Kind, path: &str) -> Option<Decision> {
+        self.ruled(Verdict::Deny, kind, path, |rule| folders_and_self(path).any(|path| rule.matches_outside(path)))
+    }
+
+    /// The decision of the first rule in the list of `verdict` that covers `kind`, in a reading that `fits`.
     pub(crate) fn ruled(
         &self,
         verdict: Verdict,
         kind: Kind,
         subject: &str,
-        fits: impl Fn(&Rule) -> bool,
+        fits: impl Fn(&Matcher) -> bool,
     ) -> Option<Decision> {
-        let listed = self.policy.rules.iter().filter(|listed| listed.verdict == verdict);
-        let found = listed.into_iter().find(|listed| listed.rule.covers(kind, self.tool) && fits(&listed.rule))?;
+        let mut listed = self.policy.rules.iter().filter(|listed| listed.verdict == verdict);
+        let found = listed.find(|listed| listed.rule.matchers(verdict, kind, self.tool).any(&fits))?;
         Some(Decision::new(
             verdict,
             Reason::Rule { rule: found.rule.to_string(), origin: found.origin.clone() },
@@ -169,7 +190,7 @@ impl Judge<'_> {
         ))
     }
 
-    /// The same policy, for the files that a command reads. Rules that name the command's tool are about its line.
+    /// The judge of the files that a command reads. Rules that name the command's tool are about its line.
     pub(crate) fn for_operands(&self) -> Self {
         Self { tool: &[], ..*self }
     }

@@ -29,5 +29,5 @@ pub use decision::{Block, Decision, Mode, Origin, Reason, Verdict};
 pub use judge::{Judge, ListedRule, Policy};
 pub use place::{CONFIG_FOLDERS, Place, is_secret};
 pub use programs::line_of;
-pub use rule::{Kind, Rule, RuleError};
+pub use rule::{Kind, KnownTool, Rule, RuleContext, RuleError, RuleFlaw, nearest};
 pub use shell::{Dialect, Joiner, Pipeline};

@@ -59,7 +59,7 @@ impl Place {
 
     /// Its names and the folders above them, since a rule about a folder holds for what is in it.
     pub(crate) fn lineage(&self) -> Vec<&str> {
-        self.names().flat_map(|name| name.match_indices('/').map(|(at, _)| &name[..at]).chain([name])).collect()
+        self.names().flat_map(folders_and_self).collect()
     }
 
     pub fn is_secret(&self) -> bool {
@@ -84,6 +84,11 @@ impl Place {
             in_config && parts.next().map_or(self.displaced, |file| file.eq_ignore_ascii_case("Rules.md"))
         })
     }
+}
+
+/// The folders above `path`, outermost first, and then `path`.
+pub(crate) fn folders_and_self(path: &str) -> impl Iterator<Item = &str> {
+    path.match_indices('/').map(|(at, _)| &path[..at]).chain([path])
 }
 
 /// Whether a file of this name usually holds keys or passwords.

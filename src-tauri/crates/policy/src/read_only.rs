@@ -132,7 +132,8 @@ pub(crate) fn reading(words: &[String], dialect: Dialect) -> Option<Reading> {
 impl Program {
     /// The letters used and the operands, unless there is a flag that is not listed.
     fn split(&self, args: &[&str]) -> Option<(String, Vec<String>)> {
-        let (mut used, mut operands) = (String::new(), Vec::new());
+        let mut used = String::new();
+        let mut operands = Vec::new();
         let mut args = args.iter().copied();
         while let Some(arg) = args.next() {
             if arg == "--" {
@@ -140,7 +141,9 @@ impl Program {
             } else if let Some(long) = arg.strip_prefix("--") {
                 let name = long.split_inclusive('=').next().unwrap_or_default();
                 self.long.split_whitespace().find(|listed| *listed == name)?;
-                used.extend((name == "recursive").then_some('r'));
+                if name == "recursive" {
+                    used.push('r');
+                }
             } else if let Some(letters) = arg.strip_prefix('-').filter(|letters| !letters.is_empty()) {
                 for (at, letter) in letters.char_indices() {
                     used.push(letter);
@@ -153,7 +156,9 @@ impl Program {
                     }
                     let listed = self.flags.contains(letter) && letter != '#'
                         || letter.is_ascii_digit() && self.flags.contains('#');
-                    listed.then_some(())?;
+                    if !listed {
+                        return None;
+                    }
                 }
             } else {
                 operands.push(arg.to_owned());

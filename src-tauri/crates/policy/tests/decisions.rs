@@ -140,15 +140,6 @@ fn paths_are_judged_in_the_documented_order() {
     }
 }
 
-#[test]
-fn a_faulty_rule_names_its_fault() {
-    for (rule, cause) in
-        [("Bash(ls", "`)`"), ("Read(*.ts)", "`.*`"), ("Bash（ls）", "plain brackets"), ("Bash()", "nothing")]
-    {
-        assert!(rule.parse::<Rule>().unwrap_err().to_string().contains(cause), "{rule}");
-    }
-}
-
 proptest! {
     #![proptest_config(ProptestConfig { cases: 3000, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 

@@ -19,6 +19,7 @@ pub mod mcp;
 mod placeholder;
 mod project;
 mod read;
+mod rule_names;
 mod run;
 pub mod web;
 
@@ -30,6 +31,7 @@ use codedrop_protocol::{Arg, ArgKind, Audience, Call, Class, Declaration, Output
 pub use command::{Check, Program, Run, Words};
 pub use effect::{Effect, Files, GitCommands, GitLook, Look, Printed, Refusal, Then, View};
 pub use read::{project_tree, show_excerpt, show_folder};
+pub use rule_names::known_to_rules;
 
 pub type Planned<T> = Result<T, Refusal>;
 

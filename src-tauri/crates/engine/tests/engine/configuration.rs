@@ -29,7 +29,7 @@ fn a_real_mistake_gives_file_line_and_cause() {
         ("\"deny\"", "\"denny\"", 4, "denny"),
         ("\"permissions\"", "\"permission\"", 2, "inside `permissions`"),
         ("\"plan\",", "\"plan\"，", 3, "plain"),
-        ("Bash(a,])", "Bash(*.sh)", 4, "regex"),
+        ("Bash(a,])", "Bash(a[)", 4, "regex"),
         ("Bash(a,])", "Read(a\\.b)", 4, "backslash"),
         ("\"defaultMode\": \"plan\"", "/* a\n b */ \"deny\": []", 5, "duplicate"),
         ("  }\n}", "  },\n\"run\": {\"encoding\": \"chinese-ish\"}}", 6, "not an encoding"),

@@ -35,7 +35,9 @@ pub(super) fn parse(typed: &str) -> Script {
                     node.children_by_field_name("destination", &mut cursor).map(|word| unquote(text(word)).0);
                 script.redirected.extend(words.next().map(|path| Redirect { path, writes: text(node).contains('>') }));
                 // The grammar takes the arguments after a redirection for more destinations.
-                script.commands.last_mut().into_iter().for_each(|simple| simple.words.extend(words.by_ref()));
+                if let Some(simple) = script.commands.last_mut() {
+                    simple.words.extend(words);
+                }
             }
             "heredoc_body" => script.fed.push(text(node).to_owned()),
             "herestring_redirect" => script.fed.push(unquote(text(node).trim_start_matches(['<', ' '])).0),
@@ -57,7 +59,8 @@ pub(super) fn parse(typed: &str) -> Script {
 /// The command, and whether all of it is literal.
 fn simple(node: Node<'_>, line: &str) -> (Simple, bool) {
     let mut simple = Simple { text: line[node.byte_range()].to_owned(), ..Simple::default() };
-    let (mut plain, mut end) = (true, None);
+    let mut plain = true;
+    let mut end = None;
     for child in node.children(&mut node.walk()) {
         let (word, literal) = unquote(&line[child.byte_range()]);
         let gap = end.replace(child.end_byte()).map(|end| &line[end..child.start_byte()]);
@@ -74,7 +77,9 @@ fn simple(node: Node<'_>, line: &str) -> (Simple, bool) {
 
 /// A word without its quotes, and whether the shell would leave it at that.
 fn unquote(typed: &str) -> (String, bool) {
-    let (mut word, mut literal, mut quote) = (String::new(), !typed.is_empty(), None);
+    let mut word = String::new();
+    let mut literal = !typed.is_empty();
+    let mut quote = None;
     let mut chars = typed.chars().peekable();
     while let Some(c) = chars.next() {
         match (quote, c) {

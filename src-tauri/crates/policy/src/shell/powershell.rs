@@ -40,7 +40,9 @@ pub(super) fn scan(line: &str) -> Script {
 
 /// `None` if a quote is left open.
 fn words(text: &str) -> Option<Vec<String>> {
-    let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
+    let mut words = Vec::new();
+    let mut word: Option<String> = None;
+    let mut quote = None;
     for c in text.chars() {
         match (quote, c) {
             (Some(open), c) if c == open => quote = None,

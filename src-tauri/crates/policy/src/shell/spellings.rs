@@ -35,9 +35,9 @@ const WRAPPERS: [&str; 27] = [
 const POSIX_SHELLS: [&str; 10] = ["ash", "bash", "dash", "eval", "fish", "ksh", "sh", "su", "trap", "zsh"];
 const OTHER_SHELLS: [&str; 5] = ["cmd", "iex", "invoke-expression", "powershell", "pwsh"];
 const GIT_OPTIONS_WITH_VALUE: [&str; 6] = ["-C", "-c", "--config-env", "--git-dir", "--namespace", "--work-tree"];
-const DEEPEST: usize = 4;
+const MAX_DEPTH: usize = 4;
 /// How far after a wrapper the wrapped program is looked for.
-const WRAPPER_WORDS: usize = 24;
+const MAX_WRAPPER_WORDS: usize = 24;
 
 /// What a line may run, each with its program's plain name first, in order.
 #[derive(Debug, Default)]
@@ -64,7 +64,7 @@ impl Spellings {
         let mut reads_input = None;
         for words in script.commands.iter().map(|simple| &simple.words).filter(|words| !words.is_empty()) {
             let wrapped = WRAPPERS.contains(&program(&words[0]).as_str());
-            for start in 0..if wrapped { words.len().min(WRAPPER_WORDS) } else { 1 } {
+            for start in 0..if wrapped { words.len().min(MAX_WRAPPER_WORDS) } else { 1 } {
                 reads_input = reads_input.or(self.add_command(&words[start..], depth));
             }
         }
@@ -78,7 +78,8 @@ impl Spellings {
 
     /// Gives the dialect if this is a shell that takes its script from its input.
     fn add_command(&mut self, words: &[String], depth: usize) -> Option<Dialect> {
-        let (name, mut args) = (program(&words[0]), &words[1..]);
+        let name = program(&words[0]);
+        let mut args = &words[1..];
         while name == "git" && args.first().is_some_and(|arg| arg.starts_with('-')) {
             let taken = if GIT_OPTIONS_WITH_VALUE.contains(&args[0].as_str()) { 2 } else { 1 };
             args = args.get(taken..).unwrap_or_default();
@@ -91,7 +92,7 @@ impl Spellings {
         };
         let is_option = |arg: &String| arg.starts_with('-') || name == "cmd" && arg.starts_with('/');
         let Some(first) = args.iter().position(|arg| !is_option(arg)) else { return Some(dialect) };
-        for arg in args[first..].iter().filter(|arg| arg.contains(char::is_whitespace)).take(WRAPPER_WORDS) {
+        for arg in args[first..].iter().filter(|arg| arg.contains(char::is_whitespace)).take(MAX_WRAPPER_WORDS) {
             self.add_text(arg, dialect, depth);
         }
         self.add_text(&args[first..].join(" "), dialect, depth);
@@ -99,7 +100,7 @@ impl Spellings {
     }
 
     fn add_text(&mut self, text: &str, dialect: Dialect, depth: usize) {
-        if depth < DEEPEST {
+        if depth < MAX_DEPTH {
             self.add_script(&Script::parse(text, dialect), depth + 1);
         }
     }
