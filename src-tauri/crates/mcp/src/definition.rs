@@ -1,16 +1,17 @@
 //! One entry of `mcpServers`, with its variables expanded.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use reqwest::Url;
 use reqwest::header::{HeaderName, HeaderValue};
 use serde_json::Value;
 
-const START_SECONDS: u64 = 30;
-const TOOL_SECONDS: u64 = 120;
+const DEFAULT_START_SECONDS: u64 = 30;
+const DEFAULT_TOOL_SECONDS: u64 = 120;
 pub(crate) const MOST_SECONDS: u64 = 3600;
 /// A shorter value is no secret, and masking it would garble messages.
-const LEAST_SECRET_BYTES: usize = 8;
+const MIN_SECRET_BYTES: usize = 8;
 
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) enum Target {
@@ -22,6 +23,8 @@ pub(crate) enum Target {
 #[derive(Clone, PartialEq, Eq)]
 pub struct Definition {
     pub(crate) target: Target,
+    /// Where its program starts, from the project's root. Empty for the root itself.
+    pub(crate) folder: PathBuf,
     pub(crate) start_timeout: Duration,
     pub(crate) tool_timeout: Duration,
     /// The names and values of the variables that went into it.
@@ -41,7 +44,11 @@ fn mistake(keys: &[&str], cause: impl Into<String>) -> Mistake {
 }
 
 impl Definition {
-    /// Reads an entry, taking each `${VAR}` from `environment`. Other programs' keys are passed over.
+    /// The keys of an entry that [`Definition::read`] takes.
+    pub const KEYS: [&str; 9] =
+        ["command", "args", "env", "cwd", "url", "headers", "type", "startTimeout", "toolTimeout"];
+
+    /// Reads an entry, taking each `${VAR}` from `environment`. Other keys are passed over.
     pub fn read(entry: &Value, environment: impl Fn(&str) -> Option<String>) -> Result<Self, Mistake> {
         let mut reader = Reader { entry, environment, expanded: Vec::new() };
         let target = match (entry["command"].is_null(), entry["url"].is_null()) {
@@ -50,9 +57,14 @@ impl Definition {
             (false, false) => return Err(mistake(&["url"], "give `command` or `url`, not both")),
             (true, true) => return Err(mistake(&[], "it needs `command` (with `args`) or `url`")),
         };
-        let (start_timeout, tool_timeout) =
-            (reader.seconds("startTimeout", START_SECONDS)?, reader.seconds("toolTimeout", TOOL_SECONDS)?);
-        Ok(Self { target, start_timeout, tool_timeout, expanded: reader.expanded })
+        let folder = if entry["cwd"].is_null() { String::new() } else { reader.path(&entry["cwd"], &["cwd"])? };
+        Ok(Self {
+            target,
+            folder: folder.trim().into(),
+            start_timeout: reader.seconds("startTimeout", DEFAULT_START_SECONDS)?,
+            tool_timeout: reader.seconds("toolTimeout", DEFAULT_TOOL_SECONDS)?,
+            expanded: reader.expanded,
+        })
     }
 
     /// An entry's command or address as it was typed.
@@ -64,7 +76,7 @@ impl Definition {
 
     /// `text` with the variables' names in place of their values, since an error goes to a model.
     pub(crate) fn masked(&self, text: &str) -> String {
-        let secrets = self.expanded.iter().filter(|(_, value)| value.len() >= LEAST_SECRET_BYTES);
+        let secrets = self.expanded.iter().filter(|(_, value)| value.len() >= MIN_SECRET_BYTES);
         secrets.fold(text.to_owned(), |text, (name, value)| text.replace(value, &format!("${{{name}}}")))
     }
 }
@@ -77,6 +89,16 @@ fn scalar(value: &Value) -> Option<String> {
     }
 }
 
+/// No shell starts a server, so the `~` of `~/notes` and of `--folder=~/notes` is replaced here.
+fn with_home(word: String) -> String {
+    let start = if word.starts_with('-') { word.find('=').map_or(0, |at| at + 1) } else { 0 };
+    let rest = word[start..].strip_prefix('~').filter(|rest| rest.is_empty() || rest.starts_with(['/', '\\']));
+    match rest.zip(std::env::home_dir()) {
+        Some((rest, home)) => format!("{}{}{rest}", &word[..start], home.display()),
+        None => word,
+    }
+}
+
 struct Reader<'a, E> {
     entry: &'a Value,
     environment: E,
@@ -86,18 +108,21 @@ struct Reader<'a, E> {
 impl<E: Fn(&str) -> Option<String>> Reader<'_, E> {
     fn program(&mut self) -> Result<Target, Mistake> {
         let entry = self.entry;
-        let mut words = vec![self.text(&entry["command"], &["command"])?.trim().to_owned()];
+        let mut words = vec![self.path(&entry["command"], &["command"])?.trim().to_owned()];
         if words[0].is_empty() {
             return Err(mistake(&["command"], "`command` is empty; name a program, such as \"npx\""));
         }
         match &entry["args"] {
             Value::Null => {}
             Value::Array(args) => {
-                args.iter().try_for_each(|arg| self.text(arg, &["args"]).map(|arg| words.push(arg)))?
+                for arg in args {
+                    words.push(self.path(arg, &["args"])?);
+                }
             }
             _ => return Err(mistake(&["args"], "`args` must be a list, as in [\"-y\", \"a-server\"]")),
         }
-        Ok(Target::Program { words, variables: self.pairs("env")? })
+        let variables = self.pairs("env")?.into_iter().map(|(name, value)| (name, with_home(value))).collect();
+        Ok(Target::Program { words, variables })
     }
 
     fn address(&mut self) -> Result<Target, Mistake> {
@@ -130,17 +155,26 @@ impl<E: Fn(&str) -> Option<String>> Reader<'_, E> {
         }
     }
 
-    fn seconds(&self, key: &str, usual: u64) -> Result<Duration, Mistake> {
-        let seconds = if self.entry[key].is_null() { Some(usual) } else { self.entry[key].as_u64() };
+    fn seconds(&self, key: &str, default: u64) -> Result<Duration, Mistake> {
+        let seconds = match &self.entry[key] {
+            Value::Null => Some(default),
+            typed => scalar(typed).and_then(|text| text.trim().parse::<f64>().ok()).map(|number| number.ceil() as u64),
+        };
         let seconds = seconds.filter(|seconds| (1..=MOST_SECONDS).contains(seconds)).map(Duration::from_secs);
         seconds.ok_or_else(|| mistake(&[key], format!("`{key}` must be 1 to {MOST_SECONDS} seconds")))
+    }
+
+    /// Reads a text that may be a path.
+    fn path(&mut self, value: &Value, keys: &[&str]) -> Result<String, Mistake> {
+        self.text(value, keys).map(with_home)
     }
 
     /// Expands in one pass, so that a variable's value is never read as a template.
     fn text(&mut self, value: &Value, keys: &[&str]) -> Result<String, Mistake> {
         let typed =
             scalar(value).ok_or_else(|| mistake(keys, format!("`{}` must hold text in quotes", keys.join("."))))?;
-        let (mut text, mut rest) = (String::new(), typed.as_str());
+        let mut text = String::new();
+        let mut rest = typed.as_str();
         while let Some((before, opened)) = rest.split_once("${") {
             let (inside, after) = opened.split_once('}').ok_or_else(|| mistake(keys, "a `${` has no closing `}`"))?;
             let (name, default) = inside.split_once(":-").map_or((inside, None), |(name, text)| (name, Some(text)));
@@ -180,6 +214,17 @@ mod tests {
         let Target::Program { words, .. } = &definition.target else { panic!("it is a program") };
         assert_eq!(words[1..], ["sk-${EMPTY}-secret", "sk-${EMPTY}-secret", "ab:-cd", "e", "[]", "$KEY", "8080"]);
         assert_eq!(definition.masked("bad key sk-${EMPTY}-secret."), "bad key ${KEY}.");
+    }
+
+    #[test]
+    fn a_tilde_is_the_home_folder_where_a_shell_would_take_it_so() {
+        let home = std::env::home_dir().unwrap().display().to_string();
+        let entry = json!({ "command": "~/bin/a", "args": ["~", "--in=~/b", "a~/", "~1.2"], "env": { "C": "~/c" }, "cwd": "~/d" });
+        let definition = read(entry).unwrap();
+        let Target::Program { words, variables } = &definition.target else { panic!("it is a program") };
+        assert_eq!(words.join(" "), format!("{home}/bin/a {home} --in={home}/b a~/ ~1.2"));
+        assert_eq!(variables[0].1, format!("{home}/c"));
+        assert_eq!(definition.folder, PathBuf::from(format!("{home}/d")));
     }
 
     #[test]

@@ -108,13 +108,14 @@ impl View for GuardedView<'_> {
     }
 
     fn tree(&self, typed: &str, depth: usize, glob: Option<&Glob>, most_bytes: usize) -> Planned<(String, bool)> {
-        let (workspace, judge) = (self.workspace, self.judge);
+        let Self { workspace, judge, .. } = self;
         let visible = |path: &str| judge.read(&workspace.place_at(path)).verdict != Verdict::Deny;
         Ok(workspace.root.tree(&self.enter(typed)?, &Listing { depth, glob, most_bytes, visible: &visible })?)
     }
 
     fn search(&self, typed: &str, pattern: &str, glob: Option<&Glob>) -> Planned<Hits> {
-        let (workspace, judge, granted, start) = (self.workspace, self.judge, &self.granted, self.enter(typed)?);
+        let Self { workspace, judge, granted, .. } = self;
+        let start = self.enter(typed)?;
         let visible = |path: &str| {
             let place = workspace.place_at(path);
             let decision = judge.read(&place);

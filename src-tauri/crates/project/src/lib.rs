@@ -5,7 +5,8 @@
 //! ```
 //! use codedrop_project::{Overrides, SavedProject, UserFolders, Workspace};
 //!
-//! let (home, folder) = (tempfile::tempdir()?, tempfile::tempdir()?);
+//! let home = tempfile::tempdir()?;
+//! let folder = tempfile::tempdir()?;
 //! let folders = UserFolders { config: home.path().into(), data: home.path().into() };
 //! let project = SavedProject { root: dunce::canonicalize(folder.path())?, ..SavedProject::default() };
 //! let workspace = Workspace::load(project, &folders, Overrides::default())?;
@@ -15,20 +16,27 @@
 
 mod config;
 mod guarded;
+mod guidance;
+mod json;
 mod mcp_config;
 mod request;
 mod skills;
 mod surroundings;
+mod text_file;
+mod warning;
 mod workspace;
 
 use codedrop_tools::Refusal;
-pub use config::settings::{RunSettings, Settings, read_text};
+pub use config::Config;
+pub use config::rules::{ConfiguredRule, Confirmations};
+pub use config::settings::{RunSettings, Settings};
 pub use config::trust::{Trust, TrustRequest, TrustState};
-pub use config::{Config, ConfiguredRule};
 pub use guarded::{GuardedView, denial};
 pub use mcp_config::ServerEntry;
 pub use request::Expanded;
 pub use skills::{Skill, SlashCommand, Subagent};
+pub use text_file::read_text;
+pub use warning::{ConfigWarning, WarningCause};
 pub use workspace::{Overrides, SavedProject, UserFolders, Workspace};
 
 pub type Result<T> = std::result::Result<T, Error>;

@@ -6,7 +6,7 @@ use codedrop_protocol::{Output, one_line};
 use codedrop_tools::{Refusal, View};
 
 use crate::guarded::GuardedView;
-use crate::skills::{Shelf, faulty};
+use crate::skills::{PromptFileKind, faulty};
 use crate::workspace::Workspace;
 use crate::{Error, Result, Skill};
 
@@ -44,7 +44,8 @@ impl Workspace {
             skills.extend(more);
         }
         let mut attached = skills.iter().fold(Output::default(), |all, skill| all.then(skill.instructions()));
-        let (view, mentions) = (GuardedView::new(self, &[]), self.mentions(&text));
+        let view = GuardedView::new(self, &[]);
+        let mentions = self.mentions(&text);
         for mention in mentions.iter().take(MAX_FILES) {
             attached = attached.then(self.attach(&view, mention).unwrap_or_else(|refusal| refusal.output));
         }
@@ -60,8 +61,9 @@ impl Workspace {
         let Some((name, rest)) = typed.trim_start().strip_prefix('/').map(first_word) else {
             return Ok((typed.into(), Vec::new()));
         };
-        if let Some(item) = self.shelf(Shelf::Commands).into_iter().find(|item| item.stem.eq_ignore_ascii_case(name)) {
-            let body = item.page.map_err(faulty)?.body;
+        let commands = self.prompt_files(PromptFileKind::Command);
+        if let Some(command) = commands.into_iter().find(|command| command.stem.eq_ignore_ascii_case(name)) {
+            let body = command.page.map_err(faulty)?.body;
             let text = match rest {
                 _ if body.contains("$ARGUMENTS") => body.replace("$ARGUMENTS", rest),
                 "" => body,

@@ -1,8 +1,19 @@
 //! Shows the policy the disk around a command.
 
+use std::sync::LazyLock;
+
 use codedrop_policy::{Access, Author, Place, Ruling, Surroundings};
 
 use crate::workspace::Workspace;
+
+/// The real path of the user's home. Empty if they have none.
+pub(crate) fn home() -> &'static str {
+    static HOME: LazyLock<String> = LazyLock::new(|| {
+        let home = std::env::home_dir().unwrap_or_default();
+        dunce::canonicalize(&home).unwrap_or(home).display().to_string()
+    });
+    &HOME
+}
 
 struct Folder<'a> {
     workspace: &'a Workspace,
@@ -19,8 +30,7 @@ impl Workspace {
 
 impl Surroundings for Folder<'_> {
     fn folder_and_home(&self) -> (String, String) {
-        let home = std::env::home_dir().map(|home| dunce::canonicalize(&home).unwrap_or(home)).unwrap_or_default();
-        (self.workspace.root.absolute(self.path).display().to_string(), home.display().to_string())
+        (self.workspace.root.absolute(self.path).display().to_string(), home().to_owned())
     }
 
     fn place(&self, path: &str) -> Option<Place> {

@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 
 use codedrop_files::{Resolved, Root, encoding_named, path};
-use codedrop_policy::{CONFIG_FOLDERS, ListedRule, Mode, Origin, Place, Policy};
+use codedrop_policy::{CONFIG_FOLDERS, ListedRule, Mode, Origin, Place, Policy, Rule, RuleFlaw, Verdict};
 use codedrop_process::Shell;
 
-use crate::{Config, ConfiguredRule, Error, Result, TrustState};
+use crate::config::rules::examine;
+use crate::{Config, ConfigWarning, ConfiguredRule, Confirmations, Error, Result, TrustState, WarningCause};
 
 /// A project as the user's data has it.
 #[derive(Debug, Clone, Default)]
@@ -74,8 +75,8 @@ impl Workspace {
             return Err(missing("it is now a link to another folder".into()));
         }
         let trusted_by_flag = overrides.trusted || overrides.mode == Some(Mode::Bypass);
-        let mut config = Config::load(&project, &folders.config, trusted_by_flag);
-        config.rules.extend(overrides.saved_rules);
+        let mut config =
+            Config::load(&project, &folders.config, trusted_by_flag, overrides.saved_rules, &Confirmations::default());
         config.mode = overrides.mode.map_or(config.mode, |mode| (mode, Origin::Flag));
         let mode = match overrides.planning {
             Some(true) => Mode::Plan,
@@ -102,6 +103,21 @@ impl Workspace {
         Err(Error::BadSettings(format!("{problems}. Nothing runs in this project until the user mends that.")))
     }
 
+    /// All that is amiss in the configuration and stops nothing. It reads the skills and the guidance too.
+    pub fn warnings(&self) -> Vec<ConfigWarning> {
+        let files = self.guidance_problems().chain(self.prompt_file_problems());
+        let files = files.map(|problem| ConfigWarning::at(None, WarningCause::UnusableFile { problem }));
+        self.config.warnings.iter().cloned().chain(self.server_warnings()).chain(files).collect()
+    }
+
+    /// Reads a rule that the user types for this project. One that could never match here is refused.
+    pub fn parse_rule(&self, verdict: Verdict, text: &str) -> std::result::Result<Rule, RuleFlaw> {
+        let rule = text.parse::<Rule>().map_err(|error| error.flaw().clone())?;
+        let (rule, flaw) = examine(rule, verdict, &self.project.root);
+        flaw.map_or(Ok(rule), Err)
+    }
+
+    /// The shell that commands run in.
     pub fn shell(&self) -> Result<Shell> {
         Shell::choose(self.config.run.shell.as_deref()).map_err(|error| {
             Error::BadSettings(format!("The `shell` setting cannot be used: {error}. Mend or remove it."))
@@ -118,11 +134,12 @@ impl Workspace {
         Place { path, aliases, displaced: false }
     }
 
-    /// The same, for a path that is removed or moved.
+    /// A resolved path with all its names, as one that is removed or moved.
     pub fn displaced(&self, resolved: Resolved) -> Place {
         Place { displaced: true, ..self.place(resolved) }
     }
 
+    /// A path that is already resolved, with all its names.
     pub fn place_at(&self, path: &str) -> Place {
         self.place(Resolved { path: path.into(), aliases: Vec::new() })
     }

@@ -1,111 +1,136 @@
 //! A project's configuration, joined with the user's. It is read afresh for each step, so edits count at once.
 
-mod guidance;
+mod reader;
+pub(crate) mod rules;
 pub(crate) mod settings;
 pub(crate) mod trust;
+mod unknown_keys;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
-use codedrop_policy::{CONFIG_FOLDERS, Mode, Origin, Rule, Verdict};
-use settings::{PermissionSettings, RunSettings, Settings};
+use codedrop_policy::{Mode, Origin, Verdict};
+use reader::{SettingsFile, TypedRule};
+use rules::RuleReview;
+use settings::RunSettings;
 
-use crate::SavedProject;
-use crate::{Trust, TrustState};
+use crate::text_file::places_of;
+use crate::{ConfigWarning, ConfiguredRule, Confirmations, SavedProject, Trust, TrustState};
 
 const SETTINGS: &str = "settings.json";
+/// More than this are not read by anyone.
+const MAX_REPORTED: usize = 20;
 
-#[derive(Debug, Clone)]
-pub struct ConfiguredRule {
-    pub verdict: Verdict,
-    pub rule: Rule,
-    pub origin: Origin,
-    /// Its row, if the user saved it.
-    pub id: Option<i64>,
-    pub active: bool,
-}
-
+/// The settings that count in one project.
 #[derive(Debug, Clone)]
 pub struct Config {
     pub mode: (Mode, Origin),
     pub rules: Vec<ConfiguredRule>,
     pub run: RunSettings,
     pub trust: Trust,
+    /// The mistakes that stop the project, each as `file:line: cause`.
     pub problems: Vec<String>,
+    /// What is amiss in the settings and the rules, and stops nothing.
+    pub warnings: Vec<ConfigWarning>,
 }
 
-/// The project-relative paths at which a configuration file exists, the one in use first.
-pub(crate) fn places_of(root: &Path, file: &str) -> impl Iterator<Item = (String, PathBuf)> {
-    let places = CONFIG_FOLDERS.iter().map(move |folder| (format!("{folder}/{file}"), root.join(folder).join(file)));
-    places.filter(|(_, path)| !matches!(path.symlink_metadata(), Err(error) if matches!(error.kind(), std::io::ErrorKind::NotFound | std::io::ErrorKind::NotADirectory)))
+/// What is amiss in some settings.
+#[derive(Debug, Default)]
+struct Report {
+    problems: Vec<String>,
+    warnings: Vec<ConfigWarning>,
+}
+
+impl Report {
+    fn stop(&mut self, problem: String) {
+        if self.problems.len() < MAX_REPORTED {
+            self.problems.push(problem);
+        }
+    }
+
+    fn warn(&mut self, warning: ConfigWarning) {
+        if self.warnings.len() < MAX_REPORTED {
+            self.warnings.push(warning);
+        }
+    }
 }
 
 impl Config {
-    /// `trusted` is the word of a command-line flag.
-    pub fn load(project: &SavedProject, config_dir: &Path, trusted: bool) -> Self {
-        let mut problems = Vec::new();
-        let mut read = |path: &Path, name: &str| {
-            Settings::read(path, name).map_err(|problem| problems.push(problem)).ok().flatten().unwrap_or_default()
-        };
-        let user_path = config_dir.join(SETTINGS).display().to_string();
-        let user = read(Path::new(&user_path), &user_path);
-        let files: Vec<_> = places_of(&project.root, SETTINGS).map(|(name, path)| (read(&path, &name), name)).collect();
-        let mut files = files.into_iter();
-        let (own, own_path) = files.next().unwrap_or_default();
-
-        let user_origin = Origin::UserFile { path: user_path };
-        let general =
-            user.permissions.default_mode.map_or((Mode::Default, Origin::BuiltIn), |mode| (mode, user_origin.clone()));
-        let trust = trust::assess(project, &own, &own_path, trusted);
+    /// Reads the user's settings and the project's. `other_rules` are those that stand in no file.
+    pub(crate) fn load(
+        project: &SavedProject,
+        config_dir: &Path,
+        trusted_by_flag: bool,
+        other_rules: Vec<ConfiguredRule>,
+        confirmations: &Confirmations,
+    ) -> Self {
+        let user = read_user_file(config_dir);
+        let mut files = places_of(&project.root, SETTINGS).map(|(name, path)| SettingsFile::read(&path, name));
+        let own = files.next().unwrap_or_default();
+        let trust = trust::assess(project, &own, trusted_by_flag);
         let trusted = trust.state == TrustState::Trusted;
-        let origin = Origin::ProjectFile { path: own_path };
-        let own_mode =
-            own.permissions.default_mode.filter(|mode| trusted || *mode < general.0).map(|mode| (mode, origin.clone()));
 
-        let mut rules: Vec<_> =
-            listed(own.permissions, &origin, trusted).chain(listed(user.permissions, &user_origin, true)).collect();
-        for (shadowed, path) in files {
-            rules.extend(
-                listed(shadowed.permissions, &Origin::ProjectFile { path }, false)
-                    .filter(|rule| rule.verdict == Verdict::Deny),
-            );
+        let user_origin = Origin::UserFile { path: user.name.clone() };
+        let own_origin = Origin::ProjectFile { path: own.name.clone() };
+        let general_mode = user.mode.map_or((Mode::Default, Origin::BuiltIn), |mode| (mode, user_origin.clone()));
+        let own_mode = own.mode.filter(|mode| trusted || *mode < general_mode.0).map(|mode| (mode, own_origin.clone()));
+        let mode = project.mode.map(|mode| (mode, Origin::Saved)).or(own_mode).unwrap_or(general_mode);
+
+        let mut own_run = own.run.clone();
+        if !trusted {
+            own_run.take_trusted_part();
         }
-        let run = if trusted {
-            own.run
-        } else {
-            RunSettings { shell: None, searxng_url: None, language_servers: Default::default(), ..own.run }
-        };
-        let mode = project.mode.map(|mode| (mode, Origin::Saved)).or(own_mode).unwrap_or(general);
-        Self { mode, rules, run: run.over(user.run), trust, problems }
+        let run = own_run.over(user.run.clone());
+
+        let mut config = Self { mode, rules: Vec::new(), run, trust, problems: Vec::new(), warnings: Vec::new() };
+        let review = RuleReview { root: &project.root, confirmations, trusted_by_flag };
+        config.add_file(own, &own_origin, trusted, &review);
+        config.add_file(user, &user_origin, true, &review);
+        for mut shadowed in files {
+            shadowed.rules.retain(|typed| typed.verdict == Verdict::Deny);
+            shadowed.report.warnings.clear();
+            let origin = Origin::ProjectFile { path: shadowed.name.clone() };
+            config.add_file(shadowed, &origin, false, &review);
+        }
+        let mut report = Report::default();
+        config.rules.extend(other_rules.into_iter().map(|rule| review.review(rule, None, &mut report)));
+        config.add_report(report);
+        config
+    }
+
+    fn add_file(&mut self, file: SettingsFile, origin: &Origin, trusted: bool, review: &RuleReview<'_>) {
+        let SettingsFile { mut rules, mut report, .. } = file;
+        rules.sort_by_key(|typed| std::cmp::Reverse(typed.verdict));
+        for TypedRule { verdict, rule, place } in rules {
+            let active = trusted || verdict != Verdict::Allow;
+            let configured = ConfiguredRule { verdict, rule, origin: origin.clone(), id: None, active };
+            self.rules.push(review.review(configured, Some(place), &mut report));
+        }
+        self.add_report(report);
+    }
+
+    fn add_report(&mut self, report: Report) {
+        self.problems.extend(report.problems);
+        self.warnings.extend(report.warnings);
     }
 
     /// What counts where there is no project, and the problems in it.
     pub fn of_user(config_dir: &Path) -> (RunSettings, Vec<String>) {
-        let path = config_dir.join(SETTINGS);
-        match Settings::read(&path, &path.display().to_string()) {
-            Ok(settings) => (settings.unwrap_or_default().run, Vec::new()),
-            Err(problem) => (RunSettings::default(), vec![problem]),
-        }
+        let user = read_user_file(config_dir);
+        (user.run, user.report.problems)
     }
 
     /// The files that ask for something which is ignored for lack of trust.
     pub fn untrusted_files(&self) -> Vec<String> {
+        if self.trust.state == TrustState::Trusted {
+            return Vec::new();
+        }
         let mut files: Vec<_> = self.trust.requests.iter().map(|request| request.file.clone()).collect();
         files.dedup();
-        files.retain(|_| self.trust.state != TrustState::Trusted);
         files
     }
 }
 
-fn listed(permissions: PermissionSettings, origin: &Origin, trusted: bool) -> impl Iterator<Item = ConfiguredRule> {
-    let lists =
-        [(Verdict::Deny, permissions.deny), (Verdict::Ask, permissions.ask), (Verdict::Allow, permissions.allow)];
-    lists.into_iter().flat_map(move |(verdict, rules)| {
-        rules.into_iter().map(move |rule| ConfiguredRule {
-            verdict,
-            rule,
-            origin: origin.clone(),
-            id: None,
-            active: trusted || verdict != Verdict::Allow,
-        })
-    })
+fn read_user_file(config_dir: &Path) -> SettingsFile {
+    let path = config_dir.join(SETTINGS);
+    SettingsFile::read(&path, path.display().to_string())
 }

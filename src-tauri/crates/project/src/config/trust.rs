@@ -1,17 +1,12 @@
 //! What a cloned repository asks for beyond tightening the rules, and whether the user has agreed to just that.
 
-use std::collections::BTreeMap;
-
 use codedrop_files::hash_of;
-use codedrop_policy::Mode;
+use codedrop_policy::{Mode, Verdict};
 use serde::Serialize;
-use serde_json::Value;
 use ts_rs::TS;
 
-use super::places_of;
-use super::settings::{parse_json, read_text};
-use crate::SavedProject;
-use crate::Settings;
+use super::reader::SettingsFile;
+use crate::{SavedProject, mcp_config, read_text};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
 pub struct Trust {
@@ -39,21 +34,15 @@ pub struct TrustRequest {
     pub value: String,
 }
 
-pub(super) fn assess(project: &SavedProject, settings: &Settings, file: &str, by_flag: bool) -> Trust {
-    let request = |key: &str, value: String| TrustRequest { file: file.into(), key: key.into(), value };
-    let mode = settings.permissions.default_mode.filter(|mode| *mode > Mode::Default);
+/// The fingerprint is stored, so the order and the wording of the requests must stay as they are.
+pub(super) fn assess(project: &SavedProject, settings: &SettingsFile, by_flag: bool) -> Trust {
+    let request = |key: &str, value: String| TrustRequest { file: settings.name.clone(), key: key.into(), value };
+    let mode = settings.mode.filter(|mode| *mode > Mode::Default);
+    let allowed = settings.rules.iter().filter(|typed| typed.verdict == Verdict::Allow);
     let mut requests = Vec::from_iter(mode.map(|mode| request("permissions.defaultMode", mode.as_str().into())));
-    requests.extend(settings.permissions.allow.iter().map(|rule| request("permissions.allow", rule.to_string())));
-    requests.extend(settings.run.shell.clone().map(|shell| request("run.shell", shell)));
-    requests.extend(
-        settings
-            .run
-            .language_servers
-            .iter()
-            .map(|(name, server)| request(&format!("run.languageServers.{name}"), server.to_string())),
-    );
-    requests.extend(settings.run.searxng_url.clone().map(|url| request("run.searxngUrl", url)));
-    requests.extend(servers(project));
+    requests.extend(allowed.map(|typed| request("permissions.allow", typed.rule.to_string())));
+    requests.extend(settings.run.clone().take_trusted_part().into_iter().map(|(key, value)| request(&key, value)));
+    requests.extend(mcp_config::trust_requests(&project.root));
     let fingerprint = hash_of(&serde_json::to_vec(&requests).unwrap_or_default());
     // A `.env` is the user's own and changes often, so trust is not tied to it.
     requests.extend(model_variables(project));
@@ -63,26 +52,6 @@ pub(super) fn assess(project: &SavedProject, settings: &Settings, file: &str, by
         _ => TrustState::Trusted,
     };
     Trust { state, requests, fingerprint }
-}
-
-fn servers(project: &SavedProject) -> Vec<TrustRequest> {
-    let files =
-        places_of(&project.root, "mcp.json").take(1).chain([(".mcp.json".to_owned(), project.root.join(".mcp.json"))]);
-    let each = files.filter_map(|(file, path)| {
-        let text = read_text(&path, &file).ok()??;
-        let parsed: BTreeMap<String, Value> = parse_json(&text, &file).ok()?;
-        let servers = parsed.get("mcpServers")?.as_object()?.iter();
-        Some(
-            servers
-                .map(|(name, server)| TrustRequest {
-                    file: file.clone(),
-                    key: format!("mcpServers.{name}"),
-                    value: server.to_string(),
-                })
-                .collect::<Vec<_>>(),
-        )
-    });
-    each.flatten().collect()
 }
 
 fn model_variables(project: &SavedProject) -> Vec<TrustRequest> {

@@ -68,7 +68,8 @@ impl Page {
 fn without_comment(line: &str) -> &str {
     let quoted = ['"', '\''].into_iter().find(|quote| line.starts_with(*quote)).and_then(|quote| line.rfind(quote));
     let starts = |at: &usize| {
-        let (before, after) = (&line[..*at], &line[at + 1..]);
+        let before = &line[..*at];
+        let after = &line[at + 1..];
         let spaced = before.ends_with(' ') && (after.is_empty() || after.starts_with(' '));
         quoted.is_none_or(|end| *at > end)
             && (before.is_empty() || spaced || before.ends_with("  ") || before.ends_with('\t'))

@@ -1,0 +1,37 @@
+//! What the user should know of their configuration, although it stops nothing.
+
+use codedrop_policy::RuleFlaw;
+
+/// Something in the configuration that has no effect, or less than its author may think.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct ConfigWarning {
+    /// As `file:line`. `None` for a rule in the user's data, and where the cause names its own file.
+    pub place: Option<String>,
+    pub cause: WarningCause,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum WarningCause {
+    UnknownKey {
+        key: String,
+        /// The key that was probably meant.
+        nearest: Option<String>,
+    },
+    /// Another agent's mode, in whose place `default` counts.
+    ForeignMode { mode: String },
+    /// A rule that can never match.
+    VoidRule { rule: String, flaw: RuleFlaw },
+    /// A rule for an MCP server that is not defined.
+    UnknownServer { rule: String },
+    /// An `allow` rule that counts only as a regex until the user confirms its plain reading.
+    UnconfirmedRule { rule: String },
+    /// A skill, subagent, command or guidance file that is left out. The problem names the file.
+    UnusableFile { problem: String },
+}
+
+impl ConfigWarning {
+    pub(crate) fn at(place: impl Into<Option<String>>, cause: WarningCause) -> Self {
+        Self { place: place.into(), cause }
+    }
+}
