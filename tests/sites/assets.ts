@@ -2,22 +2,38 @@ import { readFile } from "node:fs/promises";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { generate } from "selfsigned";
+import type { SiteName } from "./protocol";
 
 const here = (path: string) => fileURLToPath(new URL(path, import.meta.url));
 
+/** The editors that only one site has. They are served apart, so that the other pages load quickly. */
+const EDITORS: Partial<Record<SiteName, string>> = { gemini: "client/quill.ts", kimi: "client/lexical.ts" };
+
+async function bundle(entry: string, globalName?: string): Promise<string> {
+  const { outputFiles } = await build({
+    entryPoints: [here(entry)],
+    bundle: true,
+    write: false,
+    globalName,
+    jsx: "automatic",
+    conditions: ["production"],
+    define: { "process.env.NODE_ENV": '"production"' },
+  });
+  return outputFiles[0]?.text ?? "";
+}
+
+export async function editorScript(name: SiteName): Promise<string> {
+  const entry = EDITORS[name];
+  return entry ? bundle(entry, "OWN_EDITOR") : "";
+}
+
 async function make() {
-  const [bundle, style, keys] = await Promise.all([
-    build({
-      entryPoints: [here("client/main.tsx")],
-      bundle: true,
-      write: false,
-      jsx: "automatic",
-      define: { "process.env.NODE_ENV": '"production"' },
-    }),
+  const [script, style, keys] = await Promise.all([
+    bundle("client/main.tsx"),
     readFile(here("client/page.css"), "utf8"),
     generate([{ name: "commonName", value: "stand-in" }], { keyType: "ec", algorithm: "sha256" }),
   ]);
-  return { script: bundle.outputFiles[0]?.text ?? "", style, key: keys.private, cert: keys.cert };
+  return { script, style, key: keys.private, cert: keys.cert };
 }
 
 let made: ReturnType<typeof make> | undefined;

@@ -1,10 +1,12 @@
-import type { Outcome } from "./protocol";
+import type { Outcome, Refusal } from "./protocol";
 
 export interface Answer {
   text?: string;
   thinking?: string;
-  /** With `limit`, the site turns the message down and does not record it. */
-  ending?: Outcome | "limit";
+  /** Qwen shows this beside `text`, and the user must press Prefer 1 or Prefer 2. */
+  rival?: string;
+  /** With a refusal, the site turns the message down and does not record it. */
+  ending?: Outcome | Refusal;
   /** The reply stalls after its text, just before its end, until this settles. */
   hold?: Promise<unknown>;
 }

@@ -12,6 +12,13 @@ export interface EditorProps {
   attributes: Record<string, string>;
 }
 
+/** An editor from a script of its own. It gives the function that empties it. */
+export type Mount = (place: HTMLElement, onDraft: EditorProps["onDraft"]) => () => void;
+
+declare const OWN_EDITOR: { mount: Mount };
+
+const asProps = ({ class: className, ...rest }: EditorProps["attributes"]) => ({ className, ...rest });
+
 const schema = new Schema({
   nodes: {
     doc: { content: "paragraph+" },
@@ -50,7 +57,7 @@ export function Textarea({ draft, onDraft, attributes }: EditorProps) {
   return (
     <div className="editor">
       <textarea
-        className={attributes.class}
+        {...asProps(attributes)}
         aria-label="Message"
         value={draft}
         onChange={({ target }) => onDraft(target.value.slice(0, setup.composerLimit))}
@@ -67,13 +74,17 @@ export function Editable({ draft, onDraft, attributes }: EditorProps) {
   const read = () => [...(box.current?.childNodes ?? [])].map(({ textContent }) => textContent).join("\n");
   return (
     <div className="editor">
-      <div
-        ref={box}
-        contentEditable
-        className={attributes.class}
-        aria-label="Message"
-        onInput={() => onDraft(read())}
-      />
+      <div ref={box} contentEditable {...asProps(attributes)} aria-label="Message" onInput={() => onDraft(read())} />
     </div>
   );
+}
+
+export function OwnEditor({ onDraft }: EditorProps) {
+  const place = useRef<HTMLDivElement>(null);
+  useEffect(() => {
+    const clear = OWN_EDITOR.mount(place.current!, onDraft);
+    addEventListener("stand-in:sent", clear);
+    return () => removeEventListener("stand-in:sent", clear);
+  }, []);
+  return <div ref={place} className="editor" />;
 }

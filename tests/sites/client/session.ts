@@ -1,6 +1,7 @@
 /** The page's state. It takes a stream only as a sign of progress, and draws what the server says the chat holds. */
-import type { Action, Ask, ChatState, Message } from "../protocol";
+import type { Action, ChatState, Message } from "../protocol";
 import { setup, usesXhr } from "./setup";
+import { send } from "./transport";
 
 const POLL_MS = 100;
 
@@ -35,7 +36,7 @@ export async function openChat(): Promise<void> {
   if (usesXhr) request?.abort();
   request = undefined;
   const named = location.pathname.startsWith(setup.chatPath) && location.pathname.slice(setup.chatPath.length);
-  set({ chat: named || crypto.randomUUID(), messages: [], notice: null, writing: false });
+  set({ chat: (setup.sharedId ? "" : named) || crypto.randomUUID(), messages: [], notice: null, writing: false });
   await sync();
   if (session.writing && setup.resumes) void ask("resume");
 }
@@ -57,13 +58,14 @@ async function sync(): Promise<void> {
 }
 
 function showAddress(chat: string): void {
-  if (location.pathname === setup.chatPath + chat) return;
-  history.replaceState(null, "", setup.chatPath + chat);
+  const path = setup.chatPath + (setup.sharedId ?? chat);
+  if (location.pathname === path) return;
+  history.replaceState(null, "", path);
   localStorage.setItem("history", JSON.stringify([...readHistory(), chat]));
   set({ history: readHistory() });
 }
 
-export async function ask(action: Action, prompt?: string): Promise<void> {
+export async function ask(action: Action, prompt?: string, file?: string): Promise<void> {
   const { chat } = session;
   const mine = (request = new AbortController());
   const hopeful: Message[] = prompt ? [{ id: 0, role: "user", text: prompt, thinking: "", state: "complete" }] : [];
@@ -71,10 +73,9 @@ export async function ask(action: Action, prompt?: string): Promise<void> {
   set({ messages: [...session.messages, ...hopeful], notice: null, writing: true });
   if (usesXhr) showAddress(chat);
 
-  const body = JSON.stringify({ chat_session_id: chat, action, prompt, hidden: document.hidden } satisfies Ask);
+  const asked = { chat_session_id: chat, action, prompt, file, replyId: crypto.randomUUID(), hidden: document.hidden };
   const progress = () => void (request === mine && sync());
-  const post = usesXhr ? postWithXhr : postWithFetch;
-  await post(setup.paths[action].replace("CHAT", chat), body, mine.signal, progress).catch(() => undefined);
+  await send(asked, mine.signal, progress).catch(() => undefined);
   if (request !== mine) return;
   request = undefined;
   await sync();
@@ -86,18 +87,7 @@ export async function stop(): Promise<void> {
   await stopping;
 }
 
-async function postWithFetch(url: string, body: string, signal: AbortSignal, progress: () => void): Promise<void> {
-  const response = await fetch(url, { method: "POST", body, signal });
-  await response.body?.pipeTo(new WritableStream({ write: progress }));
-}
-
-function postWithXhr(url: string, body: string, signal: AbortSignal, progress: () => void): Promise<void> {
-  return new Promise((resolve) => {
-    const xhr = new XMLHttpRequest();
-    xhr.open("POST", url);
-    xhr.onprogress = progress;
-    xhr.onloadend = () => resolve();
-    signal.onabort = () => xhr.abort();
-    xhr.send(body);
-  });
+export async function choose(candidate: number): Promise<void> {
+  await fetch(`/choose/${session.chat}/${candidate}`);
+  await sync();
 }

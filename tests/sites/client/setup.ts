@@ -4,4 +4,4 @@ import type { PageSetup } from "../protocol";
 declare const SETUP: PageSetup;
 
 export const setup = SETUP;
-export const usesXhr = setup.name.startsWith("deepseek");
+export const usesXhr = /^(deepseek|gemini|aistudio)/.test(setup.name);

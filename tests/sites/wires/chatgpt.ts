@@ -1,4 +1,4 @@
-import { event, tooManyRequests, type Wire } from "./wire";
+import { event, line, type Wire } from "./wire";
 
 const TEXT = "/message/content/parts/0";
 const FINISHES = { complete: "stop", cutOff: "max_tokens", filtered: "content_filter" };
@@ -7,7 +7,7 @@ export const chatgpt: Wire = {
   host: "chatgpt.com",
   chatPath: "/c/",
   path: (action) => `/backend-api/f/conversation${action === "resume" ? "/resume" : ""}`,
-  start(chat, prompt, reply) {
+  start({ ask: { chat_session_id: chat, prompt = "" }, reply }) {
     const slot = (c: number, id: string, role: string, channel: string | null, text: string) => {
       const content = { content_type: "text", parts: [text] };
       const status = channel === "final" ? "in_progress" : "finished_successfully";
@@ -32,7 +32,17 @@ export const chatgpt: Wire = {
     ];
     return `${event({ p: "", o: "patch", v: changes }, "delta")}${event({ type: "message_stream_complete" })}data: [DONE]\n\n`;
   },
-  limit: tooManyRequests,
+};
+
+export const chatgptSignedOut: Wire = {
+  host: "chatgpt.com",
+  chatPath: "/uc/",
+  body: "form",
+  path: () => "/unauth-mweb/conversation/updates",
+  start: ({ reply }) =>
+    line({ type: "content", messageId: `message-${reply.id}`, mode: "replace", markdown: reply.text }),
+  piece: (markdown, { reply }) => line({ type: "content", messageId: `message-${reply.id}`, mode: "append", markdown }),
+  end: (terminalKind) => line({ type: "control", detail: { kind: "terminal-received", terminalKind } }),
 };
 
 export function handoff(topic: string): string {

@@ -13,7 +13,7 @@ export const deepseek: Wire = {
   host: "chat.deepseek.com",
   chatPath: "/a/chat/s/",
   path: (action) => `/api/v0/chat/${ROUTES[action]}`,
-  start: (_chat, _prompt, { id, thinking, text }) =>
+  start: ({ reply: { id, thinking, text } }) =>
     [
       event({ response_message_id: id }, "ready"),
       event({ v: { response: { message_id: id, status: "WIP", fragments: [{ type: "THINK", content: thinking }] } } }),
@@ -27,5 +27,16 @@ export const deepseek: Wire = {
       event({ p: "response/status", o: "SET", v: STATUSES[outcome] }),
       event({}, "finish"),
     ].join(""),
-  limit: { status: 200, body: event({ type: "error", finish_reason: "rate_limit_reached" }, "hint") },
+  refusals: {
+    limit: event({ type: "error", finish_reason: "rate_limit_reached" }, "hint"),
+    ban: JSON.stringify({
+      code: 0,
+      msg: "",
+      data: {
+        biz_code: 5,
+        biz_msg: "user is muted",
+        biz_data: { is_muted: 1, mute_until: Date.UTC(2099, 0, 15) / 1000 },
+      },
+    }),
+  },
 };

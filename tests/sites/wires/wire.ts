@@ -1,20 +1,31 @@
-import type { Action, Message, Outcome } from "../protocol";
+import type { Action, Ask, BodyForm, Channel, Message, Outcome, Refusal } from "../protocol";
 
-/** How one site writes a reply to the network. Each function gives event-stream text. */
+export type Piece = string | Uint8Array;
+
+export interface Exchange {
+  ask: Ask;
+  reply: Message;
+}
+
+/** How one site takes a message, and writes its reply to the network. */
 export interface Wire {
   host: string;
   chatPath: string;
+  body?: BodyForm;
+  channel?: Channel;
   path(action: Action): string;
-  /** Opens the stream, with as much of `reply` as there is. */
-  start(chat: string, prompt: string, reply: Message): string;
-  piece(text: string): string;
-  end(outcome: Exclude<Outcome, "dropped">): string;
-  /** How the site turns a message down when a quota is used up. */
-  limit: { status: number; body: string };
+  /** Opens the stream, with as much of the reply as there is. */
+  start(exchange: Exchange): Piece;
+  piece(text: string, exchange: Exchange): Piece;
+  end(outcome: Exclude<Outcome, "dropped">, exchange: Exchange): Piece;
+  /** The refusals that the site sends with status 200. Any other is a 429. */
+  refusals?: Partial<Record<Refusal, string>>;
 }
 
 export function event(data: unknown, name?: string): string {
   return `${name ? `event: ${name}\n` : ""}data: ${JSON.stringify(data)}\n\n`;
 }
 
-export const tooManyRequests = { status: 429, body: JSON.stringify({ detail: "Too many requests" }) };
+export function line(data: unknown): string {
+  return `${JSON.stringify(data)}\n`;
+}
