@@ -5,7 +5,12 @@ import { closest, matchesOf, outermost } from "./visible";
 
 /** These draw only the lines near the viewport. */
 const EDITORS = '.cm-content, .monaco-editor, [contenteditable="true"], [role="textbox"]';
-const DEFAULT_CODE_BLOCK = "pre, .cm-editor, .monaco-editor";
+/** These are code blocks on every site. */
+const CODE_BLOCKS = "pre, .cm-editor, .monaco-editor";
+/** What holds the code inside a block, the surest first. */
+const CODE_HOLDERS = [".cm-content, .view-lines", "pre code", "pre", "code", '[role="textbox"], [contenteditable]'];
+/** In prose, this line is a sign of a code block in a form that is not known. */
+const CALL_LINE = /^[ \t]*tool[ \t]*[:：][ \t]*\w+[ \t]*$/m;
 const NOT_PROSE = "button, script, style, .sr-only, .katex-mathml";
 const CONTINUE_LABEL = /^(continue( generating)?|继续(生成)?)$/i;
 const LANGUAGE = /^[\w+#.-]+$/;
@@ -32,13 +37,16 @@ export function readReply(reply: HTMLElement, markup: Markup): RenderedReply {
     for (let around = block.parentNode; around && !holders.has(around); around = around.parentNode) holders.add(around);
   }
   const unread = [NOT_PROSE, markup.selectors.thinking].filter(Boolean).join(", ");
+  let hasLooseCall = false;
   const write = (node: Node): string[] => {
     if (node instanceof Text) return [withoutFences(node.data)];
     if (!(node instanceof HTMLElement)) return [];
     const code = codes.get(node);
     if (code) return [fenced(code)];
     if (holders.has(node)) return [...node.childNodes].flatMap(write);
-    return node.matches(unread) ? [] : [withoutFences(linesOf(node, unread))];
+    if (node.matches(unread)) return [];
+    hasLooseCall ||= !node.matches("blockquote") && CALL_LINE.test(linesOf(node, `${unread}, blockquote`));
+    return [withoutFences(linesOf(node, unread))];
   };
   const parts = bodiesOf(reply, markup).flatMap((body) => [...body.childNodes].flatMap(write));
   return {
@@ -46,30 +54,32 @@ export function readReply(reply: HTMLElement, markup: Markup): RenderedReply {
       .map((part) => part.trim())
       .filter(Boolean)
       .join("\n\n"),
-    whole: [...codes.values()].every(({ whole }) => whole),
+    whole: !hasLooseCall && [...codes.values()].every(({ whole }) => whole),
   };
 }
 
 /** The reply's fenced blocks, numbered as the engine numbers them: no thinking and no quotations. */
 export function codeBlocksOf(reply: HTMLElement, markup: Markup): HTMLElement[] {
-  const { codeBlock = DEFAULT_CODE_BLOCK, thinking } = markup.selectors;
+  const { codeBlock, thinking } = markup.selectors;
+  const blocks = [CODE_BLOCKS, codeBlock].filter(Boolean).join(", ");
   const apart = ["blockquote", thinking].filter(Boolean).join(", ");
   return bodiesOf(reply, markup).flatMap((body) =>
-    outermost(body, codeBlock).filter((block) => !body.contains(closest(block, apart) ?? null)),
+    outermost(body, blocks).filter((block) => !body.contains(closest(block, apart) ?? null)),
   );
 }
 
 export function readCode(block: HTMLElement, { selectors, codeSourceAttribute }: Markup): RenderedCode {
-  const drawn = block.querySelector(".cm-content, .view-lines") ?? block.querySelector("pre code") ?? undefined;
-  const code = drawn ?? block.querySelector("pre") ?? block.querySelector("code") ?? block;
+  const code = CODE_HOLDERS.map((selector) => block.querySelector(selector)).find(Boolean) ?? block;
   const language = languageOf(block, code);
   const holder = codeSourceAttribute && atBlock(block, `[${codeSourceAttribute}]`);
   const stated = holder ? holder.getAttribute(codeSourceAttribute) : null;
   let source = stated ?? linesOf(code, selectors.codeHeader);
   // Monaco draws every space as a no-break space.
   if (stated === null && code.matches(".view-lines")) source = source.replaceAll("\u00a0", " ");
+  // Where the code has no element of its own, a header may be mixed in.
+  const isPlain = !atBlock(block, EDITORS) && code.matches("pre, code");
   // Some renderers keep the source's last newline and some drop it; a fence needs exactly one.
-  return { language, source: source.replace(/\n$/, ""), whole: stated !== null || !atBlock(block, EDITORS) };
+  return { language, source: source.replace(/\n$/, ""), whole: stated !== null || isPlain };
 }
 
 /** Sites put a Continue button by a reply that they cut off. */

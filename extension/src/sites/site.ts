@@ -44,7 +44,7 @@ const selectorsSchema = z.strictObject({
   reply: selector("One reply from the model."),
   body: selector("The rendered Markdown inside a reply. Without it, all of the reply is read."),
   thinking: selector("The model's thinking inside a reply, which is never read."),
-  codeBlock: selector("A code block inside a reply. Without it, `pre` and the usual code editors count."),
+  codeBlock: selector("A code block inside a reply, with its header. `pre` and the usual code editors always count."),
   codeHeader: selector("The parts of a code block that are not its code."),
   copy: selector("A reply's Copy button: the first match in or after the reply, outside its code blocks."),
   copyMenu: selector("The button in a reply that opens the menu in which Copy is. `copy` then matches in the page."),

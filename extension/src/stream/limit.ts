@@ -13,7 +13,7 @@ const KINDS: [Limit["kind"], RegExp][] = [
   ["captcha", /captcha|verify (that )?you('| a)re (a )?human|slide to verify|验证码|人机验证|安全验证|滑块/i],
   [
     "ban",
-    /\b(muted|banned|suspended|deactivated)\b|(unusual|suspicious) activity|account.{0,30}\b(blocked|restricted|disabled)|禁言|封禁|封号|[账帐][号户].{0,10}(异常|冻结|停用|受限)/i,
+    /\b(banned|suspended)\b|(unusual|suspicious) activity|\b(account|user|you)\b.{0,30}\b(muted|deactivated|blocked|restricted|disabled)|禁言|封禁|封号|[账帐][号户].{0,10}(异常|冻结|停用|受限)/i,
   ],
   [
     "quota",
