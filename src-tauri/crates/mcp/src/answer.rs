@@ -3,14 +3,15 @@
 use rmcp::model::CallToolResult;
 use serde_json::Value;
 
+/// What a server answered to one call.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Answer {
+pub struct ToolAnswer {
     /// Its content, then its structured content unless that says the same.
     pub text: String,
     pub is_error: bool,
 }
 
-impl From<CallToolResult> for Answer {
+impl From<CallToolResult> for ToolAnswer {
     fn from(result: CallToolResult) -> Self {
         let blocks = result.content.iter().filter_map(|block| serde_json::to_value(block).ok());
         let mut parts: Vec<_> = blocks.map(|block| text_of(&block)).collect();
@@ -59,7 +60,7 @@ mod tests {
             ("Found one.", json!({ "id": 7 }), "Found one.\n{\"id\":7}"),
         ] {
             let result = json!({ "content": [{ "type": "text", "text": text }], "structuredContent": structured });
-            assert_eq!(Answer::from(serde_json::from_value::<CallToolResult>(result).unwrap()).text, expected);
+            assert_eq!(ToolAnswer::from(serde_json::from_value::<CallToolResult>(result).unwrap()).text, expected);
         }
     }
 }

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 /// A schema may refer to itself, so only so many of its parts are looked at for one value.
-const MOST_ALTERNATIVES: usize = 64;
+const MAX_ALTERNATIVES: usize = 64;
 
 /// The arguments under their declared names and in their declared types. All other checks are the server's.
 pub fn fit_arguments(schema: &Value, given: Map<String, Value>) -> Result<Map<String, Value>, String> {
@@ -69,8 +69,9 @@ fn nests(root: &Value, item: &Value) -> bool {
 
 /// `schemas` with all that they refer to or combine.
 fn alternatives<'a>(root: &'a Value, schemas: &[&'a Value]) -> Vec<&'a Value> {
-    let (mut found, mut next) = (schemas.to_vec(), 0);
-    while let Some(&schema) = found.get(next).filter(|_| next < MOST_ALTERNATIVES) {
+    let mut found = schemas.to_vec();
+    let mut next = 0;
+    while let Some(&schema) = found.get(next).filter(|_| next < MAX_ALTERNATIVES) {
         found.extend(schema["$ref"].as_str().and_then(|target| root.pointer(target.strip_prefix('#')?)));
         found.extend(["anyOf", "oneOf", "allOf"].iter().filter_map(|key| schema[key].as_array()).flatten());
         next += 1;

@@ -17,11 +17,11 @@ use serde_json::{Map, Value};
 use tokio::sync::Notify;
 
 use crate::definition::{MOST_SECONDS, Target};
-use crate::stdio::Program;
-use crate::{Answer, Fault, Tool, http, stdio};
+use crate::stdio::ServerProcess;
+use crate::{Fault, Tool, ToolAnswer, http, stdio};
 
-const MOST_PAGES: usize = 200;
-const MOST_TOOLS: usize = 2000;
+const MAX_PAGES: usize = 200;
+const MAX_TOOLS: usize = 2000;
 
 #[derive(Default)]
 struct Listener {
@@ -46,11 +46,11 @@ impl ClientHandler for Listener {
 
 pub(crate) struct Connection {
     service: RunningService<RoleClient, Listener>,
-    program: Option<Arc<Program>>,
+    program: Option<Arc<ServerProcess>>,
 }
 
 /// How a call failed.
-pub(crate) enum Failed {
+pub(crate) enum CallFailure {
     /// The server answered it with an error.
     Refused(Fault),
     Silent(Fault),
@@ -62,7 +62,7 @@ impl Connection {
     /// `started` is told of each program at once, so that its owner can end it whatever happens here.
     ///
     /// `initialize` comes first, because most servers know nothing else and some exit on any other first request.
-    pub async fn open(target: &Target, folder: &Path, started: impl Fn(&Arc<Program>)) -> Result<Self, Fault> {
+    pub async fn open(target: &Target, folder: &Path, started: impl Fn(&Arc<ServerProcess>)) -> Result<Self, Fault> {
         use ClientInitializeError::{JsonRpcError, TransportError};
         let refusal = match Self::attempt(target, folder, &started, ClientLifecycleMode::Initialize).await? {
             Ok(connection) => return Ok(connection),
@@ -77,7 +77,7 @@ impl Connection {
     async fn attempt(
         target: &Target,
         folder: &Path,
-        started: &impl Fn(&Arc<Program>),
+        started: &impl Fn(&Arc<ServerProcess>),
         lifecycle: ClientLifecycleMode,
     ) -> Result<Result<Self, ClientInitializeError>, Fault> {
         let listener = Listener::default();
@@ -96,8 +96,11 @@ impl Connection {
 
     /// Every page of tools, up to a cursor that repeats.
     pub async fn tools(&self) -> Result<Vec<Tool>, Fault> {
-        let (mut tools, mut names, mut cursors, mut cursor) = (Vec::new(), HashSet::new(), HashSet::new(), None);
-        while tools.len() < MOST_TOOLS && cursors.len() < MOST_PAGES {
+        let mut tools = Vec::new();
+        let mut names = HashSet::new();
+        let mut cursors = HashSet::new();
+        let mut cursor = None;
+        while tools.len() < MAX_TOOLS && cursors.len() < MAX_PAGES {
             let page = match self.service.list_tools(Some(PaginatedRequestParams::default().with_cursor(cursor))).await
             {
                 // It has only prompts or resources.
@@ -114,7 +117,7 @@ impl Connection {
                 break;
             }
         }
-        tools.truncate(MOST_TOOLS);
+        tools.truncate(MAX_TOOLS);
         Ok(tools)
     }
 
@@ -132,26 +135,26 @@ impl Connection {
         }
     }
 
-    /// Progress restarts `patience`. Dropping the future tells the server to cancel.
+    /// Progress restarts `timeout`. Dropping the future tells the server to cancel.
     pub async fn call(
         &self,
         tool: String,
         arguments: Map<String, Value>,
-        patience: Duration,
-    ) -> Result<Answer, Failed> {
+        timeout: Duration,
+    ) -> Result<ToolAnswer, CallFailure> {
         let silence = async {
-            while tokio::time::timeout(patience, self.service.service().progress.notified()).await.is_ok() {}
-            patience.as_secs()
+            while tokio::time::timeout(timeout, self.service.service().progress.notified()).await.is_ok() {}
+            timeout.as_secs()
         };
         let silent =
             async { tokio::time::timeout(Duration::from_secs(MOST_SECONDS), silence).await.unwrap_or(MOST_SECONDS) };
         tokio::select! {
             result = self.service.call_tool(CallToolRequestParams::new(tool).with_arguments(arguments)) => match result {
                 Ok(result) => Ok(result.into()),
-                Err(error @ (ServiceError::TransportClosed | ServiceError::TransportSend(_))) => Err(Failed::Lost(error.into())),
-                Err(error) => Err(Failed::Refused(error.into())),
+                Err(error @ (ServiceError::TransportClosed | ServiceError::TransportSend(_))) => Err(CallFailure::Lost(error.into())),
+                Err(error) => Err(CallFailure::Refused(error.into())),
             },
-            seconds = silent => Err(Failed::Silent(Fault::new(format!(
+            seconds = silent => Err(CallFailure::Silent(Fault::new(format!(
                 "did not answer within {seconds} s. `toolTimeout` in mcp.json gives it longer."
             )))),
         }

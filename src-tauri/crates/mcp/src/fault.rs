@@ -6,8 +6,9 @@ use rmcp::ServiceError;
 use rmcp::service::ClientInitializeError;
 use rmcp::transport::streamable_http_client::StreamableHttpError;
 
-const MOST_DETAIL_BYTES: usize = 2048;
+const MAX_DETAIL_BYTES: usize = 2048;
 
+/// Why a server could not start or answer. Its own words are kept apart from ours, so that they can be quoted.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Fault {
     /// Our own words, to follow the server's name: `did not start within 30 s.`
@@ -22,7 +23,7 @@ impl Fault {
     }
 
     pub(crate) fn saying(self, more: &str) -> Self {
-        let more = &more[..more.floor_char_boundary(MOST_DETAIL_BYTES)];
+        let more = &more[..more.floor_char_boundary(MAX_DETAIL_BYTES)];
         Self { detail: format!("{}\n{more}", self.detail).trim().to_owned(), ..self }
     }
 

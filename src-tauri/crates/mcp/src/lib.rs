@@ -22,15 +22,10 @@ mod schema;
 mod server;
 mod stdio;
 
-pub use answer::Answer;
+pub use answer::{ToolAnswer, ToolAnswer as Answer};
 pub use arguments::fit_arguments;
 pub use definition::{Definition, Mistake};
 pub use fault::Fault;
 pub use http::http_client;
 pub use schema::strict_schema;
 pub use server::{Phase, Server, Status, Tool};
-
-/// Nothing that we lock is left half changed by a panic.
-fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}

@@ -23,9 +23,15 @@ fn supply_items(schema: &mut Value) {
         match (keyword.as_str(), value) {
             ("const" | "default" | "enum" | "examples", _) => {}
             ("properties" | "patternProperties" | "$defs" | "definitions", Value::Object(named)) => {
-                named.values_mut().for_each(supply_items)
+                for inner in named.values_mut() {
+                    supply_items(inner);
+                }
             }
-            (_, Value::Array(listed)) => listed.iter_mut().for_each(supply_items),
+            (_, Value::Array(listed)) => {
+                for inner in listed {
+                    supply_items(inner);
+                }
+            }
             (_, inner) => supply_items(inner),
         }
     }

@@ -1,28 +1,25 @@
 //! One of the user's servers, from its first use to its end.
 
 use std::path::PathBuf;
-use std::sync::{Arc, Condvar, LazyLock, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, mpsc};
 use std::time::{Duration, Instant};
 
+use parking_lot::{Condvar, Mutex, MutexGuard};
 use serde_json::{Map, Value};
-use tokio::runtime::{Builder, Runtime};
+use tokio::runtime::Runtime;
 use tokio::task::{AbortHandle, block_in_place};
 
-use crate::connection::{Connection, Failed};
-use crate::stdio::Program;
-use crate::{Answer, Definition, Fault, locked};
+use crate::connection::{CallFailure, Connection};
+use crate::stdio::ServerProcess;
+use crate::{Definition, Fault, ToolAnswer};
 
 /// How often a waiting caller is asked whether it wants to go on.
-const POLL: Duration = Duration::from_millis(50);
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// A server that announces changes without end is asked for its tools no more often than this.
 const RELISTING_PAUSE: Duration = Duration::from_millis(200);
 
-/// It starts with the first server, so a project without one pays nothing.
-static RUNTIME: LazyLock<std::io::Result<Runtime>> =
-    LazyLock::new(|| Builder::new_multi_thread().worker_threads(1).thread_name("mcp").enable_all().build());
-
 fn runtime() -> Result<&'static Runtime, Fault> {
-    RUNTIME.as_ref().map_err(|error| Fault::new(format!("cannot start: {error}.")))
+    codedrop_host::runtime().map_err(|error| Fault::new(format!("cannot start: {error}.")))
 }
 
 /// A tool as its server describes it.
@@ -33,6 +30,7 @@ pub struct Tool {
     pub schema: Value,
 }
 
+/// Where a server is in its life.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub enum Phase {
     #[default]
@@ -53,7 +51,11 @@ pub struct Status {
     pub last_fault: Option<Fault>,
 }
 
-/// Dropping it ends the server's whole process tree.
+/// One of the user's MCP servers.
+///
+/// A background task starts it, lists its tools and follows their changes. Callers are synchronous threads, which wait
+/// for that task a little at a time and may give up. A failure ends one *life* of the server, and the next
+/// [`ready`](Self::ready) begins another. Dropping it ends the server's whole process tree.
 pub struct Server(Arc<Shared>);
 
 struct Shared {
@@ -73,15 +75,21 @@ struct State {
     life: u64,
     started_at: Option<Instant>,
     task: Option<AbortHandle>,
-    program: Option<Arc<Program>>,
+    program: Option<Arc<ServerProcess>>,
     connection: Option<Arc<Connection>>,
 }
 
 impl Server {
     /// Starts nothing yet. `on_change` is called whenever the status has changed.
     pub fn new(definition: Definition, folder: PathBuf, on_change: impl Fn() + Send + Sync + 'static) -> Self {
-        let (state, changed, failing) = Default::default();
-        Self(Arc::new(Shared { definition, folder, state, changed, failing, on_change: Box::new(on_change) }))
+        Self(Arc::new(Shared {
+            definition,
+            folder,
+            state: Mutex::default(),
+            changed: Condvar::new(),
+            failing: Mutex::default(),
+            on_change: Box::new(on_change),
+        }))
     }
 
     pub fn definition(&self) -> &Definition {
@@ -89,7 +97,7 @@ impl Server {
     }
 
     pub fn status(&self) -> Status {
-        locked(&self.0.state).status.clone()
+        self.0.state.lock().status.clone()
     }
 
     /// Starts it in the background, if it has never been started.
@@ -98,35 +106,37 @@ impl Server {
     }
 
     fn start_from(&self, phases: &[Phase]) {
-        let mut state = locked(&self.0.state);
+        let mut state = self.0.state.lock();
         if !phases.contains(&state.status.phase) {
             return;
         }
-        (state.status.phase, state.life, state.started_at) = (Phase::Starting, state.life + 1, Some(Instant::now()));
+        state.status.phase = Phase::Starting;
+        state.life += 1;
+        state.started_at = Some(Instant::now());
         match runtime() {
             Ok(runtime) => state.task = Some(runtime.spawn(self.0.clone().live(state.life)).abort_handle()),
-            Err(fault) => (state.status.phase, state.status.last_fault) = (Phase::Failed, Some(fault)),
+            Err(fault) => state.mark_failed(fault),
         }
         self.0.announce(state);
     }
 
-    /// Its status once it has started, or has been starting for `patience`. Asking again does not wait again.
-    pub fn status_after(&self, patience: Duration) -> Status {
-        let started_at = locked(&self.0.state).started_at;
-        self.wait_while_starting(started_at.map_or(Duration::ZERO, |at| patience.saturating_sub(at.elapsed())))
+    /// Its status once it has started, or has been starting for `timeout`. Asking again does not wait again.
+    pub fn status_after(&self, timeout: Duration) -> Status {
+        let started_at = self.0.state.lock().started_at;
+        self.wait_while_starting(started_at.map_or(Duration::ZERO, |at| timeout.saturating_sub(at.elapsed())))
     }
 
-    fn wait_while_starting(&self, patience: Duration) -> Status {
-        let starting = |state: &mut State| state.status.phase == Phase::Starting;
-        let waited = self.0.changed.wait_timeout_while(locked(&self.0.state), patience, starting);
-        waited.unwrap_or_else(PoisonError::into_inner).0.status.clone()
+    fn wait_while_starting(&self, timeout: Duration) -> Status {
+        let mut state = self.0.state.lock();
+        self.0.changed.wait_while_for(&mut state, |state| state.status.phase == Phase::Starting, timeout);
+        state.status.clone()
     }
 
     /// Its tools once it runs, starting it again if it has failed. Gives up when `stop` says so.
     pub fn ready(&self, stop: impl Fn() -> bool) -> Result<Arc<[Tool]>, Fault> {
         self.start_from(&[Phase::Idle, Phase::Failed]);
         loop {
-            match self.wait_while_starting(POLL) {
+            match self.wait_while_starting(POLL_INTERVAL) {
                 Status { phase: Phase::Running, tools, .. } => return Ok(tools),
                 Status { phase: Phase::Failed, last_fault: Some(fault), .. } => return Err(fault),
                 Status { phase: Phase::Starting, .. } if !stop() => {}
@@ -137,20 +147,27 @@ impl Server {
 
     /// Asks a running server for its tools again, for one that changes them without a word.
     pub fn relist(&self, stop: impl Fn() -> bool) -> Result<Arc<[Tool]>, Fault> {
-        let (shared, (life, connection)) = (self.0.clone(), self.connection()?);
+        let (life, connection) = self.connection()?;
+        let shared = self.0.clone();
         self.wait_for(async move { shared.relist(life, &connection).await }, stop)?;
         Ok(self.status().tools)
     }
 
     /// Calls a tool, once. When `stop` says so, the server is told to cancel.
-    pub fn call(&self, tool: &str, arguments: Map<String, Value>, stop: impl Fn() -> bool) -> Result<Answer, Fault> {
-        let (tool, patience, (life, connection)) =
-            (tool.to_owned(), self.0.definition.tool_timeout, self.connection()?);
-        match self.wait_for(async move { connection.call(tool, arguments, patience).await }, stop)? {
+    pub fn call(
+        &self,
+        tool: &str,
+        arguments: Map<String, Value>,
+        stop: impl Fn() -> bool,
+    ) -> Result<ToolAnswer, Fault> {
+        let (life, connection) = self.connection()?;
+        let tool = tool.to_owned();
+        let timeout = self.0.definition.tool_timeout;
+        match self.wait_for(async move { connection.call(tool, arguments, timeout).await }, stop)? {
             Ok(answer) => Ok(answer),
-            Err(Failed::Refused(fault)) => Err(self.0.masked(fault)),
-            Err(Failed::Lost(fault)) => Err(self.0.fail(life, fault)),
-            Err(Failed::Silent(fault)) => {
+            Err(CallFailure::Refused(fault)) => Err(self.0.masked(fault)),
+            Err(CallFailure::Lost(fault)) => Err(self.0.fail(life, fault)),
+            Err(CallFailure::Silent(fault)) => {
                 let fault = self.0.explained(life, fault);
                 self.0.update(life, |state| state.status.last_fault = Some(fault.clone()));
                 Err(fault)
@@ -159,7 +176,7 @@ impl Server {
     }
 
     fn connection(&self) -> Result<(u64, Arc<Connection>), Fault> {
-        let state = locked(&self.0.state);
+        let state = self.0.state.lock();
         let connection =
             state.connection.clone().ok_or_else(|| state.status.last_fault.clone().unwrap_or_else(stopped))?;
         Ok((state.life, connection))
@@ -173,7 +190,7 @@ impl Server {
         let (sender, receiver) = mpsc::channel();
         let task = runtime()?.spawn(async move { sender.send(work.await).is_ok() });
         loop {
-            match receiver.recv_timeout(POLL) {
+            match receiver.recv_timeout(POLL_INTERVAL) {
                 Ok(done) => return Ok(done),
                 Err(mpsc::RecvTimeoutError::Timeout) if !stop() && self.status().phase != Phase::Closed => {}
                 Err(_) => {
@@ -186,12 +203,15 @@ impl Server {
 
     /// Ends it for good. When this returns, its processes are gone.
     pub fn close(&self) {
-        let mut state = locked(&self.0.state);
-        let (was, program) = (std::mem::replace(&mut state.status.phase, Phase::Closed), state.disconnect());
+        let mut state = self.0.state.lock();
+        let was = std::mem::replace(&mut state.status.phase, Phase::Closed);
+        let program = state.disconnect();
         if !matches!(was, Phase::Idle | Phase::Closed) {
             self.0.announce(state);
         }
-        program.iter().for_each(|program| program.end());
+        if let Some(program) = program {
+            program.end();
+        }
     }
 }
 
@@ -206,10 +226,19 @@ fn stopped() -> Fault {
 }
 
 impl State {
+    fn mark_failed(&mut self, fault: Fault) {
+        self.status.phase = Phase::Failed;
+        self.status.last_fault = Some(fault);
+    }
+
     /// Gives the program that is left to end.
-    fn disconnect(&mut self) -> Option<Arc<Program>> {
-        self.task.take().iter().for_each(AbortHandle::abort);
-        self.connection.take().iter().for_each(|connection| connection.close());
+    fn disconnect(&mut self) -> Option<Arc<ServerProcess>> {
+        if let Some(task) = self.task.take() {
+            task.abort();
+        }
+        if let Some(connection) = self.connection.take() {
+            connection.close();
+        }
         self.program.take()
     }
 }
@@ -218,7 +247,8 @@ impl Shared {
     async fn live(self: Arc<Self>, life: u64) {
         let Definition { target, start_timeout, .. } = &self.definition;
         let starting = async {
-            let started = |program: &Arc<Program>| self.update(life, |state| state.program = Some(program.clone()));
+            let started =
+                |program: &Arc<ServerProcess>| self.update(life, |state| state.program = Some(program.clone()));
             let connection = Connection::open(target, &self.folder, started).await?;
             Ok((connection.tools().await?, Arc::new(connection)))
         };
@@ -229,7 +259,8 @@ impl Shared {
         let fault = match tokio::time::timeout(*start_timeout, starting).await.unwrap_or_else(late) {
             Ok((tools, connection)) => {
                 self.update(life, |state| {
-                    (state.status.phase, state.status.tools) = (Phase::Running, tools.into());
+                    state.status.phase = Phase::Running;
+                    state.status.tools = tools.into();
                     state.connection = Some(connection.clone());
                 });
                 while connection.tools_changed().await {
@@ -251,21 +282,23 @@ impl Shared {
 
     /// Ends this life of the server, and gives the first fault that was found in it.
     fn fail(&self, life: u64, fault: Fault) -> Fault {
-        let _first = locked(&self.failing);
+        let _first = self.failing.lock();
         let fault = self.explained(life, fault);
         // Before anybody hears of the failure, because CodeDrop may then exit.
-        self.program(life).iter().for_each(|program| program.end());
+        if let Some(program) = self.program(life) {
+            program.end();
+        }
         self.update(life, |state| {
-            (state.status.phase, state.status.last_fault) = (Phase::Failed, Some(fault.clone()));
+            state.mark_failed(fault.clone());
             // It is not closed: an answer that came just before the end may still be on its way to its caller.
             state.connection = None;
             state.disconnect();
         });
-        locked(&self.state).status.last_fault.clone().unwrap_or(fault)
+        self.state.lock().status.last_fault.clone().unwrap_or(fault)
     }
 
-    fn program(&self, life: u64) -> Option<Arc<Program>> {
-        let state = locked(&self.state);
+    fn program(&self, life: u64) -> Option<Arc<ServerProcess>> {
+        let state = self.state.lock();
         state.program.clone().filter(|_| state.life == life)
     }
 
@@ -282,7 +315,7 @@ impl Shared {
 
     /// Changes the state, unless that life is over.
     fn update(&self, life: u64, change: impl FnOnce(&mut State)) {
-        let mut state = locked(&self.state);
+        let mut state = self.state.lock();
         if state.life == life && matches!(state.status.phase, Phase::Starting | Phase::Running) {
             change(&mut state);
             self.announce(state);

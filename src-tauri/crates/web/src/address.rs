@@ -3,25 +3,26 @@
 use std::io;
 use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
+use ipnet::Ipv4Net;
 use url::{Host, Url};
 
 use crate::Error;
 
-const MOST_URL_BYTES: usize = 8 * 1024;
+const MAX_URL_BYTES: usize = 8 * 1024;
 /// Fake-IP proxies answer every name from here.
-const FAKE_IPS: (Ipv4Addr, u32) = (Ipv4Addr::new(198, 18, 0, 0), 15);
-const PRIVATE: [(Ipv4Addr, u32); 11] = [
-    (Ipv4Addr::new(0, 0, 0, 0), 8),
-    (Ipv4Addr::new(10, 0, 0, 0), 8),
-    (Ipv4Addr::new(100, 64, 0, 0), 10),
-    (Ipv4Addr::new(127, 0, 0, 0), 8),
+const FAKE_IPS: Ipv4Net = Ipv4Net::new_assert(Ipv4Addr::new(198, 18, 0, 0), 15);
+const PRIVATE: [Ipv4Net; 11] = [
+    Ipv4Net::new_assert(Ipv4Addr::new(0, 0, 0, 0), 8),
+    Ipv4Net::new_assert(Ipv4Addr::new(10, 0, 0, 0), 8),
+    Ipv4Net::new_assert(Ipv4Addr::new(100, 64, 0, 0), 10),
+    Ipv4Net::new_assert(Ipv4Addr::new(127, 0, 0, 0), 8),
     // Azure's host agent.
-    (Ipv4Addr::new(168, 63, 129, 16), 32),
-    (Ipv4Addr::new(169, 254, 0, 0), 16),
-    (Ipv4Addr::new(172, 16, 0, 0), 12),
-    (Ipv4Addr::new(192, 0, 0, 0), 24),
-    (Ipv4Addr::new(192, 168, 0, 0), 16),
-    (Ipv4Addr::new(224, 0, 0, 0), 3),
+    Ipv4Net::new_assert(Ipv4Addr::new(168, 63, 129, 16), 32),
+    Ipv4Net::new_assert(Ipv4Addr::new(169, 254, 0, 0), 16),
+    Ipv4Net::new_assert(Ipv4Addr::new(172, 16, 0, 0), 12),
+    Ipv4Net::new_assert(Ipv4Addr::new(192, 0, 0, 0), 24),
+    Ipv4Net::new_assert(Ipv4Addr::new(192, 168, 0, 0), 16),
+    Ipv4Net::new_assert(Ipv4Addr::new(224, 0, 0, 0), 3),
     FAKE_IPS,
 ];
 
@@ -56,7 +57,7 @@ pub(crate) fn normal(mut url: Url) -> Result<Url, Error> {
         return refuse("only HTTP and HTTPS are fetched");
     } else if !url.username().is_empty() || url.password().is_some() {
         return refuse("it holds a user name or a password");
-    } else if url.as_str().len() > MOST_URL_BYTES {
+    } else if url.as_str().len() > MAX_URL_BYTES {
         return refuse("it is longer than 8 KB");
     }
     let host = url.host_str().unwrap_or_default().trim_end_matches('.').to_owned();
@@ -90,7 +91,7 @@ pub fn route(url: &Url, proxied: bool, resolver: &Resolver) -> Result<Route, Err
     let name = url.host_str().unwrap_or_default();
     let addresses = resolver(name).unwrap_or_default();
     let is_local = name.rsplit_once('.').is_none_or(|(_, end)| ["internal", "local", "lan", "arpa"].contains(&end));
-    let is_fake = |address: &IpAddr| matches!(address, IpAddr::V4(address) if is_within(*address, FAKE_IPS));
+    let is_fake = |address: &IpAddr| matches!(address, IpAddr::V4(address) if FAKE_IPS.contains(address));
     if addresses.is_empty() && (!proxied || is_local) {
         return Err(Error::UnknownHost(name.into()));
     }
@@ -98,13 +99,9 @@ pub fn route(url: &Url, proxied: bool, resolver: &Resolver) -> Result<Route, Err
     Ok(Route { addresses, private })
 }
 
-fn is_within(address: Ipv4Addr, (network, bits): (Ipv4Addr, u32)) -> bool {
-    (address.to_bits() ^ network.to_bits()) >> (32 - bits) == 0
-}
-
 fn is_private(address: IpAddr) -> bool {
     let address = match address {
-        IpAddr::V4(address) => return PRIVATE.iter().any(|network| is_within(address, *network)),
+        IpAddr::V4(address) => return PRIVATE.iter().any(|network| network.contains(&address)),
         IpAddr::V6(address) => address,
     };
     let carried = |shift: u32| is_private(Ipv4Addr::from_bits((address.to_bits() >> shift) as u32).into());

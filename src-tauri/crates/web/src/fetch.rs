@@ -13,9 +13,9 @@ use url::Url;
 use crate::address::normal;
 use crate::{Error, Resolver, Route, literal_private, route, runtime};
 
-const MOST_REDIRECTS: usize = 8;
-const MOST_BODY_BYTES: usize = 5 << 20;
-const POLL: Duration = Duration::from_millis(50);
+const MAX_REDIRECTS: usize = 8;
+const MAX_BODY_BYTES: usize = 5 << 20;
+const POLL_INTERVAL: Duration = Duration::from_millis(50);
 const USER_AGENT: &str = concat!("Mozilla/5.0 (compatible; CodeDrop/", env!("CARGO_PKG_VERSION"), ")");
 const ACCEPTED: &str = "text/markdown, text/html;q=0.9, application/json;q=0.9, text/*;q=0.8, */*;q=0.5";
 
@@ -26,6 +26,8 @@ pub trait Guard {
     fn is_stopped(&self) -> bool;
 }
 
+/// The way out to the web. It follows redirects itself, so that the guard sees each address, and a test can give it
+/// a resolver and proxies of its own.
 pub struct Network {
     pub resolver: Arc<Resolver>,
     pub proxies: Matcher,
@@ -33,6 +35,7 @@ pub struct Network {
     pub timeout: Duration,
 }
 
+/// The last answer of a fetch, whatever its status.
 #[derive(Debug, Clone)]
 pub struct Response {
     /// After the redirects.
@@ -59,13 +62,18 @@ impl Network {
 
     /// `languages` is the value of `Accept-Language`.
     pub fn get(&self, url: &Url, languages: &'static str, guard: &mut dyn Guard) -> Result<Response, Error> {
-        let (mut url, mut time_left) = (url.clone(), self.timeout);
-        for _ in 0..=MOST_REDIRECTS {
+        let mut url = url.clone();
+        let mut time_left = self.timeout;
+        for _ in 0..=MAX_REDIRECTS {
             let literal = literal_private(&url);
-            guard.admits(&url, literal).then_some(()).ok_or(Error::Refused)?;
+            if !guard.admits(&url, literal) {
+                return Err(Error::Refused);
+            }
             let uri = url.as_str().parse().map_err(|_| Error::Address("it holds characters that it may not".into()))?;
             let proxy = self.proxies.intercept(&uri).filter(|_| !literal.is_some_and(|address| address.is_loopback()));
-            let (resolver, target, proxied) = (self.resolver.clone(), url.clone(), proxy.is_some());
+            let resolver = self.resolver.clone();
+            let target = url.clone();
+            let proxied = proxy.is_some();
             let lookup = runtime()?.spawn_blocking(move || route(&target, proxied, &*resolver));
             let route = self.wait(async { lookup.await.map_err(system)? }, &mut time_left, guard)?;
             if route.private != literal && !guard.admits(&url, route.private) {
@@ -79,7 +87,7 @@ impl Network {
                 }
             };
         }
-        Err(Error::Redirects(MOST_REDIRECTS))
+        Err(Error::Redirects(MAX_REDIRECTS))
     }
 
     fn wait<T: Send + 'static>(
@@ -88,10 +96,11 @@ impl Network {
         time_left: &mut Duration,
         guard: &dyn Guard,
     ) -> Result<T, Error> {
-        let ((sender, receiver), started) = (mpsc::channel(), Instant::now());
+        let (sender, receiver) = mpsc::channel();
+        let started = Instant::now();
         let task = runtime()?.spawn(async move { drop(sender.send(work.await)) });
         let outcome = loop {
-            match receiver.recv_timeout(POLL) {
+            match receiver.recv_timeout(POLL_INTERVAL) {
                 Ok(outcome) => break outcome,
                 Err(RecvTimeoutError::Disconnected) => break Err(system("the request broke off")),
                 Err(_) if guard.is_stopped() => break Err(Error::Stopped),
@@ -111,11 +120,8 @@ fn system(error: impl ToString) -> Error {
 
 /// A client that never looks the name up again, so the address that was checked is the one connected to.
 fn client(url: &Url, route: &Route, proxy: Option<Intercept>) -> reqwest::Result<Client> {
-    // It fails if another part of the program has done it.
-    #[allow(deprecated, reason = "ring is the provider that this workspace builds")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
     let addresses: Vec<_> = route.addresses.iter().map(|address| SocketAddr::new(*address, 0)).collect();
-    let builder = Client::builder().user_agent(USER_AGENT).redirect(redirect::Policy::none()).no_proxy();
+    let builder = codedrop_host::http::client().user_agent(USER_AGENT).redirect(redirect::Policy::none()).no_proxy();
     let builder = builder.resolve_to_addrs(url.host_str().unwrap_or_default(), &addresses);
     let Some(intercept) = proxy else { return builder.build() };
     let proxy = Proxy::all(intercept.uri().to_string())?;
@@ -140,14 +146,15 @@ async fn hop(client: Client, url: Url, languages: &'static str) -> Result<Hop, E
     if let Some(location) = header(LOCATION).filter(|_| response.status().is_redirection()) {
         return Ok(Hop::Redirect(location));
     }
-    let (status, content_type) = (response.status().as_u16(), header(CONTENT_TYPE).unwrap_or_default());
+    let status = response.status().as_u16();
+    let content_type = header(CONTENT_TYPE).unwrap_or_default();
     let mut body = Vec::new();
-    while body.len() <= MOST_BODY_BYTES
+    while body.len() <= MAX_BODY_BYTES
         && let Some(chunk) = response.chunk().await.map_err(unreachable)?
     {
         body.extend_from_slice(&chunk);
     }
-    let cut = body.len() > MOST_BODY_BYTES;
-    body.truncate(MOST_BODY_BYTES);
+    let cut = body.len() > MAX_BODY_BYTES;
+    body.truncate(MAX_BODY_BYTES);
     Ok(Hop::Done(Response { url, status, content_type, body, cut }))
 }

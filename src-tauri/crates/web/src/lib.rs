@@ -17,15 +17,14 @@ mod page;
 mod preview;
 mod search;
 
-use std::sync::LazyLock;
-
 pub use address::{Resolver, Route, literal_private, parse_url, route};
 pub use fetch::{Guard, Network, Response};
 pub use preview::{Preview, Site};
 pub use search::{Hit, Search};
-use tokio::runtime::{Builder, Runtime};
+use tokio::runtime::Runtime;
 pub use url::Url;
 
+/// Why a fetch, a search or a preview failed, in words for a model.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum Error {
     #[error("That address cannot be fetched: {0}. Send one such as https://example.com/page.")]
@@ -54,7 +53,5 @@ pub enum Error {
 }
 
 fn runtime() -> Result<&'static Runtime, Error> {
-    static RUNTIME: LazyLock<std::io::Result<Runtime>> =
-        LazyLock::new(|| Builder::new_multi_thread().worker_threads(1).max_blocking_threads(16).enable_all().build());
-    RUNTIME.as_ref().map_err(|error| Error::System(error.to_string()))
+    codedrop_host::runtime().map_err(|error| Error::System(error.to_string()))
 }

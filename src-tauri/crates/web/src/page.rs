@@ -15,12 +15,12 @@ use url::Url;
 use crate::{Error, Response};
 
 /// Parsing takes quadratic time on some pages.
-const PARSING_PATIENCE: Duration = Duration::from_secs(20);
+const PARSING_TIMEOUT: Duration = Duration::from_secs(20);
 const CHUNK_BYTES: usize = 4096;
 /// The conversion recurses, so deeper elements give only their text.
-const MOST_DEPTH: usize = 80;
+const MAX_DEPTH: usize = 80;
 /// Longer lines are broken, so that paging by lines reaches everything.
-const MOST_LINE_BYTES: usize = 2000;
+const MAX_LINE_BYTES: usize = 2000;
 const NOT_CONTENT: &str = "script, style, template, svg, canvas, iframe, nav, select, body > footer, body > header, \
                            [role=navigation], img[src^='data:'], img:not([alt]), img[alt='']";
 
@@ -38,8 +38,8 @@ impl Response {
             if self.media_type().contains("html") || unlabelled_html { markdown(&text, &self.url)? } else { text };
         let mut lines = String::new();
         for mut line in text.trim_end().lines() {
-            while line.len() > MOST_LINE_BYTES {
-                let (start, rest) = line.split_at(line.floor_char_boundary(MOST_LINE_BYTES));
+            while line.len() > MAX_LINE_BYTES {
+                let (start, rest) = line.split_at(line.floor_char_boundary(MAX_LINE_BYTES));
                 lines.extend([start, "\n"]);
                 line = rest;
             }
@@ -54,7 +54,8 @@ impl Response {
 
     /// By the BOM, the header, the page's own word, and last by guessing.
     pub(crate) fn decoded(&self) -> Result<String, Error> {
-        let (media, start) = (self.media_type(), &self.body[..self.body.len().min(4096)]);
+        let media = self.media_type();
+        let start = &self.body[..self.body.len().min(4096)];
         let named = |text: &[u8]| Encoding::for_label(CHARSET.as_ref()?.captures(text)?.get(1)?.as_bytes());
         let own = || named(start).filter(|_| start.trim_ascii_start().starts_with(b"<")).map(Encoding::output_encoding);
         let text = match named(self.content_type.as_bytes()).or_else(own) {
@@ -78,17 +79,20 @@ impl Response {
 pub(crate) fn parse(mut html: &str) -> Result<Document, Error> {
     let mut options = html5ever::ParseOpts::default();
     options.tree_builder.scripting_enabled = false;
-    let (mut parser, deadline) =
-        (html5ever::parse_document(Document::default(), options), Instant::now() + PARSING_PATIENCE);
+    let mut parser = html5ever::parse_document(Document::default(), options);
+    let deadline = Instant::now() + PARSING_TIMEOUT;
     while !html.is_empty() {
         let (chunk, rest) = html.split_at(html.floor_char_boundary(CHUNK_BYTES));
         parser.process(chunk.into());
-        html = (Instant::now() < deadline).then_some(rest).ok_or(Error::Tangled)?;
+        if Instant::now() >= deadline {
+            return Err(Error::Tangled);
+        }
+        html = rest;
     }
     let document = parser.finish();
     let mut pending = vec![(document.root(), 0)];
     while let Some((node, depth)) = pending.pop() {
-        if depth < MOST_DEPTH {
+        if depth < MAX_DEPTH {
             pending.extend(node.element_children().into_iter().map(|child| (child, depth + 1)));
         } else {
             node.set_text(node.text());

@@ -2,20 +2,21 @@
 
 use std::collections::HashMap;
 use std::net::{Ipv4Addr, TcpListener};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use axum::Router;
 use axum::extract::{Request, State};
 use axum::http::{HeaderValue, Method, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Redirect, Response};
 use codedrop_files::{Kind, Root, Stat, path};
+use parking_lot::Mutex;
 use percent_encoding::percent_decode_str;
 use tokio::sync::watch;
 
 use crate::{Error, runtime};
 
-const MOST_FILE_BYTES: u64 = 100 << 20;
-const MOST_FOLLOWED: usize = 5000;
+const MAX_FILE_BYTES: u64 = 100 << 20;
+const MAX_FOLLOWED: usize = 5000;
 const HEADERS: [(&str, &str); 3] = [
     ("cache-control", "no-store"),
     ("x-content-type-options", "nosniff"),
@@ -32,7 +33,7 @@ pub struct Site {
     pub visible: Box<dyn Fn(&str) -> bool + Send + Sync>,
 }
 
-/// Dropping it stops the server.
+/// A server for one [`Site`]. Dropping it stops the server.
 pub struct Preview {
     port: u16,
     _running: watch::Sender<()>,
@@ -54,7 +55,8 @@ struct Followed {
 
 impl Preview {
     pub fn start(site: Site) -> Result<Self, Error> {
-        let (runtime, (sender, mut running)) = (runtime()?, watch::channel(()));
+        let runtime = runtime()?;
+        let (sender, mut running) = watch::channel(());
         let _entered = runtime.enter();
         let bound = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).and_then(|listener| {
             listener.set_nonblocking(true)?;
@@ -112,8 +114,7 @@ impl Served {
         if stat.is_some_and(|stat| stat.kind == Some(Kind::Folder)) && !wanted.ends_with('/') {
             return Redirect::temporary(&format!("/{}/", uri.path().trim_start_matches('/'))).into_response();
         }
-        let (status, media, mut bytes) = match found.and_then(|path| self.site.root.bytes(&path, MOST_FILE_BYTES).ok())
-        {
+        let (status, media, mut bytes) = match found.and_then(|path| self.site.root.bytes(&path, MAX_FILE_BYTES).ok()) {
             Some(bytes) => (StatusCode::OK, media, bytes),
             None => {
                 (StatusCode::NOT_FOUND, "text/html", b"<p>This file is missing, too large or not served.</p>".into())
@@ -138,23 +139,23 @@ impl Served {
         (!path::beneath(&real, folder)?.split('/').any(is_hidden) && visible(&asked)).then_some(real)
     }
 
-    fn followed(&self) -> MutexGuard<'_, Followed> {
-        self.followed.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn follow(&self, path: &str) -> Option<Stat> {
-        let (stat, mut followed) = (self.site.root.stat(path).ok().flatten(), self.followed());
-        if followed.stats.len() < MOST_FOLLOWED && stat.is_none_or(|stat| stat.kind != Some(Kind::Folder)) {
+        let stat = self.site.root.stat(path).ok().flatten();
+        let mut followed = self.followed.lock();
+        if followed.stats.len() < MAX_FOLLOWED && stat.is_none_or(|stat| stat.kind != Some(Kind::Folder)) {
             followed.stats.entry(path.into()).or_insert(stat);
         }
         stat
     }
 
     fn version(&self) -> u64 {
-        let Followed { stats, version } = &mut *self.followed();
+        let Followed { stats, version } = &mut *self.followed.lock();
         for (path, known) in stats {
             let now = self.site.root.stat(path).ok().flatten();
-            *version += u64::from(std::mem::replace(known, now) != now);
+            if *known != now {
+                *known = now;
+                *version += 1;
+            }
         }
         *version
     }

@@ -9,8 +9,8 @@ use crate::page::{parse, squeezed};
 use crate::{Error, Guard, Network, Response, parse_url};
 
 const BING: &str = "https://www.bing.com/search";
-const MOST_HITS: usize = 10;
-const MOST_CHARS: usize = 400;
+const MAX_HITS: usize = 10;
+const MAX_CHARS: usize = 400;
 
 /// A search engine, with the address of its result page.
 #[derive(Debug, Clone)]
@@ -70,7 +70,7 @@ impl Search {
             }),
             Self::Searxng(_) => searxng(&response),
         };
-        Ok(hits.map_err(Error::Search)?.into_iter().take(MOST_HITS).collect())
+        Ok(hits.map_err(Error::Search)?.into_iter().take(MAX_HITS).collect())
     }
 }
 
@@ -87,7 +87,7 @@ fn market_of(query: &str) -> (&'static str, &'static str) {
 }
 
 fn hit(title: &str, url: &str, snippet: &str) -> Option<Hit> {
-    let short = |text: &str| squeezed(text).chars().take(MOST_CHARS).collect();
+    let short = |text: &str| squeezed(text).chars().take(MAX_CHARS).collect();
     let url = Url::parse(url).ok().filter(|url| ["http", "https"].contains(&url.scheme()))?;
     Some(Hit { title: short(title), url: url.into(), snippet: short(snippet) })
 }
