@@ -108,6 +108,15 @@ pub trait View {
     fn scratch_file(&self) -> Option<String>;
     /// The mistakes in the project's skills, subagents and slash commands.
     fn configuration_problems(&self) -> Vec<String>;
+
+    /// The files that this conversation has staged and not committed. This and the next two serve a command's check.
+    fn staged(&self) -> Vec<String> {
+        Vec::new()
+    }
+    /// Replaces what [`staged`](Self::staged) gives from now on.
+    fn note_staged(&self, _files: Vec<String>) {}
+    /// Adds a sentence to the command's result, if it succeeds.
+    fn remark(&self, _sentence: String) {}
 }
 
 /// Why a call cannot be done, and what to send instead.

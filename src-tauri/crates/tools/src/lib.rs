@@ -30,6 +30,7 @@ use codedrop_policy::Mode;
 use codedrop_protocol::{Arg, ArgKind, Audience, Call, Class, Declaration, Output, Trait};
 pub use command::{Check, Program, Run, Words};
 pub use effect::{Effect, Files, GitCommands, GitLook, Look, Printed, Refusal, Then, View};
+pub use git::ordered;
 pub use read::{project_tree, show_excerpt, show_folder};
 pub use rule_names::known_to_rules;
 

@@ -3,11 +3,11 @@
 use codedrop_files::decode;
 use codedrop_protocol::{CUT_MARK, Output, Rest, one_line};
 
-use super::pathspec;
+use super::{Status, pathspec};
 use crate::command::words;
 use crate::{Planned, Printed, View, Words};
 
-const MOST_BYTES: usize = 50 * 1024;
+const MAX_BYTES: usize = 50 * 1024;
 
 /// The options undo whatever in the user's configuration would change the patch's form, or run a program.
 pub(crate) fn diff_words(against: Option<&str>, path: &str) -> Words {
@@ -43,15 +43,32 @@ impl Patch {
         Ok(patch)
     }
 
+    /// All that differs from the last commit, new files too. `against_head` is git's diff from `HEAD`.
+    pub fn uncommitted(status: &Status, against_head: &Printed, view: &dyn View) -> Planned<Self> {
+        // Before the first commit there is no `HEAD`, and every file is new.
+        let mut patch = if status.has_commit() { Self::new(against_head, view)? } else { Self::default() };
+        for entry in status.entries.iter().filter(|entry| entry.code[0] == b'?' || !status.has_commit()) {
+            if view.exists(&entry.path) && !view.is_folder(&entry.path) {
+                patch.add_new(&entry.path, view);
+            }
+        }
+        Ok(patch)
+    }
+
+    /// Each file's path and its part of the patch.
+    pub fn parts(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.files.iter().map(|(path, part)| (path.as_str(), part.as_str()))
+    }
+
     /// Adds a file that git does not know yet.
-    pub fn add_new(&mut self, path: &str, view: &dyn View) {
+    fn add_new(&mut self, path: &str, view: &dyn View) {
         if !view.shows(path) {
             self.hidden += 1;
             return;
         }
         let name = one_line(path, 500);
         // Past the limit only its name is shown, so it need not be read.
-        let room = self.files.iter().map(|(_, text)| text.len()).sum::<usize>() < 4 * MOST_BYTES;
+        let room = self.files.iter().map(|(_, text)| text.len()).sum::<usize>() < 4 * MAX_BYTES;
         let body = match room.then(|| view.text(path)) {
             Some(Some(text)) => {
                 let lines: String = text.lines().flat_map(|line| ["+", line, "\n"]).collect();
@@ -73,9 +90,10 @@ impl Patch {
 
     /// Whole files while they fit, so that one huge lock file does not crowd out the rest.
     pub fn show(&self) -> Output {
-        let (mut text, mut left_out) = (String::new(), Vec::new());
+        let mut text = String::new();
+        let mut left_out = Vec::new();
         for (path, part) in &self.files {
-            if !part.is_empty() && text.len() + part.len() <= MOST_BYTES {
+            if !part.is_empty() && text.len() + part.len() <= MAX_BYTES {
                 text += part;
             } else {
                 left_out.push(path.as_str());
@@ -85,11 +103,12 @@ impl Patch {
         if let [(_, only)] = &self.files[..]
             && text.is_empty()
         {
-            let start = &only[..only.floor_char_boundary(MOST_BYTES)];
+            let start = &only[..only.floor_char_boundary(MAX_BYTES)];
             text = start[..start.rfind('\n').unwrap_or(start.len())].into();
             notes.push(format!("{CUT_MARK} this file's diff is longer; read the file itself]"));
         } else if !left_out.is_empty() || self.cut {
-            let (names, more) = (one_line(&left_out.join(", "), 800), if self.cut { ", and more" } else { "" });
+            let names = one_line(&left_out.join(", "), 800);
+            let more = if self.cut { ", and more" } else { "" };
             notes.push(format!("{CUT_MARK} use git_diff with `path`, or read_file, for: {names}{more}]"));
         }
         notes.extend((self.hidden > 0).then(|| format!("Files left out as secret or denied: {}.", self.hidden)));
@@ -118,7 +137,8 @@ fn paths_in(head: &str) -> Option<Vec<String>> {
 /// Git puts a name with a quote, a backslash or a control character in C's quotes.
 fn unquoted(name: &str) -> String {
     let Some(inner) = name.strip_prefix('"').and_then(|name| name.strip_suffix('"')) else { return name.into() };
-    let (mut plain, mut chars) = (String::new(), inner.chars());
+    let mut plain = String::new();
+    let mut chars = inner.chars();
     while let Some(c) = chars.next() {
         plain.extend(match (c == '\\').then(|| chars.next()).flatten() {
             None => Some(c),

@@ -1,18 +1,22 @@
 //! The user's own git, with their hooks and identity.
 
+mod commit;
 mod diff;
+pub mod ordered;
 mod status;
 
 use codedrop_files::{decode, path};
 use codedrop_protocol::{Arg, ArgKind, Call, Class, Declaration, Output, Rest, Trait, one_line};
-pub(crate) use diff::{Patch, diff_words};
-pub(crate) use status::{Status, status_words};
+pub(crate) use diff::Patch;
+use diff::diff_words;
+pub(crate) use status::Status;
+use status::status_words;
 
-use crate::command::{LONG_SECONDS, NO_MORE, require, words};
+use crate::command::{NO_MORE, require, words};
 use crate::{Check, Effect, Plan, Planned, Printed, Refusal, Run, Then, Tool, View, Words, folder_arg};
 
-const USUAL_COMMITS: u64 = 20;
-const MOST_COMMITS: u64 = 200;
+const DEFAULT_COMMITS: u64 = 20;
+const MAX_COMMITS: u64 = 200;
 
 pub(crate) fn tools() -> Vec<Tool> {
     let read = |name, about| Declaration::new(name, Class::Read, about);
@@ -44,13 +48,17 @@ pub(crate) fn tools() -> Vec<Tool> {
             )
             .with(Trait::Additive)
             .arg(Arg::required("paths", ArgKind::Paths).also(&["path", "files", "file"])),
-            plan: Plan::Command(git_add),
+            plan: Plan::Command(commit::git_add),
         },
         Tool {
-            declaration: command("git_commit", "Commits what is staged. The user's hooks run.")
-                .with(Trait::Additive)
-                .arg(Arg::required("message", ArgKind::Text).also(&["msg"])),
-            plan: Plan::Command(git_commit),
+            declaration: command(
+                "git_commit",
+                "Commits what is staged, or only the files in `paths`. The user's hooks run.",
+            )
+            .with(Trait::Additive)
+            .arg(Arg::required("message", ArgKind::Text).also(&["msg"]))
+            .arg(Arg::optional("paths", ArgKind::Paths).also(&["path", "files", "file"])),
+            plan: Plan::Command(commit::git_commit),
         },
         Tool {
             declaration: command("git_branch", "Lists the branches, or creates `name`. It does not switch to it.")
@@ -103,6 +111,11 @@ impl Printed {
     }
 }
 
+/// Prints what [`Status::new`] takes, and third what [`Patch::uncommitted`] does.
+pub(crate) fn uncommitted_words() -> Vec<Words> {
+    [status_words(), vec![diff_words(Some("HEAD"), "")]].concat()
+}
+
 /// Prints the project's path within its repository.
 fn prefix_words() -> Words {
     words("git rev-parse --show-prefix", NO_MORE)
@@ -132,7 +145,11 @@ fn reference(name: &str) -> Planned<&str> {
 }
 
 fn git_diff(call: &Call) -> Planned<Effect> {
-    let (staged, typed) = (call.flag("staged"), call.text("path").unwrap_or(".").to_owned());
+    if let Some(form) = call.text(ordered::UNCOMMITTED) {
+        return ordered::plan_uncommitted(form == "patch");
+    }
+    let staged = call.flag("staged");
+    let typed = call.text("path").unwrap_or(".").to_owned();
     let commands = move |view: &dyn View| {
         Ok(vec![prefix_words(), diff_words(staged.then_some("--staged"), &view.resolve(&typed)?)])
     };
@@ -149,7 +166,7 @@ fn git_diff(call: &Call) -> Planned<Effect> {
 }
 
 fn git_log(call: &Call) -> Planned<Effect> {
-    let count = call.integer("count").unwrap_or(USUAL_COMMITS).clamp(1, MOST_COMMITS).to_string();
+    let count = call.integer("count").unwrap_or(DEFAULT_COMMITS).clamp(1, MAX_COMMITS).to_string();
     let typed = call.text("path").unwrap_or(".").to_owned();
     let commands = move |view: &dyn View| {
         let args = ["--format=%h %ad %an: %s%d", "-n", &count, "--ignore-missing", "HEAD", "--"].map(String::from);
@@ -166,73 +183,6 @@ fn git_log(call: &Call) -> Planned<Effect> {
             log => Output::default().quote(log, Rest::Start { advice: "ask for a smaller `count`".into() }),
         })
     })
-}
-
-fn git_add(call: &Call, view: &dyn View) -> Planned<Run> {
-    let typed = call.texts("paths").into_iter().flat_map(|line| parted(view, line));
-    let paths = typed.map(|typed| unfollowed(view, typed)).collect::<Planned<Vec<_>>>()?;
-    let (folders, files): (Vec<_>, Vec<_>) = paths.iter().cloned().partition(|path| view.is_folder(path));
-    let mut withheld: Vec<_> = folders.iter().flat_map(|folder| view.files(folder).withheld).collect();
-    withheld.retain(|path| !files.contains(path));
-    let specs = |paths: &[String], but: &[String]| -> Vec<String> {
-        let excluded = but.iter().map(|path| format!(":(exclude,literal){path}"));
-        paths.iter().map(|path| pathspec(path)).chain(excluded).collect()
-    };
-    let command = words("git add --", specs(&paths, &withheld));
-    let swept = words("git ls-files --modified -z --", specs(&folders, &[&withheld[..], &files].concat()));
-    let check = (!folders.is_empty()).then(|| Check { commands: vec![swept], verify: stages_no_secret });
-    let notes = (!withheld.is_empty()).then(|| format!("Not staged, as secret or denied: {}.", withheld.len()));
-    let hints =
-        &[("did not match any files", "A path is literal, never a pattern or an option. `.` stages everything.")];
-    Ok(Run { reads: files, notes: Vec::from_iter(notes), hints, check, ..run(view, command)? })
-}
-
-/// Git also stages tracked files that a walk of the folder does not meet: ignored ones, and deleted ones.
-fn stages_no_secret(printed: &[Printed], view: &dyn View) -> Planned<()> {
-    if printed[0].names().all(|name| view.shows(&name)) {
-        return Ok(());
-    }
-    Err(Refusal::error(
-        "Nothing was staged: the folder holds a change to a tracked file that is secret or denied. \
-         Name the files to stage, as git_status lists them.",
-    ))
-}
-
-/// Models put several paths on one line. It is parted only if it names nothing as a whole, and each part does.
-fn parted<'a>(view: &dyn View, line: &'a str) -> Vec<&'a str> {
-    let exists = |typed: &str| view.resolve(typed).is_ok_and(|path| view.exists(&path));
-    let parts: Vec<_> = line.split([' ', ',', '，']).filter(|part| !part.is_empty()).collect();
-    if !exists(line) && parts.len() > 1 && parts.iter().all(|part| exists(part)) { parts } else { vec![line] }
-}
-
-/// The resolved path, except that a link stands for itself, as it does for git.
-fn unfollowed(view: &dyn View, typed: &str) -> Planned<String> {
-    let (real, typed) = (view.resolve(typed)?, typed.replace('\\', "/"));
-    let (folder, name) = (view.resolve(path::shown(path::parent(&typed))).ok(), path::name(&typed));
-    let own = folder.filter(|_| !["", ".", ".."].contains(&name)).map(|folder| path::join(&folder, name));
-    Ok(own.filter(|own| view.exists(own) && own.to_lowercase() != real.to_lowercase()).unwrap_or(real))
-}
-
-fn git_commit(call: &Call, view: &dyn View) -> Planned<Run> {
-    let message = call.required("message").replace("\r\n", "\n");
-    if message.trim().is_empty() {
-        return Err(Refusal::error("`message` is empty. Say what the commit does."));
-    }
-    let staged = words("git diff --staged --name-only --no-renames --no-relative -z", NO_MORE);
-    let check = Check { commands: vec![prefix_words(), staged], verify: stays_in_project };
-    // A hook may run the tests, and one that is ended halfway can leave the index stashed.
-    Ok(Run { timeout: Some(LONG_SECONDS), check: Some(check), ..run(view, words("git commit -m", [message.trim()]))? })
-}
-
-/// In a subfolder of a repository, the user may have staged work of their own elsewhere.
-fn stays_in_project(printed: &[Printed], _: &dyn View) -> Planned<()> {
-    let prefix = prefix(&printed[0])?;
-    match printed[1].names().filter(|name| path::beneath(name, &prefix).is_none()).count() {
-        0 => Ok(()),
-        count => Err(Refusal::error(format!(
-            "Nothing was committed: files outside the project are staged too ({count}). Ask the user to commit or unstage them."
-        ))),
-    }
 }
 
 fn git_checkout(call: &Call, view: &dyn View) -> Planned<Run> {

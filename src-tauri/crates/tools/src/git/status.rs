@@ -7,7 +7,7 @@ use super::{prefix, prefix_words};
 use crate::command::{NO_MORE, words};
 use crate::{Planned, Printed, View, Words};
 
-const MOST_LINES: usize = 200;
+const MAX_LINES: usize = 200;
 
 pub(crate) struct Status {
     /// As in `main...origin/main [ahead 1]`.
@@ -55,7 +55,7 @@ impl Status {
         let mut lines: Vec<_> = shown.iter().flat_map(|entry| entry.lines()).collect();
         lines.sort_by_key(|(group, _)| *group);
         let mut text = format!("Branch: {}\n", self.branch);
-        for group in lines[..lines.len().min(MOST_LINES)].chunk_by(|a, b| a.0 == b.0) {
+        for group in lines[..lines.len().min(MAX_LINES)].chunk_by(|a, b| a.0 == b.0) {
             text += ["Conflicts:\n", "Staged:\n", "Not staged:\n", "Untracked:\n"][group[0].0];
             text.extend(group.iter().map(|(_, line)| format!("  {line}\n")));
         }
@@ -63,7 +63,7 @@ impl Status {
         let hidden = self.entries.len() - shown.len();
         let notes = [
             self.entries.is_empty().then(|| "Nothing to commit: the working tree is clean.".into()),
-            (lines.len() > MOST_LINES).then(|| format!("{CUT_MARK} {} more; {advice}]", lines.len() - MOST_LINES)),
+            (lines.len() > MAX_LINES).then(|| format!("{CUT_MARK} {} more; {advice}]", lines.len() - MAX_LINES)),
             (hidden > 0).then(|| format!("Files left out as secret or denied: {hidden}.")),
         ];
         notes
