@@ -10,10 +10,10 @@ use codedrop_protocol::{fenced, one_line};
 use codedrop_words::{phrase, t};
 use serde::Serialize;
 
+use crate::agent_loop::AgentLoop;
 use crate::api::Client;
-use crate::crew::Crew;
-use crate::worker::Worker;
-use crate::{Error, Ledger, Message, Observer, Result, Session, Sessions, Stop, attachments};
+use crate::model_client::ModelClient;
+use crate::{Error, Message, Observer, Result, Session, Sessions, Stop, UsageByModel, attachments};
 
 /// What the user chose for this run, over the settings.
 #[derive(Debug, Clone, Default)]
@@ -39,22 +39,26 @@ pub struct Outcome {
     /// From the history, not from the model's word.
     pub files_modified: Vec<String>,
     pub denied: Vec<Denial>,
-    pub usage: Ledger,
+    pub usage: UsageByModel,
 }
 
 impl From<Result<String>> for Outcome {
     fn from(result: Result<String>) -> Self {
-        Self { result, files_modified: Vec::new(), denied: Vec::new(), usage: Ledger::default() }
+        Self { result, files_modified: Vec::new(), denied: Vec::new(), usage: UsageByModel::default() }
     }
 }
 
+/// An API model at work on one project, in one session at a time.
+///
+/// The session holds the messages, and names the engine's conversation in which the model's calls run. Each request
+/// borrows the agent until it ends, and gives an [`Outcome`] even if it fails, since files may have changed by then.
 pub struct Agent {
     pub(crate) engine: Engine,
     pub(crate) project: String,
     pub(crate) observer: Arc<dyn Observer>,
     choices: Choices,
     /// `None` until a model is set up.
-    crew: Option<Arc<Crew>>,
+    client: Option<Arc<ModelClient>>,
     limits: Limits,
     sessions: Sessions,
     session: Session,
@@ -76,7 +80,7 @@ impl Agent {
             project: project.into(),
             observer,
             choices,
-            crew: None,
+            client: None,
             limits: Limits::default(),
             sessions: Sessions::of(engine, project),
             session: Session::new(open_conversation(engine, project)?)?,
@@ -89,11 +93,18 @@ impl Agent {
     pub fn configure(&mut self) -> Result<()> {
         let access = self.engine.model_access(&self.project)?;
         self.limits = access.limits;
-        self.crew = access.endpoint.zip(self.choices.model.clone().or(access.model)).map(|(endpoint, model)| {
-            let (limits, observer) = (self.limits.clone(), self.observer.clone());
-            Arc::new(Crew { client: Client::new(endpoint), model, limits, observer, spent: Default::default() })
+        self.client = access.endpoint.zip(self.choices.model.clone().or(access.model)).map(|(endpoint, model)| {
+            Arc::new(ModelClient {
+                api: Client::new(endpoint),
+                model,
+                limits: self.limits.clone(),
+                observer: self.observer.clone(),
+                spent: Default::default(),
+            })
         });
-        self.crew.iter().for_each(|crew| self.engine.supply_model(crew.clone()));
+        if let Some(client) = &self.client {
+            self.engine.supply_model(client.clone());
+        }
         Ok(())
     }
 
@@ -105,17 +116,20 @@ impl Agent {
 
     /// The model's name and the client of its server, once it is set up.
     pub fn model(&self) -> Option<(&str, &Client)> {
-        self.crew.as_ref().map(|crew| (crew.model.as_str(), &crew.client))
+        self.client.as_ref().map(|client| (client.model.as_str(), &client.api))
     }
 
+    /// The limits and prices from the settings.
     pub fn limits(&self) -> &Limits {
         &self.limits
     }
 
+    /// The session that it is in.
     pub fn session(&self) -> &Session {
         &self.session
     }
 
+    /// The project's saved sessions.
     pub fn sessions(&self) -> &Sessions {
         &self.sessions
     }
@@ -125,10 +139,12 @@ impl Agent {
         self.session.counted.0
     }
 
+    /// The permission mode of the session's conversation.
     pub fn mode(&self) -> Result<Mode> {
         Ok(self.engine.conversation(&self.session.conversation)?.project.mode)
     }
 
+    /// Leaves the session for an empty one.
     pub fn start_anew(&mut self) -> Result<()> {
         self.session = Session::new(open_conversation(&self.engine, &self.project)?)?;
         Ok(())
@@ -147,7 +163,9 @@ impl Agent {
 
     /// Saves the session, and a copy of it as it is now under `name`. Gives what to resume it by.
     pub fn save(&mut self, name: Option<&str>) -> Result<String> {
-        name.map(|name| self.sessions.save_as(&self.session, name)).transpose()?;
+        if let Some(name) = name {
+            self.sessions.save_as(&self.session, name)?;
+        }
         self.sessions.save(&mut self.session)?;
         Ok(name.or(self.session.listing.name.as_deref()).unwrap_or(&self.session.listing.id).into())
     }
@@ -159,47 +177,51 @@ impl Agent {
 
     /// Works on `request`, in which `@file`, images, skills and the project's commands count. `context` is only text.
     pub fn ask(&mut self, request: &str, context: &str, stop: Stop<'_>) -> Outcome {
-        self.working(stop, |worker| {
-            let message = worker.open(request, context)?;
-            worker.say(message)?;
-            worker.work()
+        self.working(stop, |agent_loop| {
+            let message = agent_loop.open(request, context)?;
+            agent_loop.say(message)?;
+            agent_loop.work()
         })
     }
 
     /// Puts a summary in place of the conversation so far.
     pub fn compact(&mut self, stop: Stop<'_>) -> Outcome {
-        self.working(stop, |worker| {
+        self.working(stop, |agent_loop| {
             let nothing = || Error::Failed(phrase!("compact.nothing"));
-            worker.compact(0)?.then(String::new).ok_or_else(nothing)
+            agent_loop.compact(0)?.then(String::new).ok_or_else(nothing)
         })
     }
 
-    /// Gives `work` a worker in this session, and finds out what came of it.
-    pub(crate) fn working(&mut self, stop: Stop<'_>, work: impl FnOnce(&mut Worker<'_>) -> Result<String>) -> Outcome {
-        let ready = self.crew.clone().ok_or(Error::NoModel).and_then(|crew| {
+    /// Gives `work` a loop in this session, and finds out what came of it.
+    pub(crate) fn working(
+        &mut self,
+        stop: Stop<'_>,
+        work: impl FnOnce(&mut AgentLoop<'_>) -> Result<String>,
+    ) -> Outcome {
+        let ready = self.client.clone().ok_or(Error::NoModel).and_then(|client| {
             let latest = self.engine.changes(&self.project, None, 1)?.first().map_or(0, |change| change.id);
-            Ok((crew, latest, self.instructions()?))
+            Ok((client, latest, self.instructions()?))
         });
-        let (crew, latest, instructions) = match ready {
+        let (client, latest, instructions) = match ready {
             Ok(ready) => ready,
             Err(error) => return Err(error).into(),
         };
-        let mut worker = Worker {
+        let mut agent_loop = AgentLoop {
             engine: &self.engine,
-            crew: &crew,
-            model: &crew.model,
+            client: &client,
+            model: &client.model,
             instructions,
             only: self.choices.tools.as_deref(),
             session: &mut self.session,
             store: Some(&self.sessions),
             denied: Vec::new(),
-            spent: Ledger::default(),
-            tell: &|event| crew.observer.tell(event),
+            spent: UsageByModel::default(),
+            emit: &|event| client.observer.tell(event),
             stop,
         };
-        let result = work(&mut worker);
-        worker.save();
-        let (denied, usage) = (worker.denied, worker.spent);
+        let result = work(&mut agent_loop);
+        agent_loop.save();
+        let AgentLoop { denied, spent: usage, .. } = agent_loop;
         match self.engine.changed_after(&self.session.conversation, latest) {
             Ok(files_modified) => Outcome { result, files_modified, denied, usage },
             Err(error) => Outcome { denied, usage, ..Err(error.into()).into() },
@@ -217,29 +239,28 @@ impl Agent {
     }
 }
 
-impl Worker<'_> {
+impl AgentLoop<'_> {
     /// Records a request of the user's, and gives its text and images as the model is to get them.
     pub fn open(&mut self, request: &str, context: &str) -> Result<(String, Vec<String>)> {
         let conversation = &self.session.conversation;
         let context = if context.trim().is_empty() { String::new() } else { format!("\n\n{}", fenced(context)) };
-        let opened = (
-            self.engine.expand(conversation, request)? + &context,
-            attachments::images(self.engine, conversation, request)?,
-        );
+        let text = self.engine.expand(conversation, request)? + &context;
+        let images = attachments::images(self.engine, conversation, request)?;
         self.engine.follow_up(conversation, request)?;
         self.session.requests.push(request.into());
-        Ok(opened)
+        Ok((text, images))
     }
 
     /// Adds a user's message. News goes here and not in the system prompt, so that the prefix stays as it is.
     pub fn say(&mut self, (text, images): (String, Vec<String>)) -> Result<()> {
         let planning = self.engine.conversation(&self.session.conversation)?.project.mode == Mode::Plan;
         let mut parts = std::mem::take(&mut self.session.notes);
-        match (std::mem::replace(&mut self.session.planning, planning), planning) {
-            (_, true) => parts.push(include_str!("../prompts/plan-on.md").trim().into()),
-            (true, false) => parts.push(include_str!("../prompts/plan-off.md").trim().into()),
-            (false, false) => {}
+        if planning {
+            parts.push(include_str!("../prompts/plan-on.md").trim().into());
+        } else if self.session.planning {
+            parts.push(include_str!("../prompts/plan-off.md").trim().into());
         }
+        self.session.planning = planning;
         parts.push(text);
         self.session.messages.push(Message::User { text: parts.join("\n\n"), images });
         Ok(())

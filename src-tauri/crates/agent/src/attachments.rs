@@ -7,20 +7,20 @@ use codedrop_words::{Phrase, explained, phrase};
 
 use crate::{Error, Result};
 
-const MOST_BYTES: u64 = 5 << 20;
-const MOST_IMAGES: usize = 10;
+const MAX_BYTES: u64 = 5 << 20;
+const MAX_IMAGES: usize = 10;
 const KINDS: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
 /// Each as a `data:` address. They are read under the conversation's rules.
 pub(crate) fn images(engine: &Engine, conversation: &str, request: &str) -> Result<Vec<String>> {
     let paths = paths_in(request);
-    if paths.len() > MOST_IMAGES {
-        return Err(Error::Failed(phrase!("image.too_many", most = MOST_IMAGES, count = paths.len())));
+    if paths.len() > MAX_IMAGES {
+        return Err(Error::Failed(phrase!("image.too_many", most = MAX_IMAGES, count = paths.len())));
     }
     let each = paths.into_iter().map(|path| {
         let refused = |cause: Phrase| Error::Failed(phrase!("image.refused", path, cause));
         let bytes = engine
-            .read_bytes(conversation, path, MOST_BYTES)
+            .read_bytes(conversation, path, MAX_BYTES)
             .map_err(|error| refused(Phrase::new(|| explained(&error))))?;
         let kind = infer::get(&bytes).map(|kind| kind.mime_type()).filter(|kind| KINDS.contains(kind));
         let kind = kind.ok_or_else(|| refused(phrase!("image.unknown_kind")))?;

@@ -1,22 +1,21 @@
 //! Hands a reply's calls to the engine, and gives each its result.
 
 use codedrop_engine::view::{self, CallResult, Status, Turn, TurnState, UndoState};
-use codedrop_protocol::{Declaration, one_line};
+use codedrop_protocol::{Declaration, one_line, without_middle};
 use serde_json::json;
 
+use crate::agent_loop::AgentLoop;
 use crate::api::block_on;
 use crate::message::wire_name;
-use crate::text::cut;
-use crate::worker::Worker;
 use crate::{Denial, Error, Event, Message, Reply, Result, ToolCall};
 
 /// The engine takes this for a faulty call, so the changes around it do not land without it.
 const FAULTY: &str = "{";
 /// Where the engine starts to teach the chat protocol, which a model with real tools must not learn.
 const CHAT_FORM: &str = " The right form is:\n```codedrop";
-const LEAST_RESULT_BYTES: usize = 2000;
+const MIN_RESULT_BYTES: usize = 2000;
 
-impl Worker<'_> {
+impl AgentLoop<'_> {
     pub fn run_calls(&mut self, reply: &Reply, tools: &[Declaration]) -> Result<Vec<Message>> {
         let lines: Vec<_> = reply.calls.iter().map(|call| self.line_for(call, tools)).collect();
         let blocks = lines.iter().map(|line| format!("\n\n```codedrop\n{}\n```", line.as_deref().unwrap_or(FAULTY)));
@@ -27,7 +26,7 @@ impl Worker<'_> {
         let (id, results) = (turn.id.clone(), self.follow(turn, reply, &lines));
         let results = results.inspect_err(|_| drop(self.engine.cancel_turn(&id)))?;
         let share =
-            fair_share(results.iter().map(|result| result.output.len()), self.crew.limits.context_tokens as usize);
+            fair_share(results.iter().map(|result| result.output.len()), self.client.limits.context_tokens as usize);
         let each = reply.calls.iter().enumerate().map(|(index, call)| {
             // A reply with too many calls gets one refusal for them all.
             let result = results.get(index).or(results.first());
@@ -74,7 +73,7 @@ impl Worker<'_> {
                     label.tool = if fault.is_some() { one_line(&call.name, 64) } else { label.tool };
                 }
                 if std::mem::replace(&mut started, index + 1) <= index {
-                    (self.tell)(Event::CallStarted(label.clone()));
+                    (self.emit)(Event::CallStarted(label.clone()));
                 }
                 let Some(mut result) = turn.results.get(index).cloned() else { break };
                 result.output = fault.cloned().unwrap_or_else(|| without_chat_form(&result).to_owned());
@@ -82,18 +81,18 @@ impl Worker<'_> {
                     let (tool, summary) = (label.tool.clone(), label.summary.clone());
                     self.denied.push(Denial { tool, summary, reason: result.output.clone() });
                 }
-                (self.tell)(Event::CallEnded(label, result.clone()));
+                (self.emit)(Event::CallEnded(label, result.clone()));
                 results.push(result);
             }
             if turn.state == TurnState::Done {
-                return self.tell_of_changes(&turn).map(|()| results);
+                return self.emit_changes(&turn).map(|()| results);
             } else if block_on(self.stop, news.recv()).is_err() {
                 self.engine.cancel_turn(&turn.id)?;
             }
         }
     }
 
-    fn tell_of_changes(&self, turn: &Turn) -> Result<()> {
+    fn emit_changes(&self, turn: &Turn) -> Result<()> {
         if turn.undo == UndoState::Available {
             let project = self.engine.project_of(&turn.conversation)?;
             let changes = self.engine.changes(&project, None, turn.calls.len())?;
@@ -102,7 +101,7 @@ impl Worker<'_> {
             let small = own.filter(|change| change.path_count == change.paths.len());
             let parts =
                 small.filter_map(|change| self.engine.change(&project, change.id).ok()).flat_map(|change| change.parts);
-            (self.tell)(Event::Changed(
+            (self.emit)(Event::Changed(
                 parts.filter(|part| part.command.is_none()).flat_map(|part| part.files).collect(),
             ));
         }
@@ -125,7 +124,7 @@ fn without_chat_form(result: &CallResult) -> &str {
 }
 
 fn worded(result: &CallResult, most_bytes: usize) -> String {
-    let output = cut(&result.output, most_bytes, "ask for less at once");
+    let output = without_middle(&result.output, most_bytes, "ask for less at once");
     match result.status {
         Status::Ok if result.partial => format!("ok, in part: {output}"),
         Status::Ok if !output.is_empty() => output,
@@ -140,7 +139,7 @@ fn fair_share(lengths: impl Iterator<Item = usize>, mut room: usize) -> usize {
     for (index, length) in lengths.iter().enumerate() {
         let share = room / (lengths.len() - index);
         if *length > share {
-            return share.max(LEAST_RESULT_BYTES);
+            return share.max(MIN_RESULT_BYTES);
         }
         room -= length;
     }

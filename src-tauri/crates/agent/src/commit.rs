@@ -3,17 +3,17 @@
 use codedrop_engine::view::{Trial, Verdict};
 use codedrop_policy::Place;
 use codedrop_protocol::prompt::fill;
+use codedrop_protocol::without_middle;
 use codedrop_words::{phrase, t};
 
 use crate::git::Git;
-use crate::text::cut;
 use crate::{Agent, Error, Event, Result, Stop};
 
-const MOST_DIFF_BYTES: usize = 48 * 1024;
-const MOST_FILES_DIFFED: usize = 100;
+const MAX_DIFF_BYTES: usize = 48 * 1024;
+const MAX_FILES_DIFFED: usize = 100;
 
 /// A commit that waits for the user's yes. Nothing is staged until then.
-pub struct Proposal {
+pub struct CommitProposal {
     pub message: String,
     /// The files, as `git diff --stat` lists them.
     pub stat: String,
@@ -22,7 +22,7 @@ pub struct Proposal {
 
 impl Agent {
     /// `None` if there is nothing to commit.
-    pub fn propose_commit(&mut self, message: Option<&str>, stop: Stop<'_>) -> Result<Option<Proposal>> {
+    pub fn propose_commit(&mut self, message: Option<&str>, stop: Stop<'_>) -> Result<Option<CommitProposal>> {
         let mut git = self.git(stop)?;
         if !git.is_repository() {
             return Err(Error::Failed(phrase!("commit.no_repository")));
@@ -42,7 +42,7 @@ impl Agent {
             return Ok(None);
         }
         let message = message.map_or_else(|| self.write_message(&git, stop), |message| Ok(message.into()))?;
-        Ok(Some(Proposal { message, stat, tree: git.run(&["write-tree"])? }))
+        Ok(Some(CommitProposal { message, stat, tree: git.run(&["write-tree"])? }))
     }
 
     /// The model sees only the files that it may read without asking, and no secret even in bypass mode.
@@ -52,20 +52,23 @@ impl Agent {
             let decision = self.engine.explain(&self.project, &Trial::Read { path: (*path).into() });
             !Place::at(path).is_secret() && decision.is_ok_and(|decision| decision.verdict == Verdict::Allow)
         };
-        let paths: Vec<_> = names.lines().take(MOST_FILES_DIFFED).filter(readable).collect();
+        let paths: Vec<_> = names.lines().take(MAX_FILES_DIFFED).filter(readable).collect();
         let command =
             ["--literal-pathspecs", "diff", "--cached", "--no-renames", "--no-ext-diff", "--no-textconv", "--"];
         let diff = if paths.is_empty() { String::new() } else { git.run(&[&command[..], &paths].concat())? };
         let log = git.run(&["log", "-8", "--format=%s"]).unwrap_or_default();
         let system = fill(include_str!("../prompts/commit.md"), &[("log", &log)]);
-        let question = format!("{}\n\n{}", paths.join("\n"), cut(&diff, MOST_DIFF_BYTES, "the middle is left out"));
+        let question =
+            format!("{}\n\n{}", paths.join("\n"), without_middle(&diff, MAX_DIFF_BYTES, "the middle is left out"));
         self.observer.tell(Event::Busy(t!("busy.commit_message")));
-        let message = self.working(stop, |worker| worker.crew.consult(worker.model, &system, question, stop)).result?;
+        let message = self
+            .working(stop, |agent_loop| agent_loop.client.consult(agent_loop.model, &system, question, stop))
+            .result?;
         Ok(message.lines().filter(|line| !line.starts_with("```")).collect::<Vec<_>>().join("\n").trim().into())
     }
 
     /// Gives the new commit's id and subject.
-    pub fn commit(&self, proposal: &Proposal, stop: Stop<'_>) -> Result<String> {
+    pub fn commit(&self, proposal: &CommitProposal, stop: Stop<'_>) -> Result<String> {
         let git = self.git(stop)?;
         git.run(&["add", "--all", "--", "."])?;
         if git.run(&["write-tree"])? != proposal.tree {

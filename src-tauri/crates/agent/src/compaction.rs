@@ -1,18 +1,17 @@
 //! Makes room in the context, by putting a summary in place of the older messages.
 
-use codedrop_protocol::one_line;
 use codedrop_protocol::prompt::fill;
+use codedrop_protocol::{one_line, without_middle};
 use codedrop_words::t;
 
-use crate::text::cut;
-use crate::worker::Worker;
+use crate::agent_loop::AgentLoop;
 use crate::{Error, Event, Message, Result};
 
-const MOST_RESULT_BYTES: usize = 2000;
+const MAX_RESULT_BYTES: usize = 2000;
 const LATEST_REQUESTS: usize = 4;
 const TRIES: u32 = 3;
 
-impl Worker<'_> {
+impl AgentLoop<'_> {
     /// The size of the context: the server's count with what came since, unless our own estimate is higher.
     fn used(&self, in_tools: u64) -> u64 {
         let (counted, covered) = self.session.counted;
@@ -22,13 +21,14 @@ impl Worker<'_> {
 
     /// Compacts at four fifths of the context. A try that freed little is not repeated until a tenth more has come.
     pub fn compact_if_full(&mut self, in_tools: u64) -> Result<()> {
-        let (size, used) = (self.crew.limits.context_tokens, self.used(in_tools));
+        let size = self.client.limits.context_tokens;
+        let used = self.used(in_tools);
         if used >= size * 4 / 5 && used >= self.session.floor + size / 10 {
             match self.compact(size / 5) {
                 Ok(false) => return Ok(()),
                 Ok(true) => {}
                 Err(Error::Stopped) => return Err(Error::Stopped),
-                Err(error) => (self.tell)(Event::Warning(t!("compact.failed", error))),
+                Err(error) => (self.emit)(Event::Warning(t!("compact.failed", error))),
             }
             self.session.floor = self.used(in_tools);
         }
@@ -41,11 +41,12 @@ impl Worker<'_> {
         if split == 0 {
             return Ok(false);
         }
-        (self.tell)(Event::Busy(t!("busy.compacting")));
+        (self.emit)(Event::Busy(t!("busy.compacting")));
         let summary = self.summary(&transcript(&self.session.messages[..split]))?;
-        let (requests, most) = (&self.session.requests, self.crew.limits.context_tokens as usize / 8);
+        let requests = &self.session.requests;
+        let max_bytes = (self.client.limits.context_tokens as usize / 8).max(1000);
         let chosen = requests.iter().enumerate().filter(|(at, _)| *at == 0 || at + LATEST_REQUESTS >= requests.len());
-        let requests: Vec<_> = chosen.map(|(_, request)| cut(request, most.max(1000), "it was longer")).collect();
+        let requests: Vec<_> = chosen.map(|(_, request)| without_middle(request, max_bytes, "it was longer")).collect();
         let changed = one_line(&self.engine.changed_paths(&self.session.conversation)?.join(", "), 4000);
         let values = [
             ("requests", &*requests.join("\n\n---\n\n")),
@@ -57,19 +58,24 @@ impl Worker<'_> {
             text = text + "\n\n" + include_str!("../prompts/plan-on.md");
         }
         self.session.messages.splice(..split, [Message::user(text)]);
-        (self.session.counted, self.session.system) = Default::default();
+        self.session.counted = (0, 0);
+        self.session.system.clear();
         self.save();
-        (self.tell)(Event::Progress(t!("compact.done", count = split)));
+        (self.emit)(Event::Progress(t!("compact.done", count = split)));
         Ok(true)
     }
 
     /// The transcript is halved whenever the model cannot take it.
     fn summary(&self, transcript: &str) -> Result<String> {
-        let (mut most, mut tries) = (transcript.len().min(self.crew.limits.context_tokens as usize * 2), 1);
+        let mut max_bytes = transcript.len().min(self.client.limits.context_tokens as usize * 2);
+        let mut tries = 1;
         loop {
-            let question = cut(transcript, most, "the middle is left out");
-            match self.crew.consult(self.model, include_str!("../prompts/compact.md"), question, self.stop) {
-                Err(Error::Overflow(_)) if tries < TRIES => (most, tries) = (most / 2, tries + 1),
+            let question = without_middle(transcript, max_bytes, "the middle is left out");
+            match self.client.consult(self.model, include_str!("../prompts/compact.md"), question, self.stop) {
+                Err(Error::Overflow(_)) if tries < TRIES => {
+                    max_bytes /= 2;
+                    tries += 1;
+                }
                 summary => return summary,
             }
         }
@@ -79,7 +85,8 @@ impl Worker<'_> {
 /// Where the messages that stay begin. It never parts a call from its result, nor sums up a request not yet answered.
 fn split(messages: &[Message], kept: u64) -> usize {
     let unanswered = usize::from(matches!(messages.last(), Some(Message::User { .. })));
-    let (mut split, mut size) = (messages.len() - unanswered, 0);
+    let mut split = messages.len() - unanswered;
+    let mut size = 0;
     for (at, message) in messages.iter().enumerate().skip(2).rev() {
         size += message.tokens();
         if size > kept {
@@ -92,7 +99,7 @@ fn split(messages: &[Message], kept: u64) -> usize {
 }
 
 fn transcript(messages: &[Message]) -> String {
-    let short = |text: &str| cut(text, MOST_RESULT_BYTES, "shortened");
+    let short = |text: &str| without_middle(text, MAX_RESULT_BYTES, "shortened");
     let each = messages.iter().map(|message| match message {
         Message::User { text, .. } => format!("[user]\n{text}\n"),
         Message::Tool { text, .. } => format!("[result]\n{}\n", short(text)),

@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use codedrop_engine::view::{CallLabel, CallResult, FileDiff};
 
+/// One thing that happened while an agent worked.
 #[derive(Debug, Clone)]
 pub enum Event {
     /// A wait begins, for what these words say.
@@ -32,6 +33,7 @@ pub enum Event {
     Warning(String),
 }
 
+/// Hears an agent's events as they happen. Subagents call it from their own threads, and the work waits for it.
 pub trait Observer: Send + Sync {
     fn tell(&self, event: Event);
 }

@@ -11,7 +11,7 @@ use crate::{Agent, Error, Result, Stop};
 
 /// Hooks and signing may take a while.
 const PATIENCE: Duration = Duration::from_secs(600);
-const MOST_BYTES: usize = 256 * 1024;
+const MAX_BYTES: usize = 256 * 1024;
 
 #[derive(Clone)]
 pub(crate) struct Git<'a> {
@@ -36,7 +36,7 @@ impl Git<'_> {
                 job.stop();
             }
         }
-        let printed = job.page(0, MOST_BYTES).text.trim_end().to_owned();
+        let printed = job.page(0, MAX_BYTES).text.trim_end().to_owned();
         match job.wait() {
             Ending::Exited(0) => Ok(printed),
             Ending::Stopped => Err(Error::Stopped),

@@ -1,19 +1,18 @@
 //! Goal mode: rounds of work, each checked by a verifier that has seen none of it.
 
 use codedrop_engine::view::{self, Mode, Trial};
-use codedrop_protocol::fenced;
 use codedrop_protocol::prompt::fill;
+use codedrop_protocol::{fenced, without_middle};
 use codedrop_words::{phrase, t, why};
 use serde::Deserialize;
 
-use crate::crew::Role;
+use crate::agent_loop::AgentLoop;
 use crate::git::Git;
-use crate::text::cut;
-use crate::worker::Worker;
+use crate::model_client::Role;
 use crate::{Agent, Error, Event, Outcome, Result, Stop};
 
 const PROGRESS_FILES: [&str; 3] = ["goal.md", "plan.md", "todo.md"];
-const MOST_FILE_BYTES: usize = 8 * 1024;
+const MAX_FILE_BYTES: usize = 8 * 1024;
 const VERIFIER: Role<'static> =
     Role { name: "verifier", prompt: include_str!("../prompts/verifier.md"), model: None, tools: None };
 
@@ -25,8 +24,13 @@ struct Verdict {
 }
 
 impl Agent {
-    /// Works until the verifier finds `goal` met. Running out of rounds is a failure.
+    /// Another name for [`run_goal`](Self::run_goal).
     pub fn pursue(&mut self, goal: &str, context: &str, stop: Stop<'_>) -> Outcome {
+        self.run_goal(goal, context, stop)
+    }
+
+    /// Works until the verifier finds `goal` met. Running out of rounds is a failure.
+    pub fn run_goal(&mut self, goal: &str, context: &str, stop: Stop<'_>) -> Outcome {
         let git = match (self.mode(), self.git(stop)) {
             (Ok(Mode::Plan), _) => {
                 return Err(Error::Failed(phrase!("goal.planning"))).into();
@@ -35,39 +39,45 @@ impl Agent {
             (_, Ok(git)) => Some(git).filter(Git::is_repository),
         };
         let project = self.project.clone();
-        self.working(stop, |worker| {
-            let ((goal, mut images), rounds) = (worker.open(goal, context)?, worker.crew.limits.goal_rounds);
+        self.working(stop, |agent_loop| {
+            let (goal, mut images) = agent_loop.open(goal, context)?;
+            let rounds = agent_loop.client.limits.goal_rounds;
             let mut feedback = String::new();
             for round in 1..=rounds {
-                (worker.tell)(Event::Progress(t!("goal.round", round, rounds)));
-                let values = [("goal", &*goal), ("files", &worker.progress()), ("feedback", &feedback)];
+                (agent_loop.emit)(Event::Progress(t!("goal.round", round, rounds)));
+                let values = [("goal", &*goal), ("files", &agent_loop.progress()), ("feedback", &feedback)];
                 let brief = if round == 1 { "" } else { include_str!("../prompts/goal-again.md") };
                 let text = fill(&[include_str!("../prompts/goal.md"), brief].join("\n"), &values);
-                worker.say((text, std::mem::take(&mut images)))?;
-                let said = worker.work()?;
-                if let Some(Err(error)) = git.as_ref().map(|git| worker.checkpoint(git, &project, round)) {
-                    (worker.tell)(Event::Warning(t!("goal.uncommitted", error)));
+                agent_loop.say((text, std::mem::take(&mut images)))?;
+                let said = agent_loop.work()?;
+                if let Some(Err(error)) = git.as_ref().map(|git| agent_loop.checkpoint(git, &project, round)) {
+                    (agent_loop.emit)(Event::Warning(t!("goal.uncommitted", error)));
                 }
-                (worker.tell)(Event::Busy(t!("busy.verifying")));
-                let verdict = verdict_in(&worker.crew.delegate(worker.engine, &project, &VERIFIER, &goal, stop)?);
+                (agent_loop.emit)(Event::Busy(t!("busy.verifying")));
+                let verdict =
+                    verdict_in(&agent_loop.client.delegate(agent_loop.engine, &project, &VERIFIER, &goal, stop)?);
                 if verdict.passed {
-                    (worker.tell)(Event::Progress(t!("goal.met", round, feedback = verdict.feedback)));
+                    (agent_loop.emit)(Event::Progress(t!("goal.met", round, feedback = verdict.feedback)));
                     return Ok(said);
                 }
                 feedback = verdict.feedback;
-                (worker.tell)(Event::Warning(t!("goal.not_yet", feedback)));
+                (agent_loop.emit)(Event::Warning(t!("goal.not_yet", feedback)));
             }
             Err(Error::Failed(phrase!("goal.unmet", rounds, feedback)))
         })
     }
 }
 
-impl Worker<'_> {
+impl AgentLoop<'_> {
     /// The progress files as they are on the disk.
     fn progress(&self) -> String {
         let each = PROGRESS_FILES.map(|file| match self.engine.read_bytes(&self.session.conversation, file, 1 << 20) {
             Ok(bytes) => {
-                let text = cut(&codedrop_engine::decode(&bytes, None), MOST_FILE_BYTES, "read the file for the rest");
+                let text = without_middle(
+                    &codedrop_engine::decode(&bytes, None),
+                    MAX_FILE_BYTES,
+                    "read the file for the rest",
+                );
                 format!("{file}:\n{}", fenced(&text))
             }
             Err(error) => format!("{file}: {error}"),
@@ -103,7 +113,10 @@ fn verdict_in(text: &str) -> Verdict {
     let verdicts = objects.filter_map(|object| object.into_iter::<Verdict>().next()?.ok());
     verdicts.reduce(|first, next| if first.passed { next } else { first }).unwrap_or_else(|| Verdict {
         passed: false,
-        feedback: format!("The verifier's verdict could not be read. It said: {}", cut(text, 2000, "it was longer")),
+        feedback: format!(
+            "The verifier's verdict could not be read. It said: {}",
+            without_middle(text, 2000, "it was longer")
+        ),
     })
 }
 

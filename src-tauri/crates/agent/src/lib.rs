@@ -3,6 +3,7 @@
 //! An [`Agent`] sends its [`Session`] to the model, hands the calls in each reply to the engine, and sends back
 //! the results until a reply has no call. It never touches the project itself, so the engine's rules, approvals
 //! and history hold for it as for a chat. Its methods block; an [`Observer`] hears what happens meanwhile.
+//! [`slash`] takes what a user types, for any front end.
 //!
 //! ```no_run
 //! use codedrop_agent::{Agent, Event};
@@ -16,29 +17,30 @@
 //! ```
 
 mod agent;
+mod agent_loop;
 pub mod api;
 mod attachments;
 mod calls;
 mod commit;
 mod compaction;
-mod crew;
 mod event;
 mod git;
 mod goal;
 mod message;
+mod model_client;
 mod session;
-mod text;
+pub mod slash;
 mod usage;
-mod worker;
+mod written_calls;
 
 use codedrop_words::{Phrase, explained, t};
 
 pub use agent::{Agent, Choices, Denial, Outcome};
-pub use commit::Proposal;
+pub use commit::{CommitProposal, CommitProposal as Proposal};
 pub use event::{Event, Observer};
 pub use message::{Message, Reply, ToolCall};
 pub use session::{Listing, Session, Sessions};
-pub use usage::{Ledger, Tokens};
+pub use usage::{Tokens, UsageByModel, UsageByModel as Ledger};
 
 /// Says whether the user wants the work to end. It is asked many times a second.
 pub type Stop<'a> = &'a (dyn Fn() -> bool + Sync);
@@ -71,9 +73,4 @@ impl From<codedrop_engine::view::Error> for Error {
     fn from(error: codedrop_engine::view::Error) -> Self {
         Self::Engine(error)
     }
-}
-
-/// Nothing that we lock is left half changed by a panic.
-fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
 }

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use crate::text::tokens_in;
+use crate::usage::tokens_in;
 
 const TOKENS_IN_AN_IMAGE: u64 = 1200;
 
@@ -82,7 +82,8 @@ pub(crate) fn wire(system: &str, messages: &[Message], server: &str) -> Vec<Valu
 }
 
 fn user(run: &[Message]) -> Value {
-    let (mut texts, mut pictures) = (Vec::new(), Vec::new());
+    let mut texts = Vec::new();
+    let mut pictures = Vec::new();
     for message in run {
         if let Message::User { text, images } = message {
             texts.push(text.as_str());

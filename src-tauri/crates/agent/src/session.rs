@@ -10,7 +10,7 @@ use codedrop_words::{phrase, system_cause, t};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Ledger, Message, Result};
+use crate::{Error, Message, Result, UsageByModel};
 
 /// The format of a session's file. A release reads its own and all earlier ones.
 const VERSION: u32 = 1;
@@ -27,7 +27,7 @@ pub struct Session {
     /// The user's own words, which outlast compaction.
     pub requests: Vec<String>,
     pub messages: Vec<Message>,
-    pub usage: Ledger,
+    pub usage: UsageByModel,
     /// Whether the model was last told that plan mode is on.
     pub(crate) planning: bool,
     /// What the model is to be told with the next request.

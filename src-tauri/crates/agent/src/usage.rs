@@ -8,6 +8,12 @@ use serde_json::Value;
 /// By model, then by kind of token: US dollars for a million.
 type Prices = BTreeMap<String, BTreeMap<String, f64>>;
 
+/// A guess at the tokens in `text`: four ASCII characters make one, and so does any other character.
+pub(crate) fn tokens_in(text: &str) -> u64 {
+    text.chars().map(|c| if c.is_ascii() { 1 } else { 4 }).sum::<u64>().div_ceil(4)
+}
+
+/// What some requests to one model took, as its server counted.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tokens {
     pub input: u64,
@@ -23,11 +29,11 @@ impl Tokens {
     /// One request's, from its `usage` object.
     pub(crate) fn reported(usage: &Value) -> Self {
         let count = |pointer| usage.pointer(pointer).and_then(Value::as_u64).map(|count| count.min(u32::MAX.into()));
-        let (input, cached) =
-            (count("/prompt_tokens"), ["/prompt_tokens_details/cached_tokens", "/prompt_cache_hit_tokens"]);
+        let input = count("/prompt_tokens");
+        let cached = count("/prompt_tokens_details/cached_tokens").or_else(|| count("/prompt_cache_hit_tokens"));
         Self {
             input: input.unwrap_or(0),
-            cached: cached.into_iter().find_map(count).min(input).unwrap_or(0),
+            cached: cached.min(input).unwrap_or(0),
             output: count("/completion_tokens").unwrap_or(0),
             requests: 1,
             uncounted: input.is_none().into(),
@@ -47,7 +53,8 @@ impl Tokens {
     /// In US dollars. `None` if a price or a count is unknown.
     pub fn cost(&self, model: &str, prices: &Prices) -> Option<f64> {
         let price = prices.get(model).filter(|_| self.uncounted == 0)?;
-        let (input, output) = (price.get("input")?, price.get("output")?);
+        let input = price.get("input")?;
+        let output = price.get("output")?;
         let cached = price.get("cachedInput").unwrap_or(input);
         let fresh = self.input.saturating_sub(self.cached);
         Some((fresh as f64 * input + self.cached as f64 * cached + self.output as f64 * output) / 1e6)
@@ -56,16 +63,18 @@ impl Tokens {
 
 /// Tokens by model.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Ledger(pub BTreeMap<String, Tokens>);
+pub struct UsageByModel(pub BTreeMap<String, Tokens>);
 
-impl Ledger {
+impl UsageByModel {
     pub(crate) fn add(&mut self, model: &str, tokens: &Tokens) {
         let entry = self.0.entry(model.into()).or_default();
         *entry = entry.plus(tokens);
     }
 
     pub(crate) fn merge(&mut self, other: &Self) {
-        other.0.iter().for_each(|(model, tokens)| self.add(model, tokens));
+        for (model, tokens) in &other.0 {
+            self.add(model, tokens);
+        }
     }
 
     pub fn total(&self) -> Tokens {

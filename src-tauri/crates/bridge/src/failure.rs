@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use crate::wire::ErrorBody;
 
 /// JSON's escapes can make a reply longer than it is.
-pub(crate) const MOST_BODY_BYTES: usize = 3 * MOST_REPLY_BYTES;
+pub(crate) const MAX_BODY_BYTES: usize = 3 * MOST_REPLY_BYTES;
 
 pub(crate) struct Failure(Error);
 
@@ -72,10 +72,10 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Body<T> {
             .headers()
             .get(header::CONTENT_LENGTH)
             .and_then(|length| length.to_str().ok()?.parse::<usize>().ok());
-        if stated > Some(MOST_BODY_BYTES) {
+        if stated > Some(MAX_BODY_BYTES) {
             return Err(too_large());
         }
-        let bytes = axum::body::to_bytes(request.into_body(), MOST_BODY_BYTES).await.map_err(|_| too_large())?;
+        let bytes = axum::body::to_bytes(request.into_body(), MAX_BODY_BYTES).await.map_err(|_| too_large())?;
         let parsed = serde_json::from_slice(if bytes.is_empty() { b"{}" } else { &bytes });
         parsed.map(Self).map_err(|error| {
             Failure::new(ErrorCode::Invalid, format!("The body is not the JSON that this route takes: {error}."))

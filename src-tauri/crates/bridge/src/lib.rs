@@ -33,7 +33,7 @@ use codedrop_engine::view::{Error, ErrorCode, Preferences};
 use tokio::sync::watch;
 
 /// How long requests that are under way may take once the bridge is switched off.
-const CLOSING_PATIENCE: Duration = Duration::from_secs(2);
+const CLOSING_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Debug, Clone)]
 pub struct Options {
@@ -108,10 +108,17 @@ impl Bridge {
         let advertised = engine.is_attended().then(|| mcp::relay::advertise(&engine, port)).and_then(|notice| {
             notice.inspect_err(|error| tracing::warn!("`codedrop mcp` cannot find this bridge: {error}")).ok()
         });
-        let (pairings, mcp) = Default::default();
-        let shared = Arc::new(Shared { engine, port, token, pairings, mcp, closed: watch::channel(false).0 });
-        let (router, closing) = (routes::router(shared.clone()), shared.clone());
-        let serving = axum::serve(listener, router).with_graceful_shutdown(async move {
+
+        let shared = Arc::new(Shared {
+            engine,
+            port,
+            token,
+            pairings: Default::default(),
+            mcp: Default::default(),
+            closed: watch::Sender::new(false),
+        });
+        let closing = shared.clone();
+        let serving = axum::serve(listener, routes::router(shared.clone())).with_graceful_shutdown(async move {
             closing.until_closed().await;
             drop(advertised);
             closing.mcp.close();
@@ -130,7 +137,7 @@ impl Bridge {
     /// Closes the port, and rejects what is pending.
     pub async fn stop(mut self) {
         self.shared.closed.send_replace(true);
-        if tokio::time::timeout(CLOSING_PATIENCE, &mut self.server).await.is_err() {
+        if tokio::time::timeout(CLOSING_TIMEOUT, &mut self.server).await.is_err() {
             self.server.abort();
         }
         self.shared.engine.withdraw_bridged();

@@ -1,22 +1,23 @@
 //! Lets a browser in, once the user has seen the same short code on both sides.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use axum::Json;
 use axum::extract::State;
 use codedrop_engine::view::{Error, ErrorCode};
 use codedrop_engine::{PairingOutcome, random_id};
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::watch;
 
 use crate::Shared;
 use crate::failure::{Answered, Body, Failure};
-use crate::routes::LONGEST_WAIT;
+use crate::routes::MAX_WAIT;
 use crate::wire::{PairRequest, Pairing, PairingState};
 
 const LIFETIME: Duration = Duration::from_secs(120);
 /// Within one lifetime, so that no program can bury the user in dialogs.
-const MOST_ATTEMPTS: usize = 5;
+const MAX_ATTEMPTS: usize = 5;
 
 #[derive(Default)]
 pub(crate) struct Pairings(Mutex<Vec<Attempt>>);
@@ -29,8 +30,8 @@ struct Attempt {
 
 impl Pairings {
     fn attempts(&self) -> MutexGuard<'_, Vec<Attempt>> {
-        let mut attempts = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        attempts.retain(|attempt| attempt.started.elapsed() < LIFETIME + LONGEST_WAIT);
+        let mut attempts = self.0.lock();
+        attempts.retain(|attempt| attempt.started.elapsed() < LIFETIME + MAX_WAIT);
         attempts
     }
 }
@@ -45,7 +46,7 @@ pub(crate) async fn pair(State(shared): State<Arc<Shared>>, Body(request): Body<
 
 fn begin(shared: &Shared, name: String) -> Result<Pairing, Failure> {
     let mut attempts = shared.pairings.attempts();
-    if attempts.len() >= MOST_ATTEMPTS {
+    if attempts.len() >= MAX_ATTEMPTS {
         return Err(Failure::new(
             ErrorCode::RateLimited,
             "There have been too many attempts to connect. Wait two minutes.",
@@ -54,7 +55,9 @@ fn begin(shared: &Shared, name: String) -> Result<Pairing, Failure> {
     let random = |bytes| random_id(bytes).map_err(Error::from);
     let code = format!("{:06}", u64::from_str_radix(&random(7)?, 16).unwrap_or_default() % 1_000_000);
     let pairing = Pairing { id: random(16)?, code, state: PairingState::Waiting, token: None };
-    let (state, engine, waiting) = (watch::channel(Some(pairing.clone())).0, shared.engine.clone(), pairing.clone());
+    let state = watch::Sender::new(Some(pairing.clone()));
+    let engine = shared.engine.clone();
+    let waiting = pairing.clone();
     attempts.push(Attempt { started: Instant::now(), state: state.clone() });
     let question = engine.ask_to_pair(&name, &pairing.code)?;
     std::thread::spawn(move || {
@@ -79,7 +82,7 @@ async fn collect(shared: &Shared, id: &str) -> Result<Pairing, Failure> {
         |pairing: &Option<Pairing>| pairing.as_ref().is_some_and(|pairing| pairing.state == PairingState::Waiting);
     let mut changes = state.subscribe();
     tokio::select! {
-        _ = tokio::time::timeout(LONGEST_WAIT, changes.wait_for(|pairing| !is_waiting(pairing))) => {}
+        _ = tokio::time::timeout(MAX_WAIT, changes.wait_for(|pairing| !is_waiting(pairing))) => {}
         () = shared.until_closed() => {}
     }
     let mut found = None;

@@ -18,7 +18,7 @@ use crate::wire::{ChatMessage, Courier, FollowUp, Health, ProjectList, TurnList}
 use crate::{Shared, guard, mcp, pairing, versions};
 
 /// An extension's worker can lose a response that takes 30 seconds.
-pub(crate) const LONGEST_WAIT: Duration = Duration::from_secs(20);
+pub(crate) const MAX_WAIT: Duration = Duration::from_secs(20);
 
 type Bridge = State<Arc<Shared>>;
 type Id = Path<String>;
@@ -140,9 +140,10 @@ struct Waiting {
 async fn turn(State(shared): Bridge, Path(id): Id, query: Result<Query<Waiting>, QueryRejection>) -> Answered<Turn> {
     let Query(Waiting { wait, after }) =
         query.map_err(|_| Failure::new(ErrorCode::Invalid, "`wait` and `after` must be numbers."))?;
-    let patience =
-        Duration::try_from_secs_f64(wait.unwrap_or(0.0).clamp(0.0, LONGEST_WAIT.as_secs_f64())).unwrap_or_default();
-    let (deadline, mut events) = (tokio::time::Instant::now() + patience, shared.engine.subscribe());
+    let timeout =
+        Duration::try_from_secs_f64(wait.unwrap_or(0.0).clamp(0.0, MAX_WAIT.as_secs_f64())).unwrap_or_default();
+    let deadline = tokio::time::Instant::now() + timeout;
+    let mut events = shared.engine.subscribe();
     let mut turn = in_turn(&shared, id.clone(), Engine::turn).await?;
     let first = turn.state;
     while after.map_or(turn.state == first && first != TurnState::Done, |after| turn.revision <= after) {

@@ -1,6 +1,7 @@
 //! Answers the engine's questions at the terminal.
 
-use std::io::Write;
+use std::fs::File;
+use std::io::{BufRead, BufReader, IsTerminal, Write};
 use std::sync::mpsc::{Receiver, Sender, channel};
 
 use codedrop_engine::Engine;
@@ -21,8 +22,10 @@ pub fn attend(engine: &Engine) {
     if !engine.is_attended() {
         return;
     }
-    let ((inputs, inbox), mut events) = (channel(), engine.subscribe());
-    let (news, engine) = (inputs.clone(), engine.clone());
+    let (inputs, inbox) = channel();
+    let news = inputs.clone();
+    let mut events = engine.subscribe();
+    let engine = engine.clone();
     std::thread::spawn(move || {
         loop {
             match events.blocking_recv() {
@@ -39,14 +42,16 @@ pub fn attend(engine: &Engine) {
 }
 
 fn converse(engine: &Engine, inputs: &Sender<Input>, inbox: &Receiver<Input>) {
-    let (mut shown, mut reading): (Option<Approval>, bool) = (None, false);
+    let mut shown: Option<Approval> = None;
+    let mut reading = false;
     while let Ok(input) = inbox.recv() {
         if let Input::Line(line) = input {
             reading = false;
             match shown.as_ref().map(|approval| (approval, answer_in(line.as_deref(), &approval.question))) {
                 Some((approval, Some(answer))) => {
-                    let answered = engine.answer(&approval.head.id, approval.head.revision, answer);
-                    answered.unwrap_or_else(|error| eprintln!("{}", explained(&error)));
+                    if let Err(error) = engine.answer(&approval.head.id, approval.head.revision, answer) {
+                        eprintln!("{}", explained(&error));
+                    }
                     shown = None;
                 }
                 Some((approval, None)) => prompt(&approval.question),
@@ -61,13 +66,25 @@ fn converse(engine: &Engine, inputs: &Sender<Input>, inbox: &Receiver<Input>) {
             shown = first.and_then(|head| engine.approval(&head.id).ok()).inspect(show);
         }
         // The terminal is read only while there is a question, so that nothing typed at other times counts as a yes.
-        if shown.is_some() && !std::mem::replace(&mut reading, true) {
+        if shown.is_some() && !reading {
+            reading = true;
             let inputs = inputs.clone();
-            std::thread::spawn(move || {
-                inputs.send(Input::Line(std::io::stdin().lines().next().and_then(Result::ok))).is_ok()
-            });
+            std::thread::spawn(move || inputs.send(Input::Line(typed_line())).is_ok());
         }
     }
+}
+
+/// The keyboard of the terminal that this process runs in, wherever its standard input comes from.
+pub fn terminal() -> std::io::Result<File> {
+    File::open(if cfg!(windows) { "CONIN$" } else { "/dev/tty" })
+}
+
+fn typed_line() -> Option<String> {
+    if std::io::stdin().is_terminal() {
+        return std::io::stdin().lines().next()?.ok();
+    }
+    let line = BufReader::new(terminal().ok()?).split(b'\n').next()?.ok()?;
+    Some(codedrop_engine::decode(&line, None))
 }
 
 fn show(approval: &Approval) {
@@ -99,7 +116,11 @@ fn prompt(question: &Question) {
 /// What was typed before the question was on the screen is no answer to it.
 fn discard_typed() {
     #[cfg(unix)]
-    let _ = rustix::termios::tcflush(std::io::stdin(), rustix::termios::QueueSelector::IFlush);
+    {
+        use rustix::termios::{QueueSelector, tcflush};
+        let _ = tcflush(std::io::stdin(), QueueSelector::IFlush);
+        let _ = terminal().map(|terminal| tcflush(terminal, QueueSelector::IFlush));
+    }
 }
 
 /// `None` if the line is no answer.

@@ -70,6 +70,10 @@ pub enum Command {
     Apply {
         #[arg(help = t!("help.apply.file"))]
         file: Option<PathBuf>,
+        #[arg(long, help = t!("help.apply.new"))]
+        new: bool,
+        #[arg(long, help = t!("help.apply.ask"))]
+        ask: bool,
     },
     #[command(about = t!("help.undo"))]
     Undo(Steps),

@@ -56,7 +56,7 @@ fn main() -> ExitCode {
 fn run(session: &Session, command: Command) -> anyhow::Result<bool> {
     use commands::*;
     match command {
-        Command::Apply { file } => return reply::apply(session, file.as_deref()),
+        Command::Apply { file, new, .. } => return reply::apply(session, file.as_deref(), new),
         Command::Doctor => return doctor::check(session),
         Command::Prompt { text } => reply::prompt(session, &text.join(" ")),
         Command::Undo(steps) => history::undo(session, &steps),

@@ -3,8 +3,7 @@
 use std::io::{IsTerminal, Write};
 
 use codedrop_engine::view::{
-    self, Action, ChangeSummary, Coverage, Ending, FileDiff, Kind, LineKind, Question, RewindPreview, Step, Undiffable,
-    Warning,
+    self, Action, Coverage, Ending, FileDiff, Kind, LineKind, Question, RewindPreview, Step, Undiffable, Warning,
 };
 use codedrop_words::{explained, mode_name, system_cause, t, why};
 
@@ -59,6 +58,18 @@ impl Page {
             &if self.coloured && !style.is_empty() { format!("\x1b[{style}m{text}\x1b[0m\n") } else { text + "\n" };
     }
 
+    fn lines(&mut self, style: &str, lines: impl IntoIterator<Item = String>) {
+        for line in lines {
+            self.line(style, &line);
+        }
+    }
+
+    fn files(&mut self, files: &[FileDiff]) {
+        for file in files {
+            self.file(file);
+        }
+    }
+
     pub fn question(&mut self, question: &Question) {
         match question {
             Question::Step { step } => self.step(step),
@@ -72,17 +83,17 @@ impl Page {
     }
 
     fn step(&mut self, step: &Step) {
-        step.said.lines().for_each(|line| self.line("3", &format!("> {line}")));
-        step.files.iter().for_each(|file| self.file(file));
-        step.reads.iter().for_each(|path| self.line("1", &t!("step.read", path)));
-        step.actions.iter().for_each(|action| self.line("1", &format!("{}: {}", action.tool, action.detail)));
+        self.lines("3", step.said.lines().map(|line| format!("> {line}")));
+        self.files(&step.files);
+        self.lines("1", step.reads.iter().map(|path| t!("step.read", path)));
+        self.lines("1", step.actions.iter().map(|action| format!("{}: {}", action.tool, action.detail)));
         for command in &step.commands {
             let folder = &command.folder;
             self.line(
                 "1",
                 &if command.background { t!("step.run_in_background", folder) } else { t!("step.run", folder) },
             );
-            command.line.lines().for_each(|line| self.line("36", &format!("  $ {line}")));
+            self.lines("36", command.line.lines().map(|line| format!("  $ {line}")));
             let covered = match command.coverage {
                 Coverage::Files => t!("coverage.files"),
                 Coverage::ReadOnly => t!("coverage.read_only"),
@@ -92,7 +103,7 @@ impl Page {
             };
             self.line("2", &format!("  {covered}"));
         }
-        step.reasons.iter().for_each(|reason| self.line("2", &t!("step.because", reason = why(reason))));
+        self.lines("2", step.reasons.iter().map(|reason| t!("step.because", reason = why(reason))));
         for warning in &step.warnings {
             let text = match warning {
                 Warning::UnreadOverwrite { path } => t!("warning.unread_overwrite", path),
@@ -104,19 +115,19 @@ impl Page {
             };
             self.line("33", &text);
         }
-        step.problem.iter().for_each(|problem| self.line("31", &t!("step.problem", problem)));
+        self.lines("31", step.problem.iter().map(|problem| t!("step.problem", problem)));
     }
 
     pub fn rewind(&mut self, preview: &RewindPreview) {
-        preview.files.iter().for_each(|file| self.file(file));
-        preview.during_command.iter().for_each(|path| self.line("33", &t!("rewind.during_command", path)));
+        self.files(&preview.files);
+        self.lines("33", preview.during_command.iter().map(|path| t!("rewind.during_command", path)));
         self.conflicts(preview);
     }
 
     pub fn conflicts(&mut self, preview: &RewindPreview) {
         if !preview.conflicts.is_empty() {
             self.line("33", &t!("rewind.since"));
-            preview.conflicts.iter().for_each(|file| self.file(file));
+            self.files(&preview.conflicts);
         }
     }
 
@@ -147,7 +158,7 @@ impl Page {
             "1",
             &format!("{verb} {from}{}{}{notes}", file.path, if file.kind == Kind::Folder { "/" } else { "" }),
         );
-        file.contents.iter().take(20).for_each(|path| self.line("2", &format!("  {path}")));
+        self.lines("2", file.contents.iter().take(20).map(|path| format!("  {path}")));
         for (index, hunk) in file.hunks.iter().enumerate() {
             if index > 0 {
                 self.line("2", "     ⋮");
@@ -170,27 +181,4 @@ impl Page {
             }
         }
     }
-}
-
-pub fn local_time(milliseconds: i64) -> String {
-    let time = jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default();
-    time.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
-}
-
-/// One line of the history.
-pub fn change(change: &ChangeSummary) -> String {
-    let more = change
-        .path_count
-        .checked_sub(change.paths.len())
-        .filter(|more| *more > 0)
-        .map(|more| t!("history.more", more))
-        .unwrap_or_default();
-    let commands: String =
-        change.commands.iter().map(|command| format!("  $ {}", command.replace('\n', " ⏎ "))).collect();
-    let state = match change.cause {
-        _ if change.undone => t!("history.undone"),
-        view::Cause::Kept => t!("history.kept"),
-        _ => String::new(),
-    };
-    format!("{:>4}  {}  {}{more}{commands}{state}", change.id, local_time(change.created_at), change.paths.join(", "))
 }

@@ -18,6 +18,7 @@ use crate::render;
 /// As a shell reports a program that Ctrl+C ended.
 const INTERRUPTED: i32 = 130;
 
+/// One run of the command: the open engine, the flags, and what Ctrl+C does.
 pub struct Session {
     pub engine: Engine,
     pub flags: Flags,
@@ -63,8 +64,16 @@ impl Interrupts {
 
 impl Session {
     pub fn for_command(flags: Flags, command: &Command) -> Result<Self> {
-        let attended = std::io::stdin().is_terminal() && !matches!(command, Command::Mcp);
-        Self::open(flags, attended, matches!(command, Command::Serve { sample: true, .. }))
+        let wants_questions = matches!(command, Command::Apply { ask: true, .. });
+        let attended = match command {
+            Command::Mcp => false,
+            _ => std::io::stdin().is_terminal() || wants_questions && crate::approver::terminal().is_ok(),
+        };
+        let session = Self::open(flags, attended, matches!(command, Command::Serve { sample: true, .. }))?;
+        if wants_questions && !attended {
+            eprintln!("{}", t!("apply.no_terminal"));
+        }
+        Ok(session)
     }
 
     /// `sample` puts the sample project in place of the user's.
@@ -87,7 +96,8 @@ impl Session {
         }
         // Commands run in sessions of their own, so Ctrl+C does not reach them by itself.
         let interrupts = Arc::new(Interrupts::default());
-        let (closing, heard) = (engine.clone(), interrupts.clone());
+        let closing = engine.clone();
+        let heard = interrupts.clone();
         ctrlc::set_handler(move || {
             if !heard.catch() {
                 closing.shutdown();

@@ -53,7 +53,8 @@ fn translated(text: String) -> String {
 /// `None` for an error that brings its own sentence.
 fn mistake(error: &clap::Error) -> Option<String> {
     let part = |kind| error.get(kind).map(|part| visible(&part.to_string())).filter(|part| !part.is_empty());
-    let (argument, value) = (part(ContextKind::InvalidArg), part(ContextKind::InvalidValue));
+    let argument = part(ContextKind::InvalidArg);
+    let value = part(ContextKind::InvalidValue);
     let what = match (error.kind(), argument, value) {
         (ErrorKind::InvalidSubcommand, ..) => t!("usage.unknown_command", name = part(ContextKind::InvalidSubcommand)?),
         (ErrorKind::InvalidUtf8, ..) => t!("usage.not_unicode"),

@@ -33,6 +33,7 @@ pub fn follow(preference: Language) {
     FOLLOWED.get_or_init(|| chosen(preference));
 }
 
+/// Whether this thread speaks Chinese at the moment.
 pub fn is_chinese() -> bool {
     SPOKEN.get().or_else(|| FOLLOWED.get().copied()).unwrap_or_else(|| *BEFORE_THE_STORE) == Language::Chinese
 }

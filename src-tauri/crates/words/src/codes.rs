@@ -2,6 +2,7 @@
 
 use codedrop_engine::view::{Block, Decision, Mode, Origin, Reason, Status, Verdict};
 
+/// A permission mode's name in the user's language.
 pub fn mode_name(mode: Mode) -> String {
     match mode {
         Mode::Plan => t!("mode.plan"),
@@ -11,6 +12,7 @@ pub fn mode_name(mode: Mode) -> String {
     }
 }
 
+/// How a call ended, in the user's language.
 pub fn status_name(status: Status) -> String {
     match status {
         Status::Ok => t!("status.ok"),
@@ -20,6 +22,12 @@ pub fn status_name(status: Status) -> String {
     }
 }
 
+/// A cost in US dollars, or that it is unknown.
+pub fn dollars(cost: Option<f64>) -> String {
+    cost.map_or_else(|| t!("cost.unknown"), |cost| format!("${cost:.4}"))
+}
+
+/// Where a rule or a mode was set.
 pub fn origin_name(origin: &Origin) -> String {
     match origin {
         Origin::ProjectFile { path } => path.clone(),
@@ -31,7 +39,7 @@ pub fn origin_name(origin: &Origin) -> String {
     }
 }
 
-/// A clause, with no full stop.
+/// The reason for a decision, as a clause with no full stop.
 pub fn why(Decision { verdict, reason, subject }: &Decision) -> String {
     match reason {
         Reason::Blocked { block: Block::Wipe } => t!("block.wipe", subject),

@@ -5,13 +5,18 @@ use std::path::MAIN_SEPARATOR;
 use codedrop_engine::VERSION;
 use codedrop_engine::view::{Check, CheckState, Checkup, Finding, Fit, ModelSource, Topic};
 
+use crate::local_time;
+
 /// What was found, and what to do about it.
 type Words = (String, Option<String>);
 
+/// The findings in words, one by one and as a text that can be pasted into a bug report.
 pub fn checkup(findings: Vec<Finding>) -> Checkup {
     let check = |finding: Finding| {
-        let ((topic, state), (summary, remedy)) = (finding.standing(), words(&finding));
-        let (summary, remedy) = (shareable(&summary), remedy.as_deref().map(shareable));
+        let (topic, state) = finding.standing();
+        let (summary, remedy) = words(&finding);
+        let summary = shareable(&summary);
+        let remedy = remedy.as_deref().map(shareable);
         Check { topic, state, title: title(topic), summary, remedy, finding }
     };
     let checks: Vec<_> = findings.into_iter().map(check).collect();
@@ -89,7 +94,10 @@ fn words(finding: &Finding) -> Words {
         ExtensionPaired { name, seen_at, version, fit } => {
             let name = name.clone().unwrap_or_else(|| t!("doctor.extension_unnamed"));
             let (standing, remedy) = extension(&name, version.as_deref().unwrap_or_default(), *fit);
-            (seen_at.map_or(standing.clone(), |at| t!("doctor.extension_seen", standing, when = moment(at))), remedy)
+            (
+                seen_at.map_or(standing.clone(), |at| t!("doctor.extension_seen", standing, when = local_time(at))),
+                remedy,
+            )
         }
         KeychainOpen => (t!("doctor.keychain_open"), None),
         KeychainAbsent => (t!("doctor.keychain_absent"), Some(t!("doctor.keychain_absent.remedy"))),
@@ -145,10 +153,4 @@ fn extension(name: &str, version: &str, fit: Option<Fit>) -> Words {
             (t!("doctor.extension_newer", name, version, ours = VERSION), Some(t!("doctor.extension_newer.remedy")))
         }
     }
-}
-
-/// In local time.
-fn moment(milliseconds: i64) -> String {
-    let instant = jiff::Timestamp::from_millisecond(milliseconds).unwrap_or_default();
-    instant.to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y-%m-%d %H:%M").to_string()
 }

@@ -46,10 +46,12 @@ mod choice;
 mod codes;
 mod doctor;
 mod errors;
+mod history;
 mod phrase;
 
 pub use choice::{follow, is_chinese, overriding, speaking};
-pub use codes::{mode_name, origin_name, status_name, why};
+pub use codes::{dollars, mode_name, origin_name, status_name, why};
 pub use doctor::checkup;
 pub use errors::{explained, reworded, system_cause};
+pub use history::{change_line, local_time, rewound};
 pub use phrase::Phrase;

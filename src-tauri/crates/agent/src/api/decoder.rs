@@ -7,9 +7,9 @@ use super::fault::Fault;
 use super::thinking::Splitter;
 use crate::{Event, Reply, Tokens, ToolCall};
 
-const MOST_BYTES: usize = 128 << 20;
-const MOST_LINE_BYTES: usize = 16 << 20;
-const MOST_CALLS: usize = 1000;
+const MAX_BYTES: usize = 128 << 20;
+const MAX_LINE_BYTES: usize = 16 << 20;
+const MAX_CALLS: usize = 1000;
 
 /// A whole reply, with what the server said about it.
 #[derive(Debug)]
@@ -20,6 +20,7 @@ pub struct Completion {
     pub cut_off: bool,
 }
 
+/// Gathers one reply: [`feed`](Self::feed) it each read as it comes, then [`finish`](Self::finish).
 #[derive(Default)]
 pub struct Decoder {
     /// The start of a line whose end has not come, which may hold half a character.
@@ -38,16 +39,16 @@ pub struct Decoder {
 
 impl Decoder {
     /// Takes the bytes of one read. Gives whether they held more than comments.
-    pub fn feed(&mut self, bytes: &[u8], tell: &dyn Fn(Event)) -> Result<bool, Fault> {
+    pub fn feed(&mut self, bytes: &[u8], emit: &dyn Fn(Event)) -> Result<bool, Fault> {
         self.received += bytes.len();
-        if self.received > MOST_BYTES || self.line.len() + self.data.len() > MOST_LINE_BYTES {
+        if self.received > MAX_BYTES || self.line.len() + self.data.len() > MAX_LINE_BYTES {
             return Err(Fault::Final(phrase!("api.too_long")));
         }
         let mut alive = false;
         for piece in bytes.split_inclusive(|byte| matches!(byte, b'\n' | b'\r')) {
             self.line.extend(piece);
             if matches!(piece.last(), Some(b'\n' | b'\r')) {
-                alive |= self.take_line(tell)?;
+                alive |= self.take_line(emit)?;
             }
         }
         Ok(alive)
@@ -62,7 +63,7 @@ impl Decoder {
         self.done || self.finish.is_some()
     }
 
-    fn take_line(&mut self, tell: &dyn Fn(Event)) -> Result<bool, Fault> {
+    fn take_line(&mut self, emit: &dyn Fn(Event)) -> Result<bool, Fault> {
         let line = std::mem::take(&mut self.line);
         let line = line.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&line);
         let Some(data) = line.strip_prefix(b"data:").map(<[u8]>::trim_ascii).filter(|_| !self.done) else {
@@ -75,14 +76,18 @@ impl Decoder {
         // Some servers put no blank line between events, so an event ends where its JSON does.
         self.data.extend(data);
         match serde_json::from_str::<Value>(&String::from_utf8_lossy(&self.data)) {
-            Ok(chunk) => self.take_chunk(&chunk, tell).map(|()| self.data.clear()).map(|()| true),
+            Ok(chunk) => {
+                self.take_chunk(&chunk, emit)?;
+                self.data.clear();
+                Ok(true)
+            }
             Err(error) if error.is_eof() => Ok(false),
             Err(error) => Err(Fault::passing(phrase!("api.broken_event", error))),
         }
     }
 
     /// Takes one event, or the whole answer of a server that does not stream.
-    pub(super) fn take_chunk(&mut self, chunk: &Value, tell: &dyn Fn(Event)) -> Result<(), Fault> {
+    pub(super) fn take_chunk(&mut self, chunk: &Value, emit: &dyn Fn(Event)) -> Result<(), Fault> {
         let choice = &chunk["choices"][0];
         if let Some(error) = [&chunk["error"], &choice["error"]].into_iter().find(|error| !error.is_null()) {
             return Err(Fault::in_stream(error));
@@ -95,18 +100,24 @@ impl Decoder {
         self.done |= choice["delta"].is_null() && choice["message"].is_object();
         let delta = choice["delta"].as_object().or(choice["message"].as_object());
         let thought = ["reasoning_content", "reasoning"].into_iter().find_map(|name| filled(delta?.get(name)?));
-        thought.into_iter().for_each(|text| tell(Event::Thinking(text.into())));
+        if let Some(text) = thought {
+            emit(Event::Thinking(text.into()));
+        }
         for (name, value) in delta.into_iter().flatten() {
             match (name.as_str(), value) {
-                ("content" | "refusal", Value::String(text)) => self.reply.text += &self.splitter.take(text, tell),
+                ("content" | "refusal", Value::String(text)) => self.reply.text += &self.splitter.take(text, emit),
                 ("content", Value::Array(parts)) => {
                     let text: String = parts.iter().filter_map(|part| part["text"].as_str()).collect();
-                    self.reply.text += &self.splitter.take(&text, tell);
+                    self.reply.text += &self.splitter.take(&text, emit);
                 }
                 ("reasoning_content", Value::String(text)) => {
                     *self.reply.reasoning_content.get_or_insert_default() += text
                 }
-                ("tool_calls", Value::Array(calls)) => calls.iter().try_for_each(|call| self.take_call(call, tell))?,
+                ("tool_calls", Value::Array(calls)) => {
+                    for call in calls {
+                        self.take_call(call, emit)?;
+                    }
+                }
                 (_, Value::Array(_) | Value::Object(_)) => keep(&mut self.reply.extra, name, value),
                 _ => {}
             }
@@ -115,8 +126,10 @@ impl Decoder {
         Ok(())
     }
 
-    fn take_call(&mut self, delta: &Value, tell: &dyn Fn(Event)) -> Result<(), Fault> {
-        let (index, id, name) = (delta["index"].as_u64(), filled(&delta["id"]), filled(&delta["function"]["name"]));
+    fn take_call(&mut self, delta: &Value, emit: &dyn Fn(Event)) -> Result<(), Fault> {
+        let index = delta["index"].as_u64();
+        let id = filled(&delta["id"]);
+        let name = filled(&delta["function"]["name"]);
         let more = match &delta["function"]["arguments"] {
             Value::String(text) => text.clone(),
             Value::Null => String::new(),
@@ -132,33 +145,37 @@ impl Decoder {
             name.is_some_and(|name| !call.name.is_empty() && (name != call.name || whole))
         };
         let at = by_id.or(by_place).filter(|at| !follows(&calls[*at])).unwrap_or(calls.len());
-        if at == MOST_CALLS {
-            return Err(Fault::Final(phrase!("api.too_many_calls", most = MOST_CALLS)));
+        if at == MAX_CALLS {
+            return Err(Fault::Final(phrase!("api.too_many_calls", most = MAX_CALLS)));
         } else if at == calls.len() {
             calls.push(ToolCall::default());
             self.indexes.push(index);
         }
         let call = &mut calls[at];
-        id.into_iter().for_each(|id| call.id = id.into());
+        if let Some(id) = id {
+            call.id = id.into();
+        }
         if let Some(name) = name.filter(|_| call.name.is_empty()) {
             call.name = name.into();
-            tell(Event::Busy(t!("busy.preparing", name)));
+            emit(Event::Busy(t!("busy.preparing", name)));
         }
         call.arguments += &more;
         let fields = delta.as_object().into_iter().flatten();
         let unknown = fields.filter(|(name, _)| !["index", "id", "type", "function"].contains(&name.as_str()));
-        unknown.for_each(|(name, value)| keep(&mut call.extra, name, value));
+        for (name, value) in unknown {
+            keep(&mut call.extra, name, value);
+        }
         Ok(())
     }
 
     /// Gives the reply, if the server finished it.
-    pub fn finish(mut self, tell: &dyn Fn(Event)) -> Result<Completion, Fault> {
-        let last = self.take_line(tell);
+    pub fn finish(mut self, emit: &dyn Fn(Event)) -> Result<Completion, Fault> {
+        let last = self.take_line(emit);
         if !self.has_finished() {
             last?;
             return Err(Fault::passing(phrase!("api.cut_short")));
         }
-        self.reply.text += &self.splitter.end(tell);
+        self.reply.text += &self.splitter.end(emit);
         let mut ids = std::collections::HashSet::new();
         for call in &mut self.reply.calls {
             if call.id.is_empty() || !ids.insert(call.id.clone()) {

@@ -15,6 +15,7 @@ const OVERFLOWS: [&str; 5] = [
 ];
 const RETRIES: u32 = 4;
 
+/// Why one request to the server failed.
 #[derive(Debug)]
 pub enum Fault {
     /// It may go well if it is sent again, up to `retries` times.
@@ -47,7 +48,8 @@ impl Fault {
         let parsed: Value = serde_json::from_str(body).unwrap_or_default();
         let places = ["/error/message", "/0/error/message", "/message", "/error", "/detail", ""];
         let said = one_line(places.iter().find_map(|place| parsed.pointer(place)?.as_str()).unwrap_or(body), 400);
-        let (said, lower) = (said.trim_end_matches('.'), body.to_lowercase());
+        let said = said.trim_end_matches('.');
+        let lower = body.to_lowercase();
         let answer = status.map_or_else(|| phrase!("api.error"), |status| phrase!("api.status", status));
         let cause = if said.is_empty() { phrase!("api.bare", answer) } else { phrase!("api.said", answer, said) };
         let remedy = match status {

@@ -15,17 +15,16 @@ pub use fault::Fault;
 use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderName, HeaderValue, RETRY_AFTER};
 use reqwest::{RequestBuilder, Response, Url};
 use serde_json::{Value, json};
-use tokio::runtime::Runtime;
 use tokio::time::{Instant, sleep, timeout, timeout_at};
 
 use crate::message::wire;
 use crate::{Error, Event, Message, Result, Stop};
 
-const LONGEST_WAIT: Duration = Duration::from_secs(60);
-const LONGEST_REPLY: Duration = Duration::from_secs(3600);
-const SHORT_PATIENCE: Duration = Duration::from_secs(15);
+const MAX_WAIT: Duration = Duration::from_secs(60);
+const REPLY_TIMEOUT: Duration = Duration::from_secs(3600);
+const SHORT_TIMEOUT: Duration = Duration::from_secs(15);
 const STOP_INTERVAL: Duration = Duration::from_millis(40);
-const MOST_BODY_BYTES: usize = 16 << 20;
+const MAX_BODY_BYTES: usize = 16 << 20;
 
 /// One question to a model.
 pub struct Request<'a> {
@@ -36,6 +35,7 @@ pub struct Request<'a> {
     pub tools: &'a [Value],
 }
 
+/// The connection to one server. It retries what may pass, and keeps the key out of every error.
 pub struct Client {
     endpoint: Endpoint,
     /// Made at the first request, since loading the system's certificates takes a while.
@@ -45,10 +45,7 @@ pub struct Client {
 
 /// Runs `work` to its end, or until the user stops it.
 pub(crate) fn block_on<T>(stop: Stop<'_>, work: impl Future<Output = T>) -> Result<T> {
-    static RUNTIME: OnceLock<std::io::Result<Runtime>> = OnceLock::new();
-    let runtime =
-        RUNTIME.get_or_init(|| tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build());
-    let runtime = runtime.as_ref().map_err(|error| Error::Failed(phrase!("api.no_thread", error)))?;
+    let runtime = codedrop_host::runtime().map_err(|error| Error::Failed(phrase!("api.no_thread", error)))?;
     runtime.block_on(async {
         let mut work = std::pin::pin!(work);
         while !stop() {
@@ -70,14 +67,14 @@ impl Client {
     }
 
     /// Asks the model, and asks again after a failure that may pass.
-    pub fn complete(&self, request: &Request<'_>, tell: &dyn Fn(Event), stop: Stop<'_>) -> Result<Completion> {
+    pub fn complete(&self, request: &Request<'_>, emit: &dyn Fn(Event), stop: Stop<'_>) -> Result<Completion> {
         let mut failures = 0;
         loop {
-            match block_on(stop, async { timeout(LONGEST_REPLY, self.attempt(request, tell)).await })? {
+            match block_on(stop, async { timeout(REPLY_TIMEOUT, self.attempt(request, emit)).await })? {
                 Ok(Ok(completion)) => return Ok(completion),
                 Ok(Err(Fault::Passing { cause, retries, after })) if failures < retries => {
-                    let wait = after.unwrap_or(Duration::from_millis(500 << failures)).min(LONGEST_WAIT);
-                    tell(Event::Retrying { cause: self.without_key(&cause.to_string()), wait });
+                    let wait = after.unwrap_or(Duration::from_millis(500 << failures)).min(MAX_WAIT);
+                    emit(Event::Retrying { cause: self.without_key(&cause.to_string()), wait });
                     block_on(stop, async { sleep(wait).await })?;
                     failures += 1;
                 }
@@ -96,8 +93,8 @@ impl Client {
             let response = self.send(self.http()?.get(format!("{}/models", self.address()))).await?;
             Ok(serde_json::from_str::<Value>(&body_of(response).await).unwrap_or_default())
         };
-        let listed = block_on(stop, async { timeout(SHORT_PATIENCE, listing).await })?;
-        let listed = listed.unwrap_or_else(|_| Err(self.silence(SHORT_PATIENCE))).map_err(|fault| self.error(fault))?;
+        let listed = block_on(stop, async { timeout(SHORT_TIMEOUT, listing).await })?;
+        let listed = listed.unwrap_or_else(|_| Err(self.silence(SHORT_TIMEOUT))).map_err(|fault| self.error(fault))?;
         let entries = listed["data"].as_array().into_iter().flatten();
         let mut names: Vec<String> = entries.filter_map(|entry| entry["id"].as_str()).map(Into::into).collect();
         names.sort();
@@ -119,8 +116,9 @@ impl Client {
         body
     }
 
-    async fn attempt(&self, request: &Request<'_>, tell: &dyn Fn(Event)) -> std::result::Result<Completion, Fault> {
-        let (idle, mut decoder) = (self.endpoint.idle_limit, Decoder::default());
+    async fn attempt(&self, request: &Request<'_>, emit: &dyn Fn(Event)) -> std::result::Result<Completion, Fault> {
+        let idle = self.endpoint.idle_limit;
+        let mut decoder = Decoder::default();
         let post = self.http()?.post(format!("{}/chat/completions", self.address())).json(&self.body(request));
         let mut response = timeout(idle, self.send(post)).await.map_err(|_| self.silence(idle))??;
         let kind = response.headers().get(CONTENT_TYPE).and_then(|kind| kind.to_str().ok()).unwrap_or_default();
@@ -130,17 +128,16 @@ impl Client {
         } else if kind.contains("json") {
             let body = timeout(idle, body_of(response)).await.map_err(|_| self.silence(idle))?;
             match serde_json::from_str(&body) {
-                Ok(whole) => decoder.take_chunk(&whole, tell)?,
-                Err(_) => drop(decoder.feed(body.as_bytes(), tell)?),
+                Ok(whole) => decoder.take_chunk(&whole, emit)?,
+                Err(_) => drop(decoder.feed(body.as_bytes(), emit)?),
             }
         } else {
             let mut deadline = Instant::now() + idle;
             while !decoder.is_done() {
                 match timeout_at(deadline, response.chunk()).await {
-                    Ok(Ok(Some(bytes))) if decoder.feed(&bytes, tell)? => {
+                    Ok(Ok(Some(bytes))) if decoder.feed(&bytes, emit)? => {
                         // Once the reply has finished, only the count of its tokens is still to come.
-                        deadline =
-                            Instant::now() + if decoder.has_finished() { SHORT_PATIENCE.min(idle) } else { idle };
+                        deadline = Instant::now() + if decoder.has_finished() { SHORT_TIMEOUT.min(idle) } else { idle };
                     }
                     Ok(Ok(Some(_))) if Instant::now() < deadline => {}
                     Ok(Ok(Some(_))) | Err(_) if !decoder.has_finished() => return Err(self.silence(idle)),
@@ -148,7 +145,7 @@ impl Client {
                 }
             }
         }
-        let mut completion = decoder.finish(tell)?;
+        let mut completion = decoder.finish(emit)?;
         completion.reply.server = self.address().into();
         Ok(completion)
     }
@@ -176,8 +173,7 @@ impl Client {
     }
 
     fn silence(&self, limit: Duration) -> Fault {
-        let (address, seconds) = (self.address(), limit.as_secs());
-        Fault::stubborn(phrase!("api.silent", address, seconds))
+        Fault::stubborn(phrase!("api.silent", address = self.address(), seconds = limit.as_secs()))
     }
 
     fn error(&self, fault: Fault) -> Error {
@@ -199,8 +195,6 @@ impl Client {
 }
 
 fn connect(endpoint: &Endpoint) -> std::result::Result<reqwest::Client, Phrase> {
-    #[allow(deprecated, reason = "ring is the provider that this workspace builds")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
     let url = Url::parse(&endpoint.base_url)
         .map_err(|error| phrase!("api.bad_address", address = endpoint.base_url, error))?;
     let bearer = endpoint.key.iter().map(|key| ("authorization".to_owned(), format!("Bearer {key}")));
@@ -212,21 +206,17 @@ fn connect(endpoint: &Endpoint) -> std::result::Result<reqwest::Client, Phrase> 
         headers.insert(name, value);
     }
     // A redirect would take the extra headers to another host.
-    let builder = reqwest::Client::builder()
-        .user_agent(concat!("codedrop/", env!("CARGO_PKG_VERSION")))
+    let builder = codedrop_host::http::client_for(&url)
         .default_headers(headers)
         .redirect(reqwest::redirect::Policy::none())
-        .connect_timeout(SHORT_PATIENCE);
-    let host = url.host_str().unwrap_or_default().trim_matches(['[', ']']);
-    let loopback = host == "localhost" || host.parse::<std::net::IpAddr>().is_ok_and(|address| address.is_loopback());
-    let builder = if loopback { builder.no_proxy() } else { builder };
+        .connect_timeout(SHORT_TIMEOUT);
     builder.build().map_err(|error| phrase!("api.no_connection", error))
 }
 
 /// As much of the body as comes, within the limit.
 async fn body_of(mut response: Response) -> String {
     let mut body = Vec::new();
-    while body.len() < MOST_BODY_BYTES
+    while body.len() < MAX_BODY_BYTES
         && let Ok(Some(bytes)) = response.chunk().await
     {
         body.extend(bytes);

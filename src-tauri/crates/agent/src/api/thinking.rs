@@ -22,33 +22,37 @@ pub(super) struct Splitter {
 
 impl Splitter {
     /// Tells of `more`, and gives the part that is text.
-    pub fn take(&mut self, more: &str, tell: &dyn Fn(Event)) -> String {
+    pub fn take(&mut self, more: &str, emit: &dyn Fn(Event)) -> String {
         self.held += more;
         if self.stage == Stage::Start {
             let start = self.held.trim_start();
             match start.strip_prefix(OPEN) {
-                Some(rest) => (self.held, self.stage) = (rest.to_owned(), Stage::Thinking),
+                Some(rest) => {
+                    self.held = rest.to_owned();
+                    self.stage = Stage::Thinking;
+                }
                 None if OPEN.starts_with(start) => return String::new(),
                 None => self.stage = Stage::Text,
             }
         }
         if self.stage == Stage::Thinking {
             if let Some((thought, rest)) = self.held.split_once(CLOSE) {
-                tell(Event::Thinking(thought.into()));
-                (self.held, self.stage) = (rest.to_owned(), Stage::Text);
+                emit(Event::Thinking(thought.into()));
+                self.held = rest.to_owned();
+                self.stage = Stage::Text;
             } else {
                 let doubt = self.held.rfind('<').filter(|at| CLOSE.starts_with(&self.held[*at..]));
-                tell(Event::Thinking(self.held.drain(..doubt.unwrap_or(self.held.len())).collect()));
+                emit(Event::Thinking(self.held.drain(..doubt.unwrap_or(self.held.len())).collect()));
             }
         }
-        if self.stage == Stage::Text { self.end(tell) } else { String::new() }
+        if self.stage == Stage::Text { self.end(emit) } else { String::new() }
     }
 
     /// Gives what is held back.
-    pub fn end(&mut self, tell: &dyn Fn(Event)) -> String {
+    pub fn end(&mut self, emit: &dyn Fn(Event)) -> String {
         let text = std::mem::take(&mut self.held);
         if !text.is_empty() {
-            tell(Event::Text(text.clone()));
+            emit(Event::Text(text.clone()));
         }
         text
     }

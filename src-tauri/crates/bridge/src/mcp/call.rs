@@ -40,7 +40,8 @@ impl Call {
         if self.tool == "read_file" && !self.arguments.contains_key("start_line") {
             return engine.run_call(&self.conversation, self.text(), |_| ());
         }
-        let (conversation, text) = (self.conversation.clone(), self.text());
+        let conversation = self.conversation.clone();
+        let text = self.text();
         let (announce, mut announced) = tokio::sync::oneshot::channel();
         let end = blocking(engine, move |engine| {
             engine.run_call(&conversation, text, |id| {
@@ -57,7 +58,8 @@ impl Call {
     /// Ends when the turn is done. Dropping the future withdraws its question and ends its command.
     pub async fn run(&self, engine: &Engine, on_state: impl Fn(TurnState)) -> Result<CallEnd, Error> {
         let reply = Reply { reply_id: random_id(8)?, text: self.text(), ..Reply::default() };
-        let (conversation, mut events) = (self.conversation.clone(), engine.subscribe());
+        let conversation = self.conversation.clone();
+        let mut events = engine.subscribe();
         let (mut turn, mut awaited) = blocking(engine, move |engine| {
             let turn = engine.submit(&conversation, reply)?;
             let awaited = Awaited { engine: engine.clone(), turn: Some(turn.id.clone()) };
@@ -79,20 +81,20 @@ impl Call {
 
 /// How a call ended, for the client.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub(crate) struct Answer {
+pub(crate) struct CallAnswer {
     pub text: String,
     pub is_error: bool,
     /// The conversation's mode afterwards, if the call had a turn.
     pub mode: Option<Mode>,
 }
 
-impl Answer {
+impl CallAnswer {
     pub fn error(text: impl Into<String>) -> Self {
         Self { text: text.into(), is_error: true, mode: None }
     }
 }
 
-impl From<CallEnd> for Answer {
+impl From<CallEnd> for CallAnswer {
     fn from(CallEnd { result, mode }: CallEnd) -> Self {
         match result {
             Some(result) => Self {

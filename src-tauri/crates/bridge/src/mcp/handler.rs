@@ -18,7 +18,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler};
 use tokio::sync::{Mutex, watch};
 use tokio_util::sync::CancellationToken;
 
-use super::call::{Answer, Call};
+use super::call::{Call, CallAnswer};
 use super::relay::Relay;
 use crate::blocking;
 
@@ -54,8 +54,15 @@ fn has_session(context: &Context) -> bool {
 
 impl Handler {
     pub fn new(engine: Engine, project: String, sessionless: Arc<Conversations>, relay: Option<Relay>) -> Self {
-        let (own, instructions, listed_in) = Default::default();
-        Self { engine, project, own, sessionless, relay, instructions, listed_in }
+        Self {
+            engine,
+            project,
+            own: Conversations::default(),
+            sessionless,
+            relay,
+            instructions: OnceLock::new(),
+            listed_in: Mutex::default(),
+        }
     }
 
     async fn conversation(&self, context: &Context) -> Result<String, Error> {
@@ -92,11 +99,11 @@ impl Handler {
         request: CallToolRequestParams,
         context: &Context,
         doing: &watch::Sender<&str>,
-    ) -> Result<Answer, Error> {
+    ) -> Result<CallAnswer, Error> {
         let Some(tool) = ServedTool::find(&request.name).map(|tool| tool.declaration.name.clone()) else {
             let listed = ServedTool::listed(self.mode(context).await?);
             let names = listed.iter().map(|tool| tool.declaration.name.as_str()).collect::<Vec<_>>().join(", ");
-            return Ok(Answer::error(format!("There is no tool `{:.64}`. The tools are {names}.", request.name)));
+            return Ok(CallAnswer::error(format!("There is no tool `{:.64}`. The tools are {names}.", request.name)));
         };
         let call = Call {
             conversation: self.conversation(context).await?,
@@ -176,9 +183,9 @@ impl ServerHandler for Handler {
         } else {
             "Running"
         });
-        let withdrawn = || Answer::error("The call was withdrawn. Check how far it got before you repeat it.");
-        let Answer { text, is_error, .. } = tokio::select! {
-            answer = self.answer(request, &context, &doing) => answer.unwrap_or_else(|error| Answer::error(error.message)),
+        let withdrawn = || CallAnswer::error("The call was withdrawn. Check how far it got before you repeat it.");
+        let CallAnswer { text, is_error, .. } = tokio::select! {
+            answer = self.answer(request, &context, &doing) => answer.unwrap_or_else(|error| CallAnswer::error(error.message)),
             () = report_progress(&context, told) => withdrawn(),
             () = context.ct.cancelled() => withdrawn(),
             () = listening.cancelled() => withdrawn(),

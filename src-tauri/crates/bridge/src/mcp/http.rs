@@ -1,20 +1,21 @@
 //! The `/mcp/{project}` route.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::Body;
 use axum::extract::{Path, Request, State};
 use axum::response::Response;
 use futures_util::StreamExt;
+use parking_lot::Mutex;
 use rmcp::transport::streamable_http_server::session::local::LocalSessionManager;
 use rmcp::transport::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio_util::sync::CancellationToken;
 
 use super::handler::{Conversations, Handler, Listening};
 use crate::Shared;
-use crate::failure::{Failure, MOST_BODY_BYTES};
+use crate::failure::{Failure, MAX_BODY_BYTES};
 use crate::routes::offered;
 
 /// Many clients do not begin again when their session has lapsed, so it outlasts a night.
@@ -38,18 +39,21 @@ impl Services {
 
 fn service(shared: &Shared, project: String) -> Service {
     let new = |project: &String| {
-        let (engine, project, sessionless) = (shared.engine.clone(), project.clone(), Arc::<Conversations>::default());
+        let engine = shared.engine.clone();
+        let project = project.clone();
+        let sessionless = Arc::<Conversations>::default();
         let mut sessions = LocalSessionManager::default();
+        sessions.session_config.keep_alive = Some(IDLE_SESSION);
         // A call whose stream is lost is withdrawn, so no client is invited to resume one.
-        (sessions.session_config.keep_alive, sessions.session_config.sse_retry) = (Some(IDLE_SESSION), None);
+        sessions.session_config.sse_retry = None;
         let config = StreamableHttpServerConfig::default()
             .with_sse_retry(None)
-            .with_max_request_body_bytes(MOST_BODY_BYTES)
+            .with_max_request_body_bytes(MAX_BODY_BYTES)
             .with_cancellation_token(shared.mcp.closing.clone());
         let handler = move || Ok(Handler::new(engine.clone(), project.clone(), sessionless.clone(), None));
         Service::new(handler, sessions.into(), config)
     };
-    shared.mcp.by_project.lock().unwrap_or_else(PoisonError::into_inner).entry(project).or_insert_with_key(new).clone()
+    shared.mcp.by_project.lock().entry(project).or_insert_with_key(new).clone()
 }
 
 pub(crate) async fn serve(

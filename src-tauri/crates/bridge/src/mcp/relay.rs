@@ -13,7 +13,7 @@ use codedrop_engine::Engine;
 use codedrop_engine::view::{CallResult, Door, Error, ErrorCode, Mode, Status, Verdict};
 use serde::{Deserialize, Serialize};
 
-use super::call::{Answer, Call};
+use super::call::{Call, CallAnswer};
 use crate::failure::{Answered, Body, Failure};
 use crate::routes::offered;
 use crate::{Shared, blocking};
@@ -72,7 +72,7 @@ impl Relay {
         Self { engine, project, rules }
     }
 
-    pub async fn run(&self, call: Call) -> Result<Answer, Error> {
+    pub async fn run(&self, call: Call) -> Result<CallAnswer, Error> {
         if self.rules == Rules::Shared
             && let Some(answer) = self.hand_over(&call, None).await?
         {
@@ -86,7 +86,7 @@ impl Relay {
         let unasked = end.result.iter().any(is_unasked);
         // The default mode asks all that plan mode asks, except about leaving it.
         let mode = if call.tool == "exit_plan_mode" { end.mode } else { end.mode.max(Mode::Default) };
-        let answer = Answer::from(end);
+        let answer = CallAnswer::from(end);
         let is_for_app = unasked || answer.is_error && ABOUT_JOBS.contains(&call.tool.as_str());
         if self.rules == Rules::Own
             && is_for_app
@@ -94,16 +94,17 @@ impl Relay {
         {
             return Ok(answer);
         }
-        Ok(if unasked { Answer { text: format!("{} {REMEDY}", answer.text), ..answer } } else { answer })
+        Ok(if unasked { CallAnswer { text: format!("{} {REMEDY}", answer.text), ..answer } } else { answer })
     }
 
     /// `None` if no bridge took the call, which then has not run.
-    async fn hand_over(&self, call: &Call, mode: Option<Mode>) -> Result<Option<Answer>, Error> {
+    async fn hand_over(&self, call: &Call, mode: Option<Mode>) -> Result<Option<CallAnswer>, Error> {
         let ports = advertised_ports(&self.engine);
         // A locked keychain must not stop the calls that need no approval.
         let token = if ports.is_empty() { None } else { blocking(&self.engine, Engine::local_token).await.ok() };
         let Some(token) = token else { return Ok(None) };
-        let (relayed, lost) = (Relayed { call: call.clone(), mode }, |_| Error::new(ErrorCode::Io, LOST));
+        let relayed = Relayed { call: call.clone(), mode };
+        let lost = |_| Error::new(ErrorCode::Io, LOST);
         for port in ports {
             let Ok(url) = format!("http://127.0.0.1:{port}/mcp/{}/relay", self.project).parse() else { continue };
             let Ok(client) = codedrop_mcp::http_client(&url) else { continue };
@@ -122,7 +123,7 @@ pub(crate) async fn take(
     State(shared): State<Arc<Shared>>,
     Path(project): Path<String>,
     Body(Relayed { call, mode }): Body<Relayed>,
-) -> Answered<Answer> {
+) -> Answered<CallAnswer> {
     let id = call.conversation.clone();
     let conversation = shared.with(move |engine| engine.conversation(&id)).await?;
     if conversation.project.id != project || conversation.asker.door != Door::Mcp {
@@ -132,7 +133,7 @@ pub(crate) async fn take(
     }
     shared.with(move |engine| offered(engine, &project)).await?;
     Ok(Json(tokio::select! {
-        turn = call.run(&shared.engine, |_| {}) => turn.map_or_else(|error| Answer::error(error.message), Answer::from),
-        () = shared.until_closed() => Answer::error(LOST),
+        turn = call.run(&shared.engine, |_| {}) => turn.map_or_else(|error| CallAnswer::error(error.message), CallAnswer::from),
+        () = shared.until_closed() => CallAnswer::error(LOST),
     }))
 }

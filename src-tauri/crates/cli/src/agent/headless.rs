@@ -6,18 +6,18 @@ use std::sync::mpsc::channel;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
-use codedrop_agent::{Denial, Event, Outcome};
+use codedrop_agent::slash::{Done, User};
+use codedrop_agent::{Denial, Error, Event, Outcome};
 use codedrop_engine::view::{CallResult, Mode, Status, Verdict};
-use codedrop_words::{reworded, status_name, t, why};
+use codedrop_words::{phrase, reworded, status_name, t, why};
 use pulldown_cmark::{Parser, Tag, TagEnd};
 use serde::Serialize;
 
-use super::desk::{Desk, Done, User};
 use crate::arguments::{AgentFlags, Flags, Format};
 use crate::render::{self, visible};
 use crate::session::Session;
 
-const MOST_PIPED_BYTES: usize = 1 << 20;
+const MAX_PIPED_BYTES: usize = 1 << 20;
 
 #[derive(Default, Serialize)]
 struct Report {
@@ -38,10 +38,12 @@ struct Usage {
 }
 
 pub fn run(flags: Flags, agent: AgentFlags) -> Result<()> {
-    let (format, mut report) = (flags.output_format, Report::default());
+    let format = flags.output_format;
+    let mut report = Report::default();
     let ended = work(flags, &agent, &mut report);
     if let Err(error) = &ended {
-        (report.result, report.is_error) = (render::failure(error), true);
+        report.result = render::failure(error);
+        report.is_error = true;
     }
     match format {
         Format::Json => render::print(&serde_json::to_string(&report)?),
@@ -60,26 +62,28 @@ fn work(flags: Flags, agent: &AgentFlags, report: &mut Report) -> Result<()> {
     };
     ensure!(!request.trim().is_empty(), t!("headless.no_request"));
     let session = Session::open(flags, false, false)?;
-    let mut desk = Desk::open(&session, agent, Arc::new(log))?;
-    session.warn_of_distrust(&desk.project.id)?;
-    desk.problems()?.into_iter().for_each(|problem| log(Event::Warning(problem)));
-    let bypass = desk.agent.mode()? == Mode::Bypass;
-    let confirm = |_| {
-        ensure!(bypass, t!("headless.nobody"));
-        Ok(true)
-    };
+    let project = session.project()?.id;
+    let mut commands = super::open(&session, &project, agent, Arc::new(log))?;
+    session.warn_of_distrust(&project)?;
+    for problem in commands.problems()? {
+        log(Event::Warning(problem));
+    }
+    let bypass = commands.agent.mode()? == Mode::Bypass;
+    let confirm = |_| if bypass { Ok(true) } else { Err(Error::Failed(phrase!("headless.nobody"))) };
     let user = User { stop: &|| session.interrupts.raised(), confirm: &confirm };
-    let done = session.interrupts.catching(1, || desk.take(request.trim(), context, &user));
-    report.session_id = Some(desk.agent.session().listing.id.clone());
+    let done = session.interrupts.catching(1, || super::take(&mut commands, request.trim(), context, &user));
+    report.session_id = Some(commands.agent.session().listing.id.clone());
     report.result = match done? {
         Done::Said(text) => text,
         Done::Worked(Outcome { result, files_modified, denied, usage }) => {
             if !files_modified.is_empty() {
                 log(Event::Progress(t!("headless.changed", paths = files_modified.join(", "))));
             }
-            let (total, cost_usd) = (usage.total(), usage.cost(&desk.agent.limits().prices));
+            let total = usage.total();
+            let cost_usd = usage.cost(&commands.agent.limits().prices);
             report.usage = Usage { input_tokens: total.input, output_tokens: total.output, cost_usd };
-            (report.files_modified, report.denied) = (files_modified, denied);
+            report.files_modified = files_modified;
+            report.denied = denied;
             result?
         }
     };
@@ -95,14 +99,14 @@ fn piped() -> Result<String> {
     let (sender, receiver) = channel();
     std::thread::spawn(move || {
         let mut bytes = Vec::new();
-        sender.send(std::io::stdin().take(MOST_PIPED_BYTES as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)).is_ok()
+        sender.send(std::io::stdin().take(MAX_PIPED_BYTES as u64 + 1).read_to_end(&mut bytes).map(|_| bytes)).is_ok()
     });
     let read = receiver.recv_timeout(Duration::from_secs(3)).or_else(|_| {
         eprintln!("{}", t!("headless.waiting"));
         receiver.recv()
     });
     let bytes = read?.with_context(|| t!("headless.unreadable"))?;
-    ensure!(bytes.len() <= MOST_PIPED_BYTES, t!("headless.too_large"));
+    ensure!(bytes.len() <= MAX_PIPED_BYTES, t!("headless.too_large"));
     Ok(codedrop_engine::decode(&bytes, None).trim_start_matches('\u{feff}').replace("\r\n", "\n"))
 }
 
@@ -133,11 +137,16 @@ fn log(event: Event) {
 
 /// The contents of the code blocks in `markdown`.
 fn snippets(markdown: &str) -> Vec<String> {
-    let (mut found, mut open) = (Vec::new(), None::<String>);
+    let mut found = Vec::new();
+    let mut open: Option<String> = None;
     for event in Parser::new(markdown) {
         match event {
             pulldown_cmark::Event::Start(Tag::CodeBlock(kind)) if kind.is_fenced() => open = Some(String::new()),
-            pulldown_cmark::Event::Text(text) => open.iter_mut().for_each(|code| *code += &text),
+            pulldown_cmark::Event::Text(text) => {
+                if let Some(code) = &mut open {
+                    *code += &text;
+                }
+            }
             pulldown_cmark::Event::End(TagEnd::CodeBlock) => found.extend(open.take()),
             _ => {}
         }

@@ -1,12 +1,12 @@
 //! `undo`, `redo` and `history`.
 
 use anyhow::{Result, bail};
-use codedrop_engine::view::{ChangeSummary, ErrorCode, Rewind, RewindChoice};
-use codedrop_words::{reworded, t};
+use codedrop_engine::view::{ErrorCode, Rewind, RewindChoice};
+use codedrop_words::{change_line, reworded, rewound, t};
 use serde_json::json;
 
 use crate::arguments::Steps;
-use crate::render::{self, Page};
+use crate::render::Page;
 use crate::session::Session;
 
 pub fn list(session: &Session, count: usize) -> Result<()> {
@@ -14,7 +14,7 @@ pub fn list(session: &Session, count: usize) -> Result<()> {
     if changes.is_empty() {
         eprintln!("{}", t!("history.empty"));
     }
-    session.report(&json!({ "changes": changes }), || changes.iter().map(render::change).collect::<Vec<_>>().join("\n"))
+    session.report(&json!({ "changes": changes }), || changes.iter().map(change_line).collect::<Vec<_>>().join("\n"))
 }
 
 pub fn undo(session: &Session, steps: &Steps) -> Result<()> {
@@ -26,9 +26,11 @@ pub fn redo(session: &Session, steps: &Steps) -> Result<()> {
 }
 
 fn rewind(session: &Session, steps: &Steps, rewind: &Rewind) -> Result<()> {
-    let (engine, project) = (&session.engine, session.project()?.id);
+    let engine = &session.engine;
+    let project = session.project()?.id;
     if steps.dry_run {
-        let (preview, mut page) = (engine.preview_rewind(&project, rewind)?, Page::plain());
+        let preview = engine.preview_rewind(&project, rewind)?;
+        let mut page = Page::plain();
         page.rewind(&preview);
         return session.report(&preview, || page.text);
     }
@@ -50,18 +52,4 @@ fn rewind(session: &Session, steps: &Steps, rewind: &Rewind) -> Result<()> {
         changes => changes?,
     };
     session.report(&json!({ "changes": changes }), || rewound(rewind, &changes, steps.count.get()))
-}
-
-/// Says what an undo or redo of `wanted` changes did.
-pub fn rewound(rewind: &Rewind, changes: &[ChangeSummary], wanted: usize) -> String {
-    let done = match (rewind.is_undo(), changes.len()) {
-        (true, 0) => return t!("rewind.nothing_to_undo"),
-        (true, 1) => t!("rewind.undid_one"),
-        (true, count) => t!("rewind.undid", count),
-        (false, 0) => return t!("rewind.nothing_to_redo"),
-        (false, 1) => t!("rewind.redid_one"),
-        (false, count) => t!("rewind.redid", count),
-    };
-    let heading = if changes.len() < wanted { t!("rewind.heading_all", done) } else { t!("rewind.heading", done) };
-    changes.iter().fold(heading, |text, change| text + "\n" + &render::change(change))
 }

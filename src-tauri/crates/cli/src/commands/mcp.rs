@@ -7,7 +7,8 @@ use crate::session::Session;
 
 /// Runs until the client closes the input.
 pub fn serve(session: &Session) -> Result<()> {
-    let (project, flags) = (session.project()?.id, &session.flags);
+    let project = session.project()?.id;
+    let flags = &session.flags;
     session.warn_of_distrust(&project)?;
     let flagged = flags.permission_mode.is_some() || flags.dangerously_skip_permissions || flags.trust_project;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;

@@ -46,7 +46,8 @@ fn list(session: &Session) -> Result<()> {
     }
     let widest = Mode::ALL.map(|mode| display_width(&mode_name(mode))).into_iter().max().unwrap_or(0);
     let line = |project: &Project| {
-        let (mode, missing) = (mode_name(project.mode), project.missing.then(|| t!("projects.missing")));
+        let mode = mode_name(project.mode);
+        let missing = project.missing.then(|| t!("projects.missing"));
         let padding = " ".repeat(widest - display_width(&mode));
         format!("{}  {mode}{padding}  {}{}\n", project.id, project.root, missing.unwrap_or_default())
     };

@@ -1,33 +1,52 @@
 //! `prompt` and `apply`: any chat, by copy and paste.
 
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, ensure};
-use codedrop_engine::view::{Door, NewConversation, Reply, Source, Status};
-use codedrop_engine::{MOST_REPLY_BYTES, decode};
+use codedrop_engine::view::{Door, Mode, NewConversation, Reply, Source, Status, TurnState};
+use codedrop_engine::{Engine, MOST_REPLY_BYTES, decode, random_id};
 use codedrop_words::t;
 use serde_json::json;
 
 use crate::session::Session;
 
+/// How long after a `prompt` an `apply` is taken to belong to its chat.
+const MAX_JOINED_AGE: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// Begins a conversation, and prints its first message.
 pub fn prompt(session: &Session, request: &str) -> Result<()> {
-    let message = session.engine.prompt(&session.project()?.id, request)?;
-    session.report(&json!({ "message": message }), || message.clone())
+    let project = session.project()?.id;
+    let file = last_prompt_file(&session.engine, &project);
+    let new = NewConversation { project, request: request.into(), ..Default::default() };
+    let opening = session.engine.start_conversation(Door::Terminal, new)?;
+    let noted = file.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(&file, &opening.id));
+    noted.with_context(|| t!("export.unwritable", file = file.display()))?;
+    session.report(&json!({ "message": opening.message }), || opening.message.clone())
 }
 
-/// Gives whether every call was `ok`.
-pub fn apply(session: &Session, file: Option<&Path>) -> Result<bool> {
-    let (engine, project) = (&session.engine, session.project()?.id);
+/// Runs a reply in the conversation of the last `prompt`, or in a `new` one. Gives whether every call was `ok`.
+pub fn apply(session: &Session, file: Option<&Path>, new: bool) -> Result<bool> {
+    let engine = &session.engine;
+    let project = session.project()?.id;
     let text = match file.filter(|file| *file != Path::new("-")) {
         Some(file) => read(std::fs::File::open(file)).with_context(|| t!("apply.unreadable", file = file.display())),
         None => read(Ok(std::io::stdin())),
     }?;
     session.warn_of_distrust(&project)?;
     crate::approver::attend(engine);
-    let conversation = engine.open_conversation(Door::Terminal, &NewConversation { project, ..Default::default() })?;
-    let turn = engine
-        .run(&conversation, Reply { reply_id: "apply".into(), text, source: Source::Paste, ..Reply::default() })?;
+    let conversation = match last_prompt(engine, &project).filter(|_| !new) {
+        Some(conversation) => conversation,
+        None => engine.open_conversation(Door::Terminal, &NewConversation { project, ..Default::default() })?,
+    };
+    // The flag asks for plan mode now, whatever plan an earlier run approved.
+    if session.flags.permission_mode == Some(Mode::Plan) {
+        engine.reopen_conversation(&conversation)?;
+    }
+    let reply = Reply { reply_id: random_id(8)?, text, source: Source::Paste, ..Reply::default() };
+    let turn = engine.run(&conversation, reply)?;
+    ensure!(turn.state == TurnState::Done, t!("apply.unrecorded", folder = engine.data_dir().display()));
     if turn.calls.is_empty() {
         eprintln!("{}", t!("apply.no_calls"));
     }
@@ -35,6 +54,18 @@ pub fn apply(session: &Session, file: Option<&Path>) -> Result<bool> {
         turn.message.clone().unwrap_or_default()
     })?;
     Ok(turn.results.iter().all(|result| result.status == Status::Ok))
+}
+
+/// Holds the id of the conversation that the project's last `prompt` began.
+fn last_prompt_file(engine: &Engine, project: &str) -> PathBuf {
+    engine.data_dir().join("last-prompt").join(project)
+}
+
+/// The conversation that the project's last `prompt` began, if that was lately.
+fn last_prompt(engine: &Engine, project: &str) -> Option<String> {
+    let id = std::fs::read_to_string(last_prompt_file(engine, project)).ok()?;
+    let began = UNIX_EPOCH + Duration::from_millis(engine.conversation(&id).ok()?.created_at.try_into().ok()?);
+    (SystemTime::now() < began + MAX_JOINED_AGE).then_some(id)
 }
 
 /// A reply as an editor or PowerShell saved it, in any encoding.

@@ -10,9 +10,13 @@ use crate::session::Session;
 /// Runs until the process is told to end.
 pub fn serve(session: &Session, port: Option<u16>) -> Result<()> {
     let engine = &session.engine;
-    let (projects, token) =
-        (engine.offered_projects()?, std::env::var("CODEDROP_TOKEN").ok().filter(|token| !token.is_empty()));
-    let options = Options { port: port.unwrap_or(engine.preferences()?.port), token: token.clone() };
+    let projects = engine.offered_projects()?;
+    let token = std::env::var("CODEDROP_TOKEN").ok().filter(|token| !token.is_empty());
+    let port = match port {
+        Some(port) => port,
+        None => engine.preferences()?.port_in_force()?,
+    };
+    let options = Options { port, token: token.clone() };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let bridge = runtime.block_on(Bridge::start(engine.clone(), options))?;
     crate::approver::attend(engine);

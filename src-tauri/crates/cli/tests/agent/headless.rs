@@ -78,6 +78,20 @@ fn a_call_in_the_models_prose_does_not_run_and_errors_do_not_teach_the_chat_form
 }
 
 #[test]
+fn a_call_written_as_text_is_asked_for_again_and_is_no_success() {
+    let written = || say("<tool_call>\n{\"name\": \"mkdir\", \"arguments\": {\"path\": \"made\"}}\n</tool_call>");
+    for second in [written(), say("Done.")] {
+        let scene = Scene::playing([written(), second]);
+        holds(scene.failed("go", EDITS), "wrote a tool call as text");
+        holds(scene.api.request(1).text(0), "nothing ran");
+        assert!(!scene.root().join("made").exists());
+    }
+    let scene = Scene::playing([written(), write("b.txt", "b"), say("Done."), written(), say("EXAMPLE.")]);
+    assert_eq!(scene.done("go", EDITS)["files_modified"], json!(["b.txt"]));
+    holds(&scene.done("what does a call look like?", EDITS)["result"], "<tool_call>");
+}
+
+#[test]
 fn an_image_is_sent_under_the_read_rules() {
     let scene = Scene::playing([say("a dot")]);
     scene.settings(json!({ "permissions": { "deny": ["Read(private)"] } }));

@@ -2,9 +2,14 @@
 #![cfg(unix)]
 #![allow(clippy::unwrap_used)]
 
+#[allow(dead_code)]
+#[path = "../agent/api.rs"]
+mod api;
+mod apply;
 mod cases;
 mod commands;
 mod doctor;
+mod doors;
 mod logs;
 mod scratch;
 mod serve;

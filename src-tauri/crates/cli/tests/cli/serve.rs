@@ -19,7 +19,7 @@ pub struct Server {
     _errors: Option<BufReader<ChildStderr>>,
 }
 
-fn read_until(reader: &mut impl Read, end: &str) -> String {
+pub fn read_until(reader: &mut impl Read, end: &str) -> String {
     let mut seen = Vec::new();
     while !seen.ends_with(end.as_bytes()) {
         let mut byte = [0];
@@ -171,6 +171,23 @@ fn pages_and_strangers_are_refused() {
     assert_eq!(server.send("POST", &turns, json!({"reply_id": "1", "text": " ".repeat((8 << 20) + 1)})).0, 413);
     let taken = scratch.run(&["serve", "--port", &server.port.to_string()], "");
     assert!(taken.status == 1 && taken.err.contains("another program"));
+}
+
+#[test]
+fn the_port_comes_from_the_flag_or_else_the_variable() {
+    let scratch = Scratch::with(&[]);
+    let taken = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = taken.local_addr().unwrap().port().to_string();
+    let first_line = |variable: &str, flags: &[&str]| {
+        let mut child =
+            scratch.command(BINARY).env("CODEDROP_PORT", variable).arg("serve").args(flags).spawn().unwrap();
+        let line = read_until(child.stderr.as_mut().unwrap(), "\n");
+        let _ = (child.kill(), child.wait());
+        line
+    };
+    assert!(first_line(&port, &[]).contains(&format!("Port {port} cannot be opened")));
+    assert!(first_line("soon", &[]).contains("CODEDROP_PORT is `soon`"));
+    assert!(first_line(&port, &["--port", "0"]).starts_with("Listening"));
 }
 
 #[test]

@@ -1,13 +1,14 @@
 //! Completes `/commands`, their arguments and `@files`.
 
 use codedrop_agent::Sessions;
+use codedrop_agent::slash::SlashCommand;
 use codedrop_engine::Engine;
 use reedline::{CompletionResult, Span, Suggestion};
 
-use crate::agent::desk::{Desk, commands};
+use crate::agent::terminal_commands;
 use crate::render::visible;
 
-const MOST_SHOWN: usize = 100;
+const MAX_SHOWN: usize = 100;
 
 pub struct Completer {
     engine: Engine,
@@ -18,18 +19,17 @@ pub struct Completer {
 type Choice = (String, Option<String>);
 
 impl Completer {
-    pub fn new(desk: &Desk) -> Self {
-        Self { engine: desk.engine.clone(), project: desk.project.id.clone() }
+    pub fn new(engine: &Engine, project: &str) -> Self {
+        Self { engine: engine.clone(), project: project.into() }
     }
 
     /// What may follow the words `before`.
     fn words(&self, before: &str) -> Vec<Choice> {
         match before.split_whitespace().collect::<Vec<_>>()[..] {
             [] => {
-                let own = self.engine.slash_commands(&self.project).unwrap_or_default();
-                let own = own.into_iter().map(|command| (command.name, command.description));
-                let all = commands().into_iter().map(|(name, _, about)| (name.to_owned(), about)).chain(own);
-                all.map(|(name, about)| (format!("/{name}"), Some(about))).collect()
+                let all = SlashCommand::all(&self.engine, &self.project).unwrap_or_default();
+                let all = all.into_iter().chain(terminal_commands());
+                all.map(|command| (format!("/{}", command.name), Some(command.about))).collect()
             }
             ["/skill"] => {
                 let skills = self.engine.skills(&self.project).unwrap_or_default();
@@ -74,7 +74,7 @@ impl reedline::Completer for Completer {
                 (word, choices)
             }
         };
-        let suggestions = choices.into_iter().take(MOST_SHOWN).map(|(value, about)| Suggestion {
+        let suggestions = choices.into_iter().take(MAX_SHOWN).map(|(value, about)| Suggestion {
             append_whitespace: !value.ends_with('/'),
             value: visible(&value),
             description: about.as_deref().map(visible),

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::io::Write;
+use std::path::Path;
 
 use codedrop_words::t;
 use reedline::{
@@ -12,7 +13,6 @@ use reedline::{
 
 use super::completion::Completer;
 use super::style::COLOURED;
-use crate::agent::desk::Desk;
 use crate::render::visible;
 
 const MENU: &str = "completions";
@@ -40,7 +40,8 @@ pub struct Prompt {
 pub struct Editor(Option<Reedline>);
 
 impl Editor {
-    pub fn new(desk: &Desk) -> Self {
+    /// Earlier requests are kept in `folder`.
+    pub fn new(folder: &Path, completer: Completer) -> Self {
         if std::env::var_os("TERM").is_some_and(|name| name == "dumb") {
             return Self(None);
         }
@@ -56,7 +57,6 @@ impl Editor {
             .with_selected_text_style(Color::Cyan.reverse())
             .with_selected_match_text_style(Color::Cyan.reverse())
             .with_description_text_style(Color::Default.dimmed());
-        let folder = desk.agent.sessions().folder();
         // What the user typed is as private as the sessions beside it.
         let mut private = std::fs::DirBuilder::new();
         #[cfg(unix)]
@@ -69,7 +69,7 @@ impl Editor {
             .with_history(Box::new(history))
             .with_history_exclusion_prefix(Some(" ".into()))
             .with_edit_mode(Box::new(Emacs::new(keys)))
-            .with_completer(Box::new(Completer::new(desk)))
+            .with_completer(Box::new(completer))
             .with_menu(ReedlineMenu::EngineCompleter(Box::new(menu)))
             .with_quick_completions(true)
             .with_partial_completions(true)

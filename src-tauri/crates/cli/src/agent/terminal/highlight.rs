@@ -8,7 +8,7 @@ use syntect::parsing::{ParseState, ScopeStack, SyntaxSet};
 use super::style::{COLOURED, CYAN, DIM, GREEN, PLAIN, RED, YELLOW, paint};
 
 /// A grammar's time can grow faster than the line does.
-const MOST_LINE_BYTES: usize = 1000;
+const MAX_LINE_BYTES: usize = 1000;
 /// The first that starts a scope's name counts.
 const STYLES: [(&str, &str); 12] = [
     ("comment", DIM),
@@ -49,8 +49,9 @@ impl Highlighter {
     }
 
     fn coloured(&mut self, line: &str) -> Option<String> {
-        let (state, stack) = self.0.as_mut().filter(|_| line.len() <= MOST_LINE_BYTES)?;
-        let (steps, mut painted) = (state.parse_line(line, &GRAMMARS).ok()?, String::new());
+        let (state, stack) = self.0.as_mut().filter(|_| line.len() <= MAX_LINE_BYTES)?;
+        let steps = state.parse_line(line, &GRAMMARS).ok()?;
+        let mut painted = String::new();
         for (text, step) in ScopeRegionIterator::new(&steps, line) {
             stack.apply(step).ok()?;
             let style = stack.as_slice().iter().rev().find_map(|scope| {

@@ -42,9 +42,9 @@ pub enum Key {
     Other,
 }
 
-/// Takes the next key into `typed`, if one comes within `patience`.
-pub fn read(typed: &mut String, patience: Duration) -> io::Result<Option<Key>> {
-    if !event::poll(patience)? {
+/// Takes the next key into `typed`, if one comes within `timeout`.
+pub fn read(typed: &mut String, timeout: Duration) -> io::Result<Option<Key>> {
+    if !event::poll(timeout)? {
         return Ok(None);
     }
     match event::read()? {
@@ -67,15 +67,17 @@ pub fn read(typed: &mut String, patience: Duration) -> io::Result<Option<Key>> {
 /// A question with the answer so far, and the cursor after it.
 pub fn rows(question: &str, typed: &str) -> Vec<String> {
     let mut rows = wrap(&format!("{} {}", paint(BOLD, question.trim_end()), paint(PLAIN, typed)), "", "");
-    if typed.is_empty() || typed.ends_with(' ') {
-        rows.last_mut().into_iter().for_each(|row| row.push(' '));
+    let ends_blank = typed.is_empty() || typed.ends_with(' ');
+    if ends_blank && let Some(row) = rows.last_mut() {
+        row.push(' ');
     }
     rows
 }
 
 /// Asks for one line. A `secret` is not shown.
 pub fn ask(screen: &mut Screen, question: &str, secret: bool) -> anyhow::Result<String> {
-    let (_raw, mut typed) = (Raw::enter()?, String::new());
+    let _raw = Raw::enter()?;
+    let mut typed = String::new();
     loop {
         let shown = rows(question, &if secret { "•".repeat(typed.len().min(24)) } else { typed.clone() });
         screen.draw(&shown);

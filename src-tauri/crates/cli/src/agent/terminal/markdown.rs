@@ -91,7 +91,9 @@ fn prose(line: &str) -> Vec<String> {
 fn inline(text: &str, style: &'static str) -> String {
     // After a character of our own, nothing in the text can open a block.
     let source = format!("· {text}");
-    let (mut styles, mut targets, mut painted) = (vec![style], Vec::new(), String::new());
+    let mut styles = vec![style];
+    let mut targets = Vec::new();
+    let mut painted = String::new();
     let joined =
         |styles: &[&str]| styles.iter().copied().filter(|style| !style.is_empty()).collect::<Vec<_>>().join(";");
     for (event, range) in Parser::new_ext(&source, Options::ENABLE_STRIKETHROUGH).into_offset_iter() {

@@ -20,8 +20,10 @@ use std::sync::mpsc::{Receiver, Sender, channel};
 
 use anyhow::{Result, ensure};
 use codedrop_agent::Message;
-use codedrop_engine::view::Mode;
+use codedrop_agent::slash::{SlashCommands, command_in};
+use codedrop_engine::view::{Mode, Project};
 use codedrop_words::{mode_name, t};
+use completion::Completer;
 use editor::{Editor, Input, Prompt};
 pub use keys::restore;
 use shell::Shell;
@@ -29,14 +31,14 @@ use style::{BOLD, DIM, RED, YELLOW, paint};
 use transcript::Transcript;
 use watch::News;
 
-use super::desk::{Desk, command_in};
 use crate::arguments::{AgentFlags, Flags};
 use crate::render::failure;
 use crate::session::Session;
 
 struct Terminal<'a> {
     session: &'a Session,
-    desk: Desk,
+    project: Project,
+    commands: SlashCommands,
     editor: Editor,
     transcript: Transcript,
     news: (Sender<News>, Receiver<News>),
@@ -49,13 +51,18 @@ pub fn run(flags: Flags, agent: AgentFlags) -> Result<()> {
     ensure!(std::io::stdout().is_terminal(), t!("terminal.no_output"));
     #[cfg(windows)]
     crossterm::ansi_support::supports_ansi();
-    let (session, news) = (Session::open(flags, true, false)?, channel());
+    let session = Session::open(flags, true, false)?;
+    let project = session.project()?;
+    let news = channel();
     let sender = news.0.clone();
-    let desk = Desk::open(&session, &agent, Arc::new(move |event| drop(sender.send(News::Event(event)))))?;
-    let (editor, shell) = (Editor::new(&desk), Shell::at(&desk.project.root));
+    let observer = Arc::new(move |event| drop(sender.send(News::Event(event))));
+    let commands = super::open(&session, &project.id, &agent, observer)?;
+    let editor = Editor::new(commands.agent.sessions().folder(), Completer::new(&session.engine, &project.id));
+    let shell = Shell::at(&project.root);
     let mut terminal = Terminal {
         session: &session,
-        desk,
+        project,
+        commands,
         editor,
         transcript: Transcript::default(),
         news,
@@ -64,7 +71,7 @@ pub fn run(flags: Flags, agent: AgentFlags) -> Result<()> {
     };
     terminal.greet()?;
     terminal.converse()?;
-    let saved = terminal.desk.agent.session();
+    let saved = terminal.commands.agent.session();
     if !saved.messages.is_empty() {
         let name = saved.listing.name.as_ref().filter(|name| !name.contains(' ')).unwrap_or(&saved.listing.id);
         terminal.transcript.screen.say(DIM, &t!("terminal.farewell", name));
@@ -75,30 +82,33 @@ pub fn run(flags: Flags, agent: AgentFlags) -> Result<()> {
 
 impl Terminal<'_> {
     fn greet(&mut self) -> Result<()> {
-        let (screen, desk) = (&mut self.transcript.screen, &mut self.desk);
-        let version = format!("{}  {}", env!("CARGO_PKG_VERSION"), desk.project.root);
+        let Self { session, project, commands, .. } = self;
+        let screen = &mut self.transcript.screen;
+        let version = format!("{}  {}", env!("CARGO_PKG_VERSION"), project.root);
         screen.line(&format!("{} {}", paint(BOLD, "CodeDrop"), paint(DIM, &version)));
         screen.draw(&[]);
-        if desk.agent.model().is_none()
-            && let Err(error) = setup::first(self.session, desk, screen)
+        if commands.agent.model().is_none()
+            && let Err(error) = setup::first(session, &project.id, &mut commands.agent, screen)
         {
             screen.say(RED, &t!("setup.later", error = failure(&error)));
             screen.draw(&[]);
         }
-        self.session.warn_of_distrust(&desk.project.id)?;
-        desk.problems()?.iter().for_each(|problem| screen.say(YELLOW, problem));
-        desk.engine.start_mcp_servers(&desk.project.id)?;
-        if let Some(count @ 1..) = desk.agent.uncommitted() {
+        session.warn_of_distrust(&project.id)?;
+        for problem in commands.problems()? {
+            screen.say(YELLOW, &problem);
+        }
+        session.engine.start_mcp_servers(&project.id)?;
+        if let Some(count @ 1..) = commands.agent.uncommitted() {
             screen.say(
                 YELLOW,
                 &if count == 1 { t!("terminal.uncommitted_one") } else { t!("terminal.uncommitted", count) },
             );
         }
         screen.say(DIM, &t!("terminal.greeting"));
-        let messages = &desk.agent.session().messages;
+        let messages = &commands.agent.session().messages;
         if !messages.is_empty() {
             screen.gap();
-            screen.say(DIM, &desk.recap());
+            screen.say(DIM, &commands.recap());
             if let Some(Message::Assistant(reply)) = messages.last() {
                 self.transcript.replay(&reply.text);
             }
@@ -156,7 +166,7 @@ impl Terminal<'_> {
                 screen.draw(&[]);
                 self.session.interrupts.catching(usize::MAX, || self.shell.run(line))?;
             }
-            Some(("setup", "")) => setup::again(&mut self.desk, screen)?,
+            Some(("setup", "")) => setup::again(&self.session.engine, &mut self.commands.agent, screen)?,
             Some(("goal", "")) => {
                 let goal = keys::ask(screen, &t!("goal.question"), false)?;
                 self.watch(&format!("/goal {goal}"))?;
@@ -170,7 +180,7 @@ impl Terminal<'_> {
         if self.shell.on {
             return Prompt { left: format!("{} $ ", self.shell.place()), right: t!("shell.back"), shell: true };
         }
-        let agent = &self.desk.agent;
+        let agent = &self.commands.agent;
         let mode = agent.mode().ok().filter(|mode| *mode != Mode::Default);
         let full = agent.context_used() * 100 / agent.limits().context_tokens;
         let facts =

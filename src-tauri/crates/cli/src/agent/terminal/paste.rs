@@ -1,31 +1,28 @@
 //! Tells pasted text from typing by its speed, for Windows, whose console does not mark a paste.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
 
 /// Nobody types the next key this soon.
 const GAP: Duration = Duration::from_millis(12);
 /// An input method hands over a few characters at once, too.
-const LEAST_CHARACTERS: usize = 8;
+const MIN_CHARACTERS: usize = 8;
 
 /// When the last character came, and how many came in a rush before it.
 #[derive(Default)]
 pub struct Burst(Mutex<Option<(Instant, usize)>>);
 
 impl Burst {
-    fn state(&self) -> MutexGuard<'_, Option<(Instant, usize)>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
     fn length(&self) -> usize {
-        self.state().filter(|(last, _)| last.elapsed() < GAP).map_or(0, |(_, length)| length)
+        self.0.lock().filter(|(last, _)| last.elapsed() < GAP).map_or(0, |(_, length)| length)
     }
 }
 
 impl reedline::PasteBurstHook for Burst {
     fn on_char(&self, _: char) {
-        let length = if self.is_burst_active() { LEAST_CHARACTERS } else { self.length() + 1 };
-        *self.state() = Some((Instant::now(), length));
+        let length = if self.is_burst_active() { MIN_CHARACTERS } else { self.length() + 1 };
+        *self.0.lock() = Some((Instant::now(), length));
     }
 
     fn enter_is_newline(&self) -> bool {
@@ -34,7 +31,7 @@ impl reedline::PasteBurstHook for Burst {
 
     /// It stays so until the editor has settled the burst.
     fn is_burst_active(&self) -> bool {
-        self.state().is_some_and(|(_, length)| length >= LEAST_CHARACTERS)
+        self.0.lock().is_some_and(|(_, length)| length >= MIN_CHARACTERS)
     }
 
     fn poll_timeout(&self) -> Duration {
@@ -42,7 +39,7 @@ impl reedline::PasteBurstHook for Burst {
     }
 
     fn settle(&self) {
-        *self.state() = None;
+        *self.0.lock() = None;
     }
 
     fn resolve_burst(&self, _: &str) -> Option<String> {

@@ -22,9 +22,16 @@ impl Screen {
         self.spaced = painted.is_empty();
     }
 
+    /// Adds rows of painted text.
+    pub fn lines(&mut self, rows: impl IntoIterator<Item = String>) {
+        for row in rows {
+            self.line(&row);
+        }
+    }
+
     /// Adds plain text, in one style.
     pub fn say(&mut self, style: &str, text: &str) {
-        text.lines().flat_map(|line| wrap(&paint(style, line), "", "")).for_each(|row| self.line(&row));
+        self.lines(text.lines().flat_map(|line| wrap(&paint(style, line), "", "")));
     }
 
     /// Sees to it that one empty line comes before the next.
@@ -49,7 +56,8 @@ impl Screen {
     }
 
     pub fn clear(&mut self) {
-        (self.pending, self.spaced) = ("\x1b[H\x1b[2J".into(), true);
+        self.pending = "\x1b[H\x1b[2J".into();
+        self.spaced = true;
     }
 
     /// Writes the finished lines, and `live` beneath them, in one go so that nothing flickers.

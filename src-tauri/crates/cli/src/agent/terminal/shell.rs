@@ -3,9 +3,8 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
+use codedrop_agent::slash::first_word;
 use codedrop_words::{reworded, t};
-
-use crate::agent::desk::first_word;
 
 pub struct Shell {
     pub on: bool,

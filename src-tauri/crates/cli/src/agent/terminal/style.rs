@@ -35,7 +35,8 @@ pub fn size() -> (usize, usize) {
 
 /// Painted text on one row.
 pub fn fit(painted: &str) -> String {
-    let (room, flat) = (width(), painted.replace('\n', " "));
+    let room = width();
+    let flat = painted.replace('\n', " ");
     if display_width(&flat) <= room {
         return flat;
     }

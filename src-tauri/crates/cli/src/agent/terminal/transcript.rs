@@ -6,12 +6,11 @@ use std::time::{Duration, Instant};
 use codedrop_agent::{Error, Event, Outcome};
 use codedrop_engine::model::Limits;
 use codedrop_engine::view::{CallLabel, CallResult, FileDiff, Status, Verdict};
-use codedrop_words::{reworded, t, why};
+use codedrop_words::{dollars, reworded, t, why};
 
 use super::markdown::Markdown;
 use super::screen::Screen;
 use super::style::{BOLD, CYAN, DIM, FAINT, GREEN, PLAIN, RED, YELLOW, count, fit, paint, wrap};
-use crate::agent::listings::dollars;
 use crate::render::{Page, failure};
 
 const SPINNER: [&str; 10] = ["⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"];
@@ -71,7 +70,11 @@ impl Transcript {
                 self.call = Some(call);
             }
             Event::CallEnded(call, result) => self.end_call(&call, &result),
-            Event::Changed(files) if !self.diff_was_shown => files.iter().for_each(|file| self.diff(file)),
+            Event::Changed(files) if !self.diff_was_shown => {
+                for file in &files {
+                    self.diff(file);
+                }
+            }
             Event::Changed(_) => {}
             Event::Subagent { id, name, doing: Some(doing) } => {
                 drop(self.subagents.insert(id, format!("{name}: {doing}")))
@@ -99,7 +102,7 @@ impl Transcript {
             if !last.trim().is_empty() {
                 self.finish_line(&last);
             }
-            std::mem::take(&mut self.markdown).end().iter().for_each(|row| self.screen.line(row));
+            self.screen.lines(std::mem::take(&mut self.markdown).end());
             self.screen.gap();
             self.block = block;
         }
@@ -141,7 +144,8 @@ impl Transcript {
         };
         self.enter(Block::Calls);
         self.screen.line(&fit(&format!("{} {}", paint(style, mark), named(call))));
-        (self.call, self.doing) = (None, t!("busy.working"));
+        self.call = None;
+        self.doing = t!("busy.working");
         let is_fence = |line: &str| line.len() > 3 && line.bytes().all(|byte| byte == b'`');
         let output = output_of(result);
         let lines: Vec<_> = output.lines().filter(|line| !is_fence(line) && !line.trim().is_empty()).collect();
@@ -151,7 +155,7 @@ impl Transcript {
         }
         // The first line says how it ended, and a command's last lines say why.
         let Some((first, rest)) = lines.split_first() else { return };
-        wrap(&paint(DIM, first), "    ", "    ").iter().take(6).for_each(|row| self.screen.line(row));
+        self.screen.lines(wrap(&paint(DIM, first), "    ", "    ").into_iter().take(6));
         let left_out = rest.len().saturating_sub(OUTPUT_LINES);
         let more = (left_out > 0).then(|| t!("terminal.more_lines", count = left_out));
         for line in more.as_deref().into_iter().chain(rest[left_out..].iter().copied()) {
@@ -164,7 +168,7 @@ impl Transcript {
         let mut page = Page::for_questions();
         page.file(file);
         self.screen.gap();
-        page.text.lines().take(DIFF_LINES).for_each(|line| self.screen.line(&fit(&line.replace('\t', "    "))));
+        self.screen.lines(page.text.lines().take(DIFF_LINES).map(|line| fit(&line.replace('\t', "    "))));
         if let Some(more @ 1..) = page.text.lines().count().checked_sub(DIFF_LINES) {
             self.screen.say(DIM, &format!("     {}", t!("terminal.more_lines", count = more)));
         }
@@ -174,7 +178,7 @@ impl Transcript {
     /// A command's answer.
     pub fn answer(&mut self, text: &str) {
         self.screen.gap();
-        text.lines().flat_map(|line| wrap(&paint(PLAIN, line), "  ", "    ")).for_each(|row| self.screen.line(&row));
+        self.screen.lines(text.lines().flat_map(|line| wrap(&paint(PLAIN, line), "  ", "    ")));
     }
 
     pub fn fail(&mut self, error: &anyhow::Error) {
@@ -194,15 +198,17 @@ impl Transcript {
             let changed =
                 if files.len() == 1 { t!("terminal.changed_one") } else { t!("terminal.changed", count = files.len()) };
             self.screen.line(&(paint(BOLD, &changed) + &paint(DIM, &t!("terminal.undo_hint"))));
-            files.iter().take(FILES_LISTED).for_each(|path| self.screen.line(&paint(GREEN, &format!("  {path}"))));
+            self.screen.lines(files.iter().take(FILES_LISTED).map(|path| paint(GREEN, &format!("  {path}"))));
             if files.len() > FILES_LISTED {
                 self.screen.say(DIM, &t!("terminal.more_files", count = files.len() - FILES_LISTED));
             }
         }
-        let (total, cost) = (outcome.usage.total(), outcome.usage.cost(&limits.prices));
+        let total = outcome.usage.total();
+        let cost = outcome.usage.cost(&limits.prices);
         if total.input > 0 {
             let cost = cost.map(|_| format!(" · {}", dollars(cost))).unwrap_or_default();
-            let (input, output) = (count(total.input), count(total.output));
+            let input = count(total.input);
+            let output = count(total.output);
             self.screen.say(DIM, &t!("terminal.took", seconds = took.as_secs(), input, output, cost));
         }
     }

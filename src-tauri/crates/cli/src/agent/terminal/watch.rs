@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow};
 use codedrop_agent::Event;
+use codedrop_agent::slash::{Done, User};
 use codedrop_engine::Engine;
 use codedrop_engine::view::{Approval, Event as EngineEvent, Question, Reason, Step};
 use codedrop_words::{explained, mode_name, t, why};
@@ -16,7 +17,6 @@ use super::Terminal;
 use super::keys::{self, Key, Raw};
 use super::style::{BOLD, DIM, YELLOW, paint};
 use super::transcript::Transcript;
-use crate::agent::desk::{Done, User};
 use crate::approver::answer_in;
 use crate::render::Page;
 
@@ -50,14 +50,17 @@ struct Watch<'a> {
 }
 
 impl Terminal<'_> {
-    /// Has the desk take `line`, and shows what comes of it.
+    /// Has the agent take `line`, and shows what comes of it.
     pub fn watch(&mut self, line: &str) -> Result<()> {
-        let (raw, stop, start) = (Raw::enter()?, AtomicBool::new(false), Instant::now());
-        let (project, sender, desk) = (self.desk.project.id.clone(), self.news.0.clone(), &mut self.desk);
+        let raw = Raw::enter()?;
+        let stop = AtomicBool::new(false);
+        let start = Instant::now();
+        let sender = self.news.0.clone();
+        let commands = &mut self.commands;
         self.transcript.begin();
         let mut watch = Watch {
             engine: &self.session.engine,
-            project: &project,
+            project: &self.project.id,
             transcript: &mut self.transcript,
             news: &self.news.1,
             engine_news: self.session.engine.subscribe(),
@@ -73,7 +76,7 @@ impl Terminal<'_> {
         };
         let user = User { stop: &|| stop.load(Ordering::SeqCst), confirm: &confirm };
         let done = std::thread::scope(|scope| {
-            let work = scope.spawn(|| desk.take(line, "", &user));
+            let work = scope.spawn(|| crate::agent::take(commands, line, "", &user));
             while !work.is_finished() {
                 // With the terminal gone, nobody is left to stop the work.
                 if watch.frame().is_err() {
@@ -87,7 +90,9 @@ impl Terminal<'_> {
         self.editor.prefill(&watch.ahead);
         match done {
             Ok(Done::Said(text)) => self.transcript.answer(&text),
-            Ok(Done::Worked(outcome)) => self.transcript.conclude(outcome, self.desk.agent.limits(), start.elapsed()),
+            Ok(Done::Worked(outcome)) => {
+                self.transcript.conclude(outcome, self.commands.agent.limits(), start.elapsed())
+            }
             Err(error) => self.transcript.fail(&error),
         }
         self.transcript.screen.draw(&[]);
@@ -98,7 +103,7 @@ impl Terminal<'_> {
 
 impl Watch<'_> {
     fn frame(&mut self) -> Result<()> {
-        // The board is read first, so that all that was told before a question is shown before it.
+        // The approvals are read first, so that all that was told before a question is shown before it.
         let first = self.engine.approvals().into_iter().next();
         self.take_news();
         if let Some((Asked::Approval(shown), _)) = &self.asked
@@ -116,15 +121,15 @@ impl Watch<'_> {
         }
         let live = self.live();
         self.transcript.screen.draw(&live);
-        let mut patience = FRAME;
-        while let Some(key) = keys::read(self.asked.as_mut().map_or(&mut self.ahead, |(_, typed)| typed), patience)? {
+        let mut timeout = FRAME;
+        while let Some(key) = keys::read(self.asked.as_mut().map_or(&mut self.ahead, |(_, typed)| typed), timeout)? {
             match key {
                 Key::Interrupt => self.interrupt(),
                 Key::Enter if self.asked.is_some() => self.answer(),
                 Key::Enter => self.queued.extend(Some(std::mem::take(&mut self.ahead)).filter(|line| !line.is_empty())),
                 Key::Other => {}
             }
-            patience = Duration::ZERO;
+            timeout = Duration::ZERO;
         }
         Ok(())
     }
@@ -162,7 +167,8 @@ impl Watch<'_> {
     }
 
     fn show(&mut self, approval: &Approval) {
-        let (mut page, mut hint) = (Page::for_questions(), t!("ask.keys"));
+        let mut page = Page::for_questions();
+        let mut hint = t!("ask.keys");
         match &approval.question {
             Question::Plan { plan, mode } => {
                 self.transcript.replay(plan);
@@ -185,7 +191,8 @@ impl Watch<'_> {
             }
             question => page.question(question),
         }
-        let (screen, subject) = (&mut self.transcript.screen, paint(BOLD, &approval.head.subject));
+        let screen = &mut self.transcript.screen;
+        let subject = paint(BOLD, &approval.head.subject);
         screen.gap();
         // A call that only a rule asks about has nothing else to show.
         screen.line(if page.text.is_empty() { &subject } else { page.text.trim_matches('\n') });
@@ -211,11 +218,7 @@ impl Watch<'_> {
         let answered = match (&asked, typed.trim().to_lowercase().as_str()) {
             (Asked::Confirm(answer), word @ ("y" | "yes" | "n" | "no")) => answer.send(word.starts_with('y')).is_ok(),
             (Asked::Confirm(_), _) => false,
-            (Asked::Approval(approval), _) => answer_in(Some(&typed), &approval.question).is_some_and(|answer| {
-                let answered = self.engine.answer(&approval.head.id, approval.head.revision, answer);
-                answered.err().iter().for_each(|error| self.transcript.screen.say(YELLOW, &explained(error)));
-                true
-            }),
+            (Asked::Approval(approval), _) => self.answer_approval(approval, &typed),
         };
         self.transcript.screen.line(&keys::rows(&t!("ask.short"), &typed).join("\n"));
         if answered {
@@ -224,6 +227,15 @@ impl Watch<'_> {
             self.transcript.screen.say(YELLOW, &t!("ask.again"));
             self.asked = Some((asked, String::new()));
         }
+    }
+
+    /// Gives whether `typed` is an answer.
+    fn answer_approval(&mut self, approval: &Approval, typed: &str) -> bool {
+        let Some(answer) = answer_in(Some(typed), &approval.question) else { return false };
+        if let Err(error) = self.engine.answer(&approval.head.id, approval.head.revision, answer) {
+            self.transcript.screen.say(YELLOW, &explained(&error));
+        }
+        true
     }
 
     /// What was to follow the work is not sent, but goes back into the editor.

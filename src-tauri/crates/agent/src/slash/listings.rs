@@ -1,27 +1,16 @@
 //! The slash commands that only show something.
 
-use anyhow::Result;
-use codedrop_agent::Tokens;
 use codedrop_engine::view::{ServerState, TrustState, Verdict};
-use codedrop_words::{mode_name, origin_name, t};
+use codedrop_words::{change_line, dollars, mode_name, origin_name, t};
 use textwrap::core::display_width;
 
-use super::desk::{Desk, commands};
-use crate::render;
+use super::{SlashCommand, SlashCommands};
+use crate::{Result, Tokens};
 
-fn keys() -> [(String, String); 6] {
-    [
-        (t!("keys.file"), t!("keys.file.about")),
-        (t!("keys.image"), t!("keys.image.about")),
-        ("Alt+Enter".into(), t!("keys.new_line.about")),
-        (t!("keys.up"), t!("keys.up.about")),
-        ("Esc, Ctrl+C".into(), t!("keys.stop.about")),
-        ("Ctrl+D".into(), t!("keys.leave.about")),
-    ]
-}
+const CHANGES_SHOWN: usize = 30;
 
 /// Rows in columns, or `otherwise` if there are none.
-pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>, otherwise: &str) -> String {
+pub(super) fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>, otherwise: &str) -> String {
     let rows: Vec<_> = rows.into_iter().collect();
     let widths: [_; N] =
         std::array::from_fn(|column| rows.iter().map(|row| display_width(&row[column])).max().unwrap_or(0));
@@ -35,26 +24,21 @@ pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>, otherw
     if rows.is_empty() { otherwise.into() } else { rows.iter().map(line).collect::<Vec<_>>().join("\n") }
 }
 
-pub fn dollars(cost: Option<f64>) -> String {
-    cost.map_or_else(|| t!("cost.unknown"), |cost| format!("${cost:.4}"))
-}
-
-impl Desk {
-    pub fn help(&self) -> Result<String> {
-        let built_in = commands().map(|(name, arguments, about)| [format!("/{name} {arguments}"), about]);
-        let own = self.own_commands()?.into_iter().map(|(name, about)| [format!("/{name}"), about]);
-        let keys = [Default::default()].into_iter().chain(keys()).map(|(key, about)| [key, about]);
-        Ok(table(built_in.into_iter().chain(own).chain(keys), ""))
+impl SlashCommands {
+    pub(super) fn help(&self) -> Result<String> {
+        let rows = SlashCommand::all(self.engine(), self.project())?.into_iter().map(SlashCommand::help_row);
+        Ok(table(rows.chain(self.more_help.clone()), ""))
     }
 
-    pub fn history(&self) -> Result<String> {
-        let changes = self.engine.changes(&self.project.id, None, 30)?;
-        Ok(table(changes.iter().map(|change| [render::change(change)]), &t!("history.empty")))
+    pub(super) fn history(&self) -> Result<String> {
+        let changes = self.engine().changes(self.project(), None, CHANGES_SHOWN)?;
+        Ok(table(changes.iter().map(|change| [change_line(change)]), &t!("history.empty")))
     }
 
-    pub fn usage(&self) -> String {
-        let (ledger, limits) = (&self.agent.session().usage, self.agent.limits());
-        if ledger.0.is_empty() {
+    pub(super) fn usage(&self) -> String {
+        let usage = &self.agent.session().usage;
+        let limits = self.agent.limits();
+        if usage.0.is_empty() {
             return t!("cost.nothing");
         }
         let row = |name: &str, tokens: &Tokens, cost| {
@@ -70,9 +54,10 @@ impl Desk {
             t!("cost.output"),
             t!("cost.cost"),
         ];
-        let models = ledger.0.iter().map(|(model, tokens)| row(model, tokens, tokens.cost(model, &limits.prices)));
-        let (total, cost) = (ledger.total(), ledger.cost(&limits.prices));
-        let sum = (ledger.0.len() > 1).then(|| row(&t!("cost.total"), &total, cost));
+        let models = usage.0.iter().map(|(model, tokens)| row(model, tokens, tokens.cost(model, &limits.prices)));
+        let total = usage.total();
+        let cost = usage.cost(&limits.prices);
+        let sum = (usage.0.len() > 1).then(|| row(&t!("cost.total"), &total, cost));
         let hint = match (total.uncounted, cost) {
             (0, Some(_)) => String::new(),
             (0, None) => t!("cost.no_prices"),
@@ -82,8 +67,8 @@ impl Desk {
         t!("cost.context", rows, used = self.agent.context_used(), size = limits.context_tokens, hint)
     }
 
-    pub fn permissions(&self) -> Result<String> {
-        let permissions = self.engine.conversation_permissions(&self.agent.session().conversation)?;
+    pub(super) fn permissions(&self) -> Result<String> {
+        let permissions = self.engine().conversation_permissions(self.conversation())?;
         let trust = match permissions.trust.state {
             TrustState::Trusted => t!("permissions.trusted"),
             TrustState::Untrusted => t!("permissions.untrusted"),
@@ -102,8 +87,8 @@ impl Desk {
         Ok(t!("permissions.summary", mode = mode_name(self.agent.mode()?), trust, rules))
     }
 
-    pub fn servers(&self) -> Result<String> {
-        let rows = self.engine.mcp_servers(&self.project.id)?.into_iter().map(|server| {
+    pub(super) fn servers(&self) -> Result<String> {
+        let rows = self.engine().mcp_servers(self.project())?.into_iter().map(|server| {
             let state = match server.state {
                 ServerState::Idle => t!("mcp.idle"),
                 ServerState::Starting => t!("mcp.starting"),
@@ -116,13 +101,13 @@ impl Desk {
         Ok(table(rows, &t!("mcp.none")))
     }
 
-    pub fn skills(&self) -> Result<String> {
-        let rows = self.engine.skills(&self.project.id)?.into_iter().map(|skill| [skill.name, skill.description]);
+    pub(super) fn skills(&self) -> Result<String> {
+        let rows = self.engine().skills(self.project())?.into_iter().map(|skill| [skill.name, skill.description]);
         Ok(table(rows, &t!("skill.none")))
     }
 
-    pub fn subagents(&self) -> Result<String> {
-        let rows = self.engine.subagents(&self.project.id)?.into_iter().map(|agent| {
+    pub(super) fn subagents(&self) -> Result<String> {
+        let rows = self.engine().subagents(self.project())?.into_iter().map(|agent| {
             let limits = agent.model.into_iter().chain(agent.tools.into_iter().flatten()).collect::<Vec<_>>();
             [agent.name, agent.description, limits.join(", ")]
         });

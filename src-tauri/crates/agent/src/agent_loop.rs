@@ -6,18 +6,18 @@ use codedrop_words::{phrase, t};
 use serde_json::{Value, json};
 
 use crate::api::{Completion, Request};
-use crate::crew::Crew;
 use crate::message::wire_name;
-use crate::text::tokens_in;
-use crate::{Denial, Error, Event, Ledger, Message, Reply, Result, Session, Sessions, Stop, locked};
+use crate::model_client::ModelClient;
+use crate::usage::tokens_in;
+use crate::{Denial, Error, Event, Message, Reply, Result, Session, Sessions, Stop, UsageByModel, written_calls};
 
 /// Below this many tokens, an estimate is too rough to accuse a server of dropping some.
-const LEAST_TO_DOUBT: u64 = 6000;
+const MIN_TOKENS_TO_DOUBT: u64 = 6000;
 
 /// One context at work on one request.
-pub(crate) struct Worker<'a> {
+pub(crate) struct AgentLoop<'a> {
     pub engine: &'a Engine,
-    pub crew: &'a Crew,
+    pub client: &'a ModelClient,
     pub model: &'a str,
     /// The part of the system prompt that comes before the project's own.
     pub instructions: String,
@@ -28,23 +28,36 @@ pub(crate) struct Worker<'a> {
     pub store: Option<&'a Sessions>,
     pub denied: Vec<Denial>,
     /// The tokens of this request, its subagents' included, as of the last save.
-    pub spent: Ledger,
-    pub tell: &'a dyn Fn(Event),
+    pub spent: UsageByModel,
+    pub emit: &'a dyn Fn(Event),
     pub stop: Stop<'a>,
 }
 
-impl Worker<'_> {
+impl AgentLoop<'_> {
     /// Goes on until a reply has no call, and gives its text.
     pub fn work(&mut self) -> Result<String> {
         let mut warned = false;
-        for _ in 0..self.crew.limits.max_turns {
+        // The last reply, if it held a call as text and the model has been asked about that.
+        let mut questioned: Option<String> = None;
+        for _ in 0..self.client.limits.max_turns {
             self.save();
             let tools = self.tools()?;
             let reply = self.next_reply(&tools.iter().map(schema).collect::<Vec<_>>(), &mut warned)?;
             self.session.messages.push(Message::Assistant(reply.clone()));
             self.save();
+            let earlier = questioned.take();
             if reply.calls.is_empty() {
-                return Ok(reply.text.trim().to_owned());
+                let text = reply.text.trim().to_owned();
+                match earlier {
+                    Some(answer) if written_calls::says_example(&text) => return Ok(answer),
+                    Some(_) => return Err(Error::Failed(phrase!("agent.written_call"))),
+                    None if !written_calls::holds_call(&text, &tools) => return Ok(text),
+                    None => {}
+                }
+                (self.emit)(Event::Warning(t!("agent.written_call_again")));
+                self.session.messages.push(Message::user(written_calls::QUESTION.trim()));
+                questioned = Some(text);
+                continue;
             }
             let results = self.run_calls(&reply, &tools).inspect_err(|_| self.session.mend())?;
             self.session.messages.extend(results);
@@ -52,7 +65,7 @@ impl Worker<'_> {
                 return Err(Error::Stopped);
             }
         }
-        Err(Error::Failed(phrase!("agent.out_of_turns", count = self.crew.limits.max_turns)))
+        Err(Error::Failed(phrase!("agent.out_of_turns", count = self.client.limits.max_turns)))
     }
 
     fn tools(&self) -> Result<Vec<Declaration>> {
@@ -71,11 +84,13 @@ impl Worker<'_> {
         };
         let Completion { reply, tokens, cut_off } = completion?;
         let estimate = in_tools + self.estimate();
-        if estimate > LEAST_TO_DOUBT && (1..estimate / 2).contains(&tokens.input) && !std::mem::replace(warned, true) {
-            (self.tell)(Event::Warning(t!("agent.truncating", counted = tokens.input, estimate)));
+        let seems_truncated = estimate > MIN_TOKENS_TO_DOUBT && (1..estimate / 2).contains(&tokens.input);
+        if seems_truncated && !*warned {
+            *warned = true;
+            (self.emit)(Event::Warning(t!("agent.truncating", counted = tokens.input, estimate)));
         }
         if cut_off {
-            (self.tell)(Event::Warning(t!("agent.cut_off")));
+            (self.emit)(Event::Warning(t!("agent.cut_off")));
         }
         if reply.calls.is_empty() && reply.text.trim().is_empty() {
             return Err(Error::Failed(phrase!("agent.empty_reply")));
@@ -94,11 +109,11 @@ impl Worker<'_> {
 
     fn ask(&mut self, tools: &[Value]) -> Result<Completion> {
         self.brief()?;
-        (self.tell)(Event::Busy(t!("busy.thinking")));
+        (self.emit)(Event::Busy(t!("busy.thinking")));
         let request =
             Request { model: self.model, system: &self.session.system, messages: &self.session.messages, tools };
-        let completion = self.crew.complete(&request, self.tell, self.stop);
-        (self.tell)(Event::ReplyEnded);
+        let completion = self.client.complete(&request, self.emit, self.stop);
+        (self.emit)(Event::ReplyEnded);
         completion
     }
 
@@ -110,13 +125,13 @@ impl Worker<'_> {
     /// A session that cannot be saved can still be worked in.
     pub fn save(&mut self) {
         let Some(store) = self.store else { return };
-        let spent = std::mem::take(&mut *locked(&self.crew.spent));
+        let spent = std::mem::take(&mut *self.client.spent.lock());
         self.session.usage.merge(&spent);
         self.spent.merge(&spent);
         if !self.session.messages.is_empty()
             && let Err(error) = store.save(self.session)
         {
-            (self.tell)(Event::Warning(error.to_string()));
+            (self.emit)(Event::Warning(error.to_string()));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What an agent and its subagents share: the server, the limits, the count of tokens and the observer.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use codedrop_engine::Engine;
 use codedrop_engine::model::{Assignment, Limits, Model};
@@ -8,18 +8,21 @@ use codedrop_engine::view::Language;
 use codedrop_protocol::one_line;
 use codedrop_protocol::prompt::fill;
 use codedrop_words::{phrase, speaking};
+use parking_lot::Mutex;
 
+use crate::agent_loop::AgentLoop;
 use crate::api::{Client, Completion, Request};
-use crate::worker::Worker;
-use crate::{Error, Event, Ledger, Message, Observer, Result, Session, Stop, locked};
+use crate::{Error, Event, Message, Observer, Result, Session, Stop, UsageByModel};
 
-pub(crate) struct Crew {
-    pub client: Client,
+/// The model as one agent uses it. The engine holds it too, as the [`Model`] that does the work of `task` and
+/// `review_changes`, so a subagent's tokens are counted with the agent's.
+pub(crate) struct ModelClient {
+    pub api: Client,
     pub model: String,
     pub limits: Limits,
     pub observer: Arc<dyn Observer>,
     /// The tokens that no session has taken into its count yet.
-    pub spent: Mutex<Ledger>,
+    pub spent: Mutex<UsageByModel>,
 }
 
 /// Who a read-only context is.
@@ -30,22 +33,22 @@ pub(crate) struct Role<'a> {
     pub tools: Option<&'a [String]>,
 }
 
-impl Crew {
-    pub fn complete(&self, request: &Request<'_>, tell: &dyn Fn(Event), stop: Stop<'_>) -> Result<Completion> {
-        let completion = self.client.complete(request, tell, stop)?;
-        locked(&self.spent).add(request.model, &completion.tokens);
+impl ModelClient {
+    pub fn complete(&self, request: &Request<'_>, emit: &dyn Fn(Event), stop: Stop<'_>) -> Result<Completion> {
+        let completion = self.api.complete(request, emit, stop)?;
+        self.spent.lock().add(request.model, &completion.tokens);
         Ok(completion)
     }
 
     /// The whole answer to one question, which needs no tool and is not shown as it comes.
     pub fn consult(&self, model: &str, system: &str, question: String, stop: Stop<'_>) -> Result<String> {
         let request = Request { model, system, messages: &[Message::user(question)], tools: &[] };
-        let tell = |event| {
+        let emit = |event| {
             if matches!(event, Event::Retrying { .. }) {
                 self.observer.tell(event);
             }
         };
-        match self.complete(&request, &tell, stop)? {
+        match self.complete(&request, &emit, stop)? {
             Completion { cut_off: true, .. } => Err(Error::Failed(phrase!("agent.answer_cut_off"))),
             Completion { reply, .. } if reply.text.trim().is_empty() => Err(Error::Failed(phrase!("agent.no_answer"))),
             Completion { reply, .. } => Ok(reply.text.trim().into()),
@@ -74,26 +77,26 @@ impl Crew {
         let report = |doing| {
             self.observer.tell(Event::Subagent { id: confined.conversation.clone(), name: role.name.into(), doing });
         };
-        let tell = |event| match event {
+        let emit = |event| match event {
             Event::CallStarted(call) => report(Some(format!("{} {}", call.tool, call.summary))),
             Event::Retrying { .. } | Event::Warning(_) => self.observer.tell(event),
             _ => {}
         };
-        let mut worker = Worker {
+        let mut agent_loop = AgentLoop {
             engine,
-            crew: self,
+            client: self,
             model: role.model.unwrap_or(&self.model),
             instructions: fill(include_str!("../prompts/subagent.md"), &[("role", role.prompt)]),
             only: Some(&confined.tools),
             session: &mut session,
             store: None,
             denied: Vec::new(),
-            spent: Ledger::default(),
-            tell: &tell,
+            spent: UsageByModel::default(),
+            emit: &emit,
             stop,
         };
         report(Some(one_line(task, 160)));
-        let said = worker.work();
+        let said = agent_loop.work();
         report(None);
         said
     }
@@ -124,7 +127,7 @@ impl Crew {
     }
 }
 
-impl Model for Crew {
+impl Model for ModelClient {
     fn perform(&self, engine: &Engine, assignment: &Assignment, stop: Stop<'_>) -> std::result::Result<String, String> {
         // The failure is a tool's result, which the model reads.
         self.assign(engine, assignment, stop).map_err(|error| speaking(Language::English, || error.to_string()))

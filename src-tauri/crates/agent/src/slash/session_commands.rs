@@ -4,18 +4,16 @@ use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
 use codedrop_engine::view::{ErrorCode, Rewind, RewindChoice};
 use codedrop_protocol::one_line;
-use codedrop_words::{reworded, t};
+use codedrop_words::{Phrase, local_time, phrase, reworded, rewound, system_cause, t};
 
-use super::desk::{Desk, User, first_word};
 use super::listings::table;
-use crate::commands::history::rewound;
-use crate::render::local_time;
+use super::{SlashCommands, User, first_word};
+use crate::{Error, Result};
 
-impl Desk {
-    pub fn commit(&mut self, message: &str, user: &User<'_>) -> Result<String> {
+impl SlashCommands {
+    pub(super) fn commit(&mut self, message: &str, user: &User<'_>) -> Result<String> {
         let Some(proposal) = self.agent.propose_commit(Some(message).filter(|text| !text.is_empty()), user.stop)?
         else {
             return Ok(t!("commit.nothing"));
@@ -26,17 +24,21 @@ impl Desk {
         Ok(t!("commit.done", commit = self.agent.commit(&proposal, user.stop)?))
     }
 
-    pub fn rewind(&mut self, count: &str, back: bool) -> Result<String> {
-        let command = if back { "undo" } else { "redo" };
+    /// `command` is `undo` or `redo`.
+    pub(super) fn rewind(&mut self, command: &str, count: &str) -> Result<String> {
         let count = if count.is_empty() { Ok(NonZeroUsize::MIN) } else { count.parse() };
-        let count = count.ok().with_context(|| t!("rewind.bad_count", command))?.get();
-        let rewind = if back { Rewind::UndoLast { count, conversation: None } } else { Rewind::RedoLast { count } };
-        let changes = match self.engine.rewind(&self.project.id, &rewind, &RewindChoice::default()) {
+        let count = count.map_err(|_| Error::Failed(phrase!("rewind.bad_count", command)))?.get();
+        let rewind = match command {
+            "undo" => Rewind::UndoLast { count, conversation: None },
+            _ => Rewind::RedoLast { count },
+        };
+        let changes = match self.engine().rewind(self.project(), &rewind, &RewindChoice::default()) {
             Err(error) if error.code == ErrorCode::NothingToUndo => return Ok(rewound(&rewind, &[], count)),
             Err(error) if error.code == ErrorCode::Conflict => {
-                let conflicts = self.engine.preview_rewind(&self.project.id, &rewind)?.conflicts;
+                let conflicts = self.engine().preview_rewind(self.project(), &rewind)?.conflicts;
                 let paths = one_line(&conflicts.into_iter().map(|file| file.path).collect::<Vec<_>>().join(", "), 400);
-                bail!(t!("rewind.run_force", error = reworded(error, t!("rewind.conflict_in", paths)), command, count))
+                let error = Phrase::new(|| reworded(&error, t!("rewind.conflict_in", paths)));
+                return Err(Error::Failed(phrase!("rewind.run_force", error, command, count)));
             }
             changes => changes?,
         };
@@ -45,7 +47,7 @@ impl Desk {
         Ok(rewound(&rewind, &changes, count))
     }
 
-    pub fn session(&mut self, words: &str) -> Result<String> {
+    pub(super) fn session(&mut self, words: &str) -> Result<String> {
         match first_word(words) {
             ("" | "list", "") => {
                 let current = &self.agent.session().listing.id;
@@ -73,7 +75,7 @@ impl Desk {
                 }
                 Ok(t!("session.deleted", name))
             }
-            _ => bail!(t!("session.usage")),
+            _ => Err(Error::Failed(phrase!("session.usage"))),
         }
     }
 
@@ -83,25 +85,34 @@ impl Desk {
         t!("session.resumed", title = session.listing.title, count = session.messages.len())
     }
 
-    pub fn export(&self, file: &str) -> Result<String> {
+    pub(super) fn export(&self, file: &str) -> Result<String> {
         let session = self.agent.session();
-        ensure!(!session.messages.is_empty(), t!("export.nothing"));
+        if session.messages.is_empty() {
+            return Err(Error::Failed(phrase!("export.nothing")));
+        }
         let stamped = format!(
             "codedrop-{}.md",
             jiff::Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y%m%d-%H%M%S")
         );
         let file = if file.is_empty() { &stamped } else { file.trim_matches(['"', '\'']) };
-        let taken = t!("export.taken", file);
-        if let Ok(path) = self.engine.locate(&self.project.id, file) {
-            ensure!(!path.exists(), taken);
-            self.engine.export(&self.project.id, file, &session.markdown())?;
+        let inside = self.engine().locate(self.project(), file).ok();
+        let root = self.engine().project(self.project())?.root;
+        let in_home = file.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
+        let path = inside.clone().or(in_home).unwrap_or_else(|| Path::new(&root).join(file));
+        if path.exists() {
+            return Err(Error::Failed(phrase!("export.taken", file)));
+        } else if inside.is_some() {
+            self.engine().export(self.project(), file, &session.markdown())?;
         } else {
-            let home = file.strip_prefix("~/").and_then(|rest| Some(std::env::home_dir()?.join(rest)));
-            let path = home.unwrap_or_else(|| Path::new(&self.project.root).join(file));
-            ensure!(!path.exists(), taken);
             let written =
                 std::fs::File::create_new(path).and_then(|mut file| file.write_all(session.markdown().as_bytes()));
-            written.with_context(|| t!("export.unwritable", file))?;
+            written.map_err(|error| {
+                Error::Failed(phrase!(
+                    "error.caused",
+                    what = t!("export.unwritable", file),
+                    cause = system_cause(&error)
+                ))
+            })?;
         }
         Ok(t!("export.done", file))
     }
