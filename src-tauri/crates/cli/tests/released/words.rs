@@ -1,0 +1,21 @@
+use codedrop_words::*;
+use std::fmt::Debug;
+use std::fmt::Display;
+
+call!(Phrase::new(word: impl Fn() -> String) -> Phrase);
+call!(['s] Phrase::english(this: &'s Phrase) -> &'s str);
+implements!(Phrase: Send + Sync + Debug + Clone + From<String> + Display);
+call!(checkup(findings: Vec<codedrop_engine::view::Finding>) -> codedrop_engine::view::Checkup);
+call!(explained(error: &codedrop_engine::view::Error) -> String);
+call!(follow(preference: codedrop_engine::view::Language));
+call!(is_chinese() -> bool);
+call!(mode_name(mode: codedrop_policy::Mode) -> String);
+call!(origin_name(origin: &codedrop_policy::Origin) -> String);
+call!(overriding() -> std::result::Result<Option<codedrop_engine::view::Language>, String>);
+use codedrop_words::phrase as _;
+call!(reworded(original: impl ToString, translated: String) -> String);
+call!([T] speaking(language: codedrop_engine::view::Language, word: impl FnOnce() -> T) -> T);
+call!(status_name(status: codedrop_protocol::Status) -> String);
+call!(system_cause(error: &std::io::Error) -> String);
+use codedrop_words::t as _;
+call!(why(a0: &codedrop_policy::Decision) -> String);
