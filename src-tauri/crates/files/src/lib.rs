@@ -22,6 +22,7 @@ mod draft;
 mod edit;
 mod error;
 mod listing;
+mod lookalike;
 pub mod path;
 mod read;
 mod resolve;
@@ -35,17 +36,19 @@ pub use diff::{
     Action, Declined, DiffLine, Ending, FileDiff, Hunk, Kind, LineKind, Review, Undiffable, diffs, unified,
 };
 pub use draft::{Draft, Rewrite, Touch, Use};
-pub use edit::{Edit, FilePatch, parse_patch};
+pub use edit::{Edit, EditError, FilePatch, parse_patch};
 pub use error::Error;
 pub use listing::{Glob, Listing};
 pub use read::Excerpt;
 pub use resolve::Resolved;
 pub use root::{Root, Stat};
 pub use search::{Hits, Query};
-pub use text::{decode, encoding_named};
+pub use text::{decode, encoding_named, is_binary};
 pub use walk::{Found, IgnoreFiles, Walker};
 
 /// The largest file that is edited.
-pub const MOST_EDITED_BYTES: u64 = 50 << 20;
+pub const MAX_EDITED_BYTES: u64 = 50 << 20;
+/// Another name for [`MAX_EDITED_BYTES`].
+pub const MOST_EDITED_BYTES: u64 = MAX_EDITED_BYTES;
 
 pub type Result<T> = std::result::Result<T, Error>;

@@ -7,12 +7,12 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 use crate::root::loaded;
 use crate::text::{Document, Format, binary_kind, endings_label};
-use crate::{Error, Hash, MOST_EDITED_BYTES, Result, Root, hash_of, hash_reader, path};
+use crate::{Error, Hash, MAX_EDITED_BYTES, Result, Root, hash_of, hash_reader, path};
 
-const MOST_LINES: u64 = 2000;
-const MOST_BYTES: usize = 50 * 1024;
+const MAX_LINES: u64 = 2000;
+const MAX_BYTES: usize = 50 * 1024;
 /// A larger file is streamed.
-pub(crate) const MOST_LOADED_BYTES: u64 = 4 << 20;
+pub(crate) const MAX_LOADED_BYTES: u64 = 4 << 20;
 const CHUNK: usize = 64 * 1024;
 
 /// A part of a file, with LF endings.
@@ -43,11 +43,11 @@ pub(crate) enum Stream {
 impl Root {
     /// Lines `first` to `last`, counted from 1.
     pub fn read(&self, path: &str, first: u64, last: Option<u64>) -> Result<Excerpt> {
-        let (file, size) = self.open_sized(path)?;
+        let (file, size) = self.open_sized(path).map_err(|error| self.with_lookalike(error))?;
         let binary =
             |kind: &str| Excerpt { binary: Some(format!("{kind}, {}", path::size(size))), ..Excerpt::default() };
-        if size <= MOST_LOADED_BYTES {
-            let bytes = loaded(path, file, size, 2 * MOST_LOADED_BYTES)?;
+        if size <= MAX_LOADED_BYTES {
+            let bytes = loaded(path, file, size, 2 * MAX_LOADED_BYTES)?;
             if let Some(kind) = binary_kind(&bytes) {
                 return Ok(binary(kind));
             }
@@ -66,7 +66,7 @@ impl Root {
             Stream::Text(format, reader) => {
                 let excerpt =
                     take_lines(BufReader::with_capacity(CHUNK, reader), first, last).map_err(Error::io(path))?;
-                let hashed = (size <= MOST_EDITED_BYTES).then(|| self.open_file(path)).transpose()?;
+                let hashed = (size <= MAX_EDITED_BYTES).then(|| self.open_file(path)).transpose()?;
                 let hash = hashed.map(hash_reader).transpose().map_err(Error::io(path))?.map(|(hash, _)| hash);
                 Ok(Excerpt {
                     text: excerpt.text.replace("\r\n", "\n"),
@@ -81,7 +81,7 @@ impl Root {
     /// The encoding is judged by the first part of the file that is not ASCII.
     pub(crate) fn stream(&self, path: &str, mut file: File) -> io::Result<Stream> {
         let mut sample = Vec::new();
-        for index in 0..MOST_EDITED_BYTES as usize / CHUNK {
+        for index in 0..MAX_EDITED_BYTES as usize / CHUNK {
             sample.clear();
             (&file).take(CHUNK as u64).read_to_end(&mut sample)?;
             if let Some(kind) = binary_kind(&sample).filter(|_| index == 0) {
@@ -107,13 +107,15 @@ fn take_lines(mut reader: impl BufRead, first: u64, last: Option<u64>) -> io::Re
         }
     }
     let wanted = last.map_or(u64::MAX, |last| last - first + 1);
-    let (mut bytes, mut count, mut cut) = (Vec::new(), 0, false);
+    let mut bytes = Vec::new();
+    let mut count = 0;
+    let mut cut = false;
     while count < wanted && !reader.fill_buf()?.is_empty() {
         let before = bytes.len();
-        (&mut reader).take((MOST_BYTES + 1 - before) as u64).read_until(b'\n', &mut bytes)?;
-        cut = count == MOST_LINES || bytes.len() > MOST_BYTES;
+        (&mut reader).take((MAX_BYTES + 1 - before) as u64).read_until(b'\n', &mut bytes)?;
+        cut = count == MAX_LINES || bytes.len() > MAX_BYTES;
         if cut {
-            bytes.truncate(if count == 0 { MOST_BYTES } else { before });
+            bytes.truncate(if count == 0 { MAX_BYTES } else { before });
             count = count.max(1);
             break;
         }

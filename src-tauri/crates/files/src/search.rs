@@ -8,14 +8,14 @@ use grep_regex::{RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::{Searcher, SearcherBuilder, sinks};
 use rayon::prelude::*;
 
-use crate::read::{MOST_LOADED_BYTES, Stream};
+use crate::read::{MAX_LOADED_BYTES, Stream};
 use crate::text::binary_kind;
 use crate::{Error, Glob, Kind, Result, Root, Walker};
 
-const MOST_HITS: usize = 200;
-const MOST_LINE_BYTES: usize = 300;
+const MAX_HITS: usize = 200;
+const MAX_LINE_BYTES: usize = 300;
 /// A line longer than this is not searched.
-const MOST_BUFFERED_BYTES: usize = 16 << 20;
+const MAX_BUFFERED_BYTES: usize = 16 << 20;
 
 pub struct Query<'a> {
     pub pattern: &'a str,
@@ -66,14 +66,12 @@ impl Root {
         let mut hits = Hits::default();
         let mut paths = match self.stat(start)?.ok_or_else(|| Error::NotFound(start.into()))?.kind {
             Some(Kind::Folder) => {
-                let files = Walker::new(self)
-                    .walk(start)
-                    .into_iter()
-                    .filter(|found| found.kind == Kind::File && !found.ignored);
-                files
-                    .map(|found| found.path)
-                    .filter(|path| query.glob.is_none_or(|glob| glob.matches(path, start)))
-                    .collect()
+                let mut found = Walker::new(self).walk(start);
+                if let Some(glob) = query.glob {
+                    found = glob.select(found, start);
+                }
+                let files = found.into_iter().filter(|found| found.kind == Kind::File && !found.ignored);
+                files.map(|found| found.path).collect()
             }
             _ => self.open_file(start).map(|_| vec![start.to_owned()])?,
         };
@@ -81,11 +79,11 @@ impl Root {
         paths = paths.into_par_iter().filter(|path| (query.visible)(path)).collect();
         hits.hidden = all - paths.len();
         let worker = || {
-            let searcher = SearcherBuilder::new().bom_sniffing(false).heap_limit(Some(MOST_BUFFERED_BYTES)).build();
+            let searcher = SearcherBuilder::new().bom_sniffing(false).heap_limit(Some(MAX_BUFFERED_BYTES)).build();
             Worker { searcher, matcher: matcher.clone(), locator: locator.clone(), buffer: Vec::new() }
         };
         let mut rest = &paths[..];
-        while !rest.is_empty() && hits.lines.len() <= MOST_HITS {
+        while !rest.is_empty() && hits.lines.len() <= MAX_HITS {
             let (searched, found) = self.search_until_full(rest, worker);
             let matched = found.iter().filter(|file| !file.lines.is_empty() && file.path != start);
             let twins = self.twins_of(&matched.map(|file| file.path.to_owned()).collect::<Vec<_>>());
@@ -93,15 +91,15 @@ impl Root {
                 // A hard link to a hidden file is that file.
                 if twins.get(path).is_some_and(|twins| !twins.iter().all(|twin| (query.visible)(twin))) {
                     hits.hidden += 1;
-                } else if hits.lines.len() <= MOST_HITS {
+                } else if hits.lines.len() <= MAX_HITS {
                     hits.lines.extend(lines);
                     hits.unreadable.extend((!whole).then(|| path.to_owned()));
                 }
             }
             rest = &rest[searched..];
         }
-        hits.cut = hits.lines.len() > MOST_HITS;
-        hits.lines.truncate(MOST_HITS);
+        hits.cut = hits.lines.len() > MAX_HITS;
+        hits.lines.truncate(MAX_HITS);
         Ok(hits)
     }
 
@@ -111,11 +109,13 @@ impl Root {
         paths: &'a [String],
         worker: impl Fn() -> Worker + Sync,
     ) -> (usize, Vec<Searched<'a>>) {
-        let (next, hits) = (AtomicUsize::new(0), AtomicUsize::new(0));
+        let next = AtomicUsize::new(0);
+        let hits = AtomicUsize::new(0);
         // Files are handed out one by one and in order, so a run of large ones is shared, and no gap is left.
         let work = |_| {
-            let (mut worker, mut found) = (worker(), Vec::new());
-            while hits.load(Ordering::Relaxed) <= MOST_HITS {
+            let mut worker = worker();
+            let mut found = Vec::new();
+            while hits.load(Ordering::Relaxed) <= MAX_HITS {
                 let index = next.fetch_add(1, Ordering::Relaxed);
                 let Some(path) = paths.get(index) else { break };
                 let file = worker.search(self, path);
@@ -139,7 +139,7 @@ impl Worker {
         let mut lines = Vec::new();
         let sink = sinks::Lossy(|number, line: &str| {
             lines.push(format!("{path}:{number}: {}", around_hit(line.trim_end_matches(['\r', '\n']), locator)));
-            Ok(lines.len() <= MOST_HITS)
+            Ok(lines.len() <= MAX_HITS)
         });
         let searched = root.open_sized(path).map_err(io::Error::other).and_then(|(mut file, size)| {
             let Some(bytes) = load(&mut file, size, buffer)? else {
@@ -163,10 +163,11 @@ impl Worker {
 
 /// A file's bytes, usually by one read. `None`, and the file at its start, if it is large or has outgrown `size`.
 fn load<'a>(file: &mut File, size: u64, buffer: &'a mut Vec<u8>) -> io::Result<Option<&'a [u8]>> {
-    if size > MOST_LOADED_BYTES {
+    if size > MAX_LOADED_BYTES {
         return Ok(None);
     }
-    let (size, mut filled) = (size as usize, 0);
+    let size = size as usize;
+    let mut filled = 0;
     buffer.resize(buffer.len().max(size + 1), 0);
     loop {
         match file.read(&mut buffer[filled..=size]) {
@@ -179,11 +180,11 @@ fn load<'a>(file: &mut File, size: u64, buffer: &'a mut Vec<u8>) -> io::Result<O
 }
 
 fn around_hit(line: &str, locator: &regex::Regex) -> String {
-    if line.len() <= MOST_LINE_BYTES {
+    if line.len() <= MAX_LINE_BYTES {
         return line.to_owned();
     }
     let start =
-        line.floor_char_boundary(locator.find(line).map_or(0, |hit| hit.start()).saturating_sub(MOST_LINE_BYTES / 3));
-    let end = line.floor_char_boundary(start + MOST_LINE_BYTES);
+        line.floor_char_boundary(locator.find(line).map_or(0, |hit| hit.start()).saturating_sub(MAX_LINE_BYTES / 3));
+    let end = line.floor_char_boundary(start + MAX_LINE_BYTES);
     format!("{}{}{}", if start > 0 { "…" } else { "" }, &line[start..end], if end < line.len() { "…" } else { "" })
 }

@@ -1,8 +1,9 @@
-//! Checks a call that arrives as a name and arguments.
+//! Checks a call against its declaration. Every form of call ends here.
 
 use serde_json::Value;
 
-use crate::{Call, Declaration, FoundCall, Section, one_line};
+use crate::call::is_same_key;
+use crate::{Call, Declaration, FoundCall, Section, dialect, one_line};
 
 /// Checks a structured call, from a model's API or an MCP client, against the declaration that answers to `name`.
 ///
@@ -18,37 +19,102 @@ use crate::{Call, Declaration, FoundCall, Section, one_line};
 /// assert_eq!(found.call.unwrap().text("path"), Some("a.txt"));
 /// ```
 pub fn bind(name: &str, arguments: Value, tools: &[&Declaration]) -> FoundCall {
-    let tool = find(name, tools);
-    let call = tool.clone().and_then(|tool| {
-        let call = pairs(arguments).and_then(|pairs| check(tool, pairs, Vec::new()));
-        call.map_err(|fault| with_signature(&fault, tool))
-    });
-    FoundCall { tool: reported_name(name, tool.ok()), block: 0, lead: String::new(), call }
+    let Checked { name, tool, call } = match pairs(arguments) {
+        Ok(pairs) => check(Request::new(name, pairs), tools),
+        Err(fault) => Checked::faulty(name, fault, tools),
+    };
+    FoundCall { tool: name, block: 0, lead: String::new(), call: call.map_err(|fault| with_signature(&fault, tool)) }
 }
 
-/// The declaration that answers to `name`, or a fault that lists the tools.
-pub(crate) fn find<'a>(name: &str, tools: &[&'a Declaration]) -> Result<&'a Declaration, String> {
-    tools.iter().copied().find(|tool| tool.answers_to(name)).ok_or_else(|| {
-        let known: Vec<_> = tools.iter().map(|tool| tool.name.as_str()).collect();
-        format!("there is no tool `{}`. The tools are {}", one_line(name, 64), known.join(", "))
-    })
+/// Arguments as they were sent, in order. A key may repeat.
+pub(crate) type Pairs = Vec<(String, Value)>;
+
+/// A call before its check, whatever form it came in.
+#[derive(Debug)]
+pub(crate) struct Request {
+    /// As it was sent.
+    pub name: String,
+    pub pairs: Pairs,
+    pub sections: Vec<Section>,
 }
 
-/// The check that every call ends in, however it was written.
-pub(crate) fn check(tool: &Declaration, given: Vec<(String, Value)>, sections: Vec<Section>) -> Result<Call, String> {
-    Call::new(tool, given, sections)
-}
+impl Request {
+    pub fn new(name: &str, pairs: Pairs) -> Self {
+        Self { name: name.into(), pairs, sections: Vec::new() }
+    }
 
-/// The declared name of the tool. A tool that is unknown, or an MCP server's, keeps the name that was sent.
-pub(crate) fn reported_name(sent: &str, tool: Option<&Declaration>) -> String {
-    match tool {
-        Some(tool) if tool.is_any_mcp_tool() => one_line(sent, 200),
-        Some(tool) => tool.name.clone(),
-        None => one_line(sent, 64),
+    pub fn get(&self, keys: &[&str]) -> Option<&Value> {
+        self.position(keys).map(|at| &self.pairs[at].1)
+    }
+
+    /// Removes the argument with one of `keys`, if `read` can make sense of its value.
+    pub fn take<T>(&mut self, keys: &[&str], read: impl Fn(&Value) -> Option<T>) -> Option<T> {
+        let at = self.position(keys)?;
+        let value = read(&self.pairs[at].1)?;
+        self.pairs.remove(at);
+        Some(value)
+    }
+
+    pub fn add(&mut self, key: &str, value: impl Into<Value>) {
+        self.pairs.push((key.into(), value.into()));
+    }
+
+    fn position(&self, keys: &[&str]) -> Option<usize> {
+        self.pairs.iter().position(|(key, value)| !value.is_null() && keys.iter().any(|known| is_same_key(known, key)))
     }
 }
 
-fn pairs(arguments: Value) -> Result<Vec<(String, Value)>, String> {
+/// A call after its check. A fault is bare here, since each door shows the right form in its own way.
+pub(crate) struct Checked<'a> {
+    /// The declared name. A tool that is unknown, or an MCP server's, keeps the name that was sent.
+    pub name: String,
+    pub tool: Option<&'a Declaration>,
+    pub call: Result<Call, String>,
+}
+
+impl<'a> Checked<'a> {
+    /// A call that could not even be read.
+    pub fn faulty(name: &str, fault: String, tools: &[&'a Declaration]) -> Self {
+        Self::new(name, lookup(name, tools), Err(fault))
+    }
+
+    fn new(sent: &str, tool: Option<&'a Declaration>, call: Result<Call, String>) -> Self {
+        let name = match tool {
+            Some(tool) if tool.is_any_mcp_tool() => one_line(sent, 200),
+            Some(tool) => tool.name.clone(),
+            None => one_line(sent, 64),
+        };
+        Self { name, tool, call }
+    }
+}
+
+/// The declaration that answers to `name`, which may be another agent's.
+pub(crate) fn lookup<'a>(name: &str, tools: &[&'a Declaration]) -> Option<&'a Declaration> {
+    let declared = |name: &str| tools.iter().copied().find(|tool| tool.answers_to(name));
+    declared(name).or_else(|| declared(dialect::our_name(name)?))
+}
+
+/// The check that every call ends in, however it was written.
+pub(crate) fn check<'a>(mut request: Request, tools: &[&'a Declaration]) -> Checked<'a> {
+    let unknown = |name: &str| {
+        let known: Vec<_> = tools.iter().map(|tool| tool.name.as_str()).collect();
+        let fault = format!("there is no tool `{}`. The tools are {}", one_line(name, 64), known.join(", "));
+        Checked::new(name, None, Err(fault))
+    };
+    let Some(named) = lookup(&request.name, tools) else { return unknown(&request.name) };
+    let tool = match dialect::translate(&mut request, named) {
+        Ok(None) => named,
+        Ok(Some(other)) => match lookup(other, tools) {
+            Some(tool) => tool,
+            None => return unknown(other),
+        },
+        Err(fault) => return Checked::new(&request.name, Some(named), Err(fault)),
+    };
+    Checked::new(&request.name, Some(tool), Call::new(tool, request.pairs, request.sections))
+}
+
+/// The pairs of an object, which may be absent or written as a string.
+pub(crate) fn pairs(arguments: Value) -> Result<Pairs, String> {
     let arguments = match arguments {
         Value::String(text) if text.trim().is_empty() => Value::Null,
         Value::String(text) => serde_json::from_str(&text).map_err(|error| {
@@ -63,10 +129,9 @@ fn pairs(arguments: Value) -> Result<Vec<(String, Value)>, String> {
     }
 }
 
-fn with_signature(fault: &str, tool: &Declaration) -> String {
-    if tool.args.is_empty() {
-        format!("{fault}.")
-    } else {
-        format!("{fault}. The arguments of {} are: {}", tool.name, tool.signature())
+fn with_signature(fault: &str, tool: Option<&Declaration>) -> String {
+    match tool.filter(|tool| !tool.args.is_empty()) {
+        Some(tool) => format!("{fault}. The arguments of {} are: {}", tool.name, tool.signature()),
+        None => format!("{fault}."),
     }
 }

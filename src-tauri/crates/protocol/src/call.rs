@@ -5,7 +5,11 @@ use serde_json::{Map, Value};
 use crate::{Arg, ArgKind, Body, Class, Declaration, one_line};
 
 /// Keys with which models comment on a call. They carry no instruction.
-const REMARKS: [&str; 6] = ["comment", "description", "explanation", "lang", "language", "reason"];
+const REMARKS: [&str; 5] = ["comment", "description", "explanation", "reason", "task_progress"];
+/// Where a read's `args` keep the names that its tool does not know. No declared argument has such a name.
+const UNKNOWN: &str = "(unknown)";
+const MAX_UNKNOWN_NAMED: usize = 12;
+pub(crate) const MAX_PATH_BYTES: usize = 4096;
 
 /// One SEARCH/REPLACE section. Each text is whole lines.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -27,8 +31,20 @@ impl Call {
         if tool.is_any_mcp_tool() || tool.schema.is_some() {
             return Ok(Self { args: gathered(given), sections });
         }
-        // An option that a read ignores costs nothing; one that a change ignores, such as `append`, could cost a file.
-        let call = Self { args: typed(&tool.args, given, tool.class != Class::Read)?, sections };
+        let (mut args, unknown) = typed(&tool.args, given)?;
+        // A read goes ahead and says what it left out. An option that a change leaves out could cost a file.
+        if tool.class != Class::Read {
+            refuse_unknown(&unknown)?;
+        } else if !unknown.is_empty() {
+            let names: Vec<_> = unknown.iter().take(MAX_UNKNOWN_NAMED).map(|key| format!("`{key}`")).collect();
+            let takes = if tool.args.is_empty() { "no arguments".into() } else { tool.signature() };
+            let note = format!("This was done without {}: {} takes {takes}.", names.join(", "), tool.name);
+            args.insert(UNKNOWN.into(), note.into());
+        }
+        if !sections.is_empty() && !tool.args.iter().any(|arg| arg.name == "search") {
+            return Err(format!("{} takes no SEARCH/REPLACE sections; use edit_file", tool.name));
+        }
+        let call = Self { args, sections };
         let has = |name: &str| call.args.contains_key(name);
         let edits = has("search") || has("replace");
         if edits && !(has("search") && has("replace")) {
@@ -44,6 +60,11 @@ impl Call {
             _ if edits && !call.sections.is_empty() => Err("give sections or `search`, not both".into()),
             _ => Ok(call),
         }
+    }
+
+    /// A sentence that names the arguments which a read did without, to go with its result.
+    pub fn unknown_arguments(&self) -> Option<String> {
+        self.text(UNKNOWN).map(String::from)
     }
 
     pub fn text(&self, name: &str) -> Option<&str> {
@@ -104,12 +125,16 @@ fn gathered(given: Vec<(String, Value)>) -> Map<String, Value> {
     args
 }
 
-fn typed(declared: &[Arg], given: Vec<(String, Value)>, strict: bool) -> Result<Map<String, Value>, String> {
+/// The declared arguments in their types, and the keys that are not declared.
+fn typed(declared: &[Arg], given: Vec<(String, Value)>) -> Result<(Map<String, Value>, Vec<String>), String> {
     let mut args = Map::new();
+    let mut unknown = Vec::new();
     for (key, value) in given.into_iter().filter(|(_, value)| !value.is_null()) {
         let Some(arg) = declared.iter().find(|arg| arg.answers_to(&key)) else {
-            if strict && !REMARKS.contains(&key.to_ascii_lowercase().as_str()) {
-                return Err(format!("there is no argument `{}`", one_line(&key, 40)));
+            let labels_text = ["lang", "language"].iter().any(|label| is_same_key(label, &key))
+                && declared.iter().any(|arg| arg.kind == ArgKind::Text);
+            if !is_remark(&key) && !labels_text {
+                unknown.push(one_line(&key, 40));
             }
             continue;
         };
@@ -120,7 +145,35 @@ fn typed(declared: &[Arg], given: Vec<(String, Value)>, strict: bool) -> Result<
             (None, value) => drop(args.insert(arg.name.to_owned(), value)),
         }
     }
-    Ok(args)
+    Ok((args, unknown))
+}
+
+fn refuse_unknown(keys: &[String]) -> Result<(), String> {
+    keys.first().map_or(Ok(()), |key| Err(format!("there is no argument `{key}`")))
+}
+
+pub(crate) fn is_remark(key: &str) -> bool {
+    REMARKS.iter().any(|remark| is_same_key(remark, key))
+}
+
+/// Whether two keys differ only in style, as `start_line`, `start-line` and `startLine` do.
+pub(crate) fn is_same_key(a: &str, b: &str) -> bool {
+    fn letters(key: &str) -> impl Iterator<Item = u8> {
+        key.bytes().filter(|byte| !matches!(byte, b'_' | b'-')).map(|byte| byte.to_ascii_lowercase())
+    }
+    letters(a).eq(letters(b))
+}
+
+pub(crate) fn as_integer(value: &Value) -> Option<u64> {
+    value.as_u64().or_else(|| unquoted(value.as_str()?).parse().ok())
+}
+
+pub(crate) fn as_flag(value: &Value) -> Option<bool> {
+    value.as_bool().or_else(|| match unquoted(value.as_str()?).to_ascii_lowercase().as_str() {
+        "true" | "yes" => Some(true),
+        "false" | "no" => Some(false),
+        _ => None,
+    })
 }
 
 /// The value in its declared type, or `None` if it is as good as absent.
@@ -131,26 +184,23 @@ fn convert(arg: &Arg, value: Value) -> Result<Option<Value>, String> {
         return Ok(None);
     }
     let converted = match (&arg.kind, value) {
-        (ArgKind::Path, Value::String(text)) => unquoted(&text).into(),
-        (ArgKind::Line | ArgKind::Text | ArgKind::Words, Value::String(text)) => text.into(),
+        // Stars and brackets mean something in a glob.
+        (ArgKind::Path, Value::String(text)) if arg.name.ends_with("pattern") => unquoted(&text).into(),
+        (ArgKind::Path, Value::String(text)) => plain_path(&text).into(),
+        (ArgKind::Words, Value::String(text)) => {
+            serde_json::from_str::<Vec<String>>(&text).map_or(text.into(), Value::from)
+        }
+        (ArgKind::Line | ArgKind::Text, Value::String(text)) => text.into(),
         (ArgKind::Path | ArgKind::Line | ArgKind::Words, Value::Number(number)) => number.to_string().into(),
         (ArgKind::Path | ArgKind::Line | ArgKind::Text, _) => return Err(wrong("a string")),
         (ArgKind::Paths, Value::String(text)) => {
             let listed = serde_json::from_str::<Vec<String>>(&text);
-            listed.unwrap_or_else(|_| vec![unquoted(&text).to_owned()]).into()
+            listed.unwrap_or_else(|_| vec![plain_path(&text)]).into()
         }
         (ArgKind::Paths | ArgKind::Words, Value::Array(items)) if items.iter().all(Value::is_string) => items.into(),
         (ArgKind::Paths | ArgKind::Words, _) => return Err(wrong("a list of strings")),
-        (ArgKind::Integer, value) => {
-            let number = value.as_u64().or_else(|| unquoted(value.as_str()?).parse().ok());
-            number.ok_or_else(|| wrong("a whole number"))?.into()
-        }
-        (ArgKind::Flag, Value::Bool(flag)) => flag.into(),
-        (ArgKind::Flag, value) => match value.as_str().map(|text| unquoted(text).to_ascii_lowercase()).as_deref() {
-            Some("true" | "yes") => true.into(),
-            Some("false" | "no") => false.into(),
-            _ => return Err(wrong("true or false")),
-        },
+        (ArgKind::Integer, value) => as_integer(&value).ok_or_else(|| wrong("a whole number"))?.into(),
+        (ArgKind::Flag, value) => as_flag(&value).ok_or_else(|| wrong("true or false"))?.into(),
         (ArgKind::Objects(fields), value) => {
             let value = value.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or(value);
             let Value::Array(items) = value else { return Err(wrong("a JSON array of objects")) };
@@ -165,7 +215,8 @@ fn convert(arg: &Arg, value: Value) -> Result<Option<Value>, String> {
 
 fn object(fields: &[Arg], item: Value) -> Result<Value, String> {
     let Value::Object(given) = item else { return Err("an object is needed".into()) };
-    let args = typed(fields, given.into_iter().collect(), true)?;
+    let (args, unknown) = typed(fields, given.into_iter().collect())?;
+    refuse_unknown(&unknown)?;
     match fields.iter().find(|field| field.required && !args.contains_key(field.name)) {
         Some(field) => Err(format!("`{}` is missing", field.name)),
         None => Ok(args.into()),
@@ -176,4 +227,15 @@ pub(crate) fn unquoted(text: &str) -> &str {
     let text = text.trim();
     let pairs = [('"', '"'), ('\'', '\''), ('`', '`'), ('“', '”')];
     pairs.iter().find_map(|&(open, close)| text.strip_prefix(open)?.strip_suffix(close)).unwrap_or(text)
+}
+
+/// A path less the quotes and the Markdown that a model puts around it: bold, a link, or escaped underscores.
+pub(crate) fn plain_path(text: &str) -> String {
+    let text = unquoted(text);
+    let bold = text.strip_prefix("**").and_then(|rest| rest.strip_suffix("**"));
+    let text = bold.filter(|name| !name.is_empty() && !name.starts_with(['/', '*'])).map_or(text, unquoted);
+    let link = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(')')?.split_once("]("));
+    let text = link.map_or(text, |(label, _)| unquoted(label));
+    // One backslash before an underscore may part two folders.
+    if text.contains("\\_\\_") { text.replace("\\_", "_") } else { text.into() }
 }

@@ -58,8 +58,7 @@ impl Arg {
     }
 
     pub(crate) fn answers_to(&self, key: &str) -> bool {
-        let key = key.to_ascii_lowercase().replace('-', "_");
-        self.name == key || self.also.contains(&key.as_str())
+        std::iter::once(&self.name).chain(self.also).any(|known| crate::call::is_same_key(known, key))
     }
 }
 

@@ -15,6 +15,7 @@
 mod bind;
 mod call;
 mod declaration;
+mod dialect;
 mod outcome;
 mod parse;
 pub mod prompt;

@@ -45,6 +45,8 @@ pub(crate) enum Piece {
     Said(String),
     /// Text from a file or a program.
     Quoted { text: String, rest: Rest },
+    /// Our words around the range of the lines that are quoted next, which is known only once they are cut.
+    Heading { before: String, after: String },
 }
 
 /// What a call tells the model. Text that is not ours is kept apart, so that it is always fenced and can be cut.
@@ -62,6 +64,12 @@ impl Output {
         self
     }
 
+    /// Says `before`, then `lines FIRST-LAST` for as much of the next quotation as is shown, then `after`.
+    pub fn heading(mut self, before: impl Into<String>, after: impl Into<String>) -> Self {
+        self.0.push(Piece::Heading { before: before.into(), after: after.into() });
+        self
+    }
+
     pub fn then(mut self, more: Self) -> Self {
         self.0.extend(more.0);
         self
@@ -74,7 +82,8 @@ impl Output {
 
     /// The output with no piece longer than about `share` bytes.
     pub(crate) fn render_within(&self, share: usize) -> String {
-        self.0.iter().map(|piece| piece.render(share)).collect::<Vec<_>>().join("\n")
+        let each = self.0.iter().enumerate().map(|(at, piece)| piece.render(share, self.0.get(at + 1)));
+        each.collect::<Vec<_>>().join("\n")
     }
 }
 
@@ -85,8 +94,15 @@ impl<T: Into<String>> From<T> for Output {
 }
 
 impl Piece {
-    fn render(&self, share: usize) -> String {
+    fn render(&self, share: usize, next: Option<&Self>) -> String {
         match self {
+            Self::Heading { before, after } => match next {
+                Some(Self::Quoted { text, rest: Rest::Lines { first, .. } }) => {
+                    let shown = start_of(text, share).lines().count() as u64;
+                    format!("{before}lines {first}-{}{after}", (first + shown).saturating_sub(1))
+                }
+                _ => format!("{before}{after}"),
+            },
             // Our own sentences carry the remedy, so they are the last to be cut.
             Self::Said(text) if text.len() <= share.max(1000) => text.clone(),
             Self::Said(text) => format!("{}…", start_of(text, share.max(1000))),

@@ -137,6 +137,23 @@ fn a_cut_read_names_the_next_line_and_spares_short_results() {
 }
 
 #[test]
+fn a_heading_names_the_lines_that_are_shown() {
+    let long: String = (11..=999).map(|n| format!("line {n}\n")).collect();
+    let output = Output::default().heading("a, ", " of 999:").quote(long, Rest::Lines { first: 11, more: None });
+    assert!(output.render().starts_with("a, lines 11-999 of 999:\n"));
+    let message = report("t", &[outcome(output)], 1000);
+    let last = message.split("a, lines 11-").nth(1).unwrap().split(' ').next().unwrap();
+    assert!(last != "999" && message.contains(&format!("line {last}\n````")), "{message}");
+}
+
+#[test]
+fn a_read_names_the_arguments_that_it_does_without() {
+    let call = calls("```codedrop\ntool: read_file\npath: a\ntail: 2\nreason: to see\n```").remove(0).call.unwrap();
+    assert_eq!(call.unknown_arguments().unwrap(), "This was done without `tail`: read_file takes path, start_line?.");
+    assert_eq!(calls(READ).remove(0).call.unwrap().unknown_arguments(), None);
+}
+
+#[test]
 fn a_value_is_never_read_as_a_template() {
     assert_eq!(prompt::fill("{{a}} {{b}}", &[("a", "{{b}}"), ("b", "x")]), "{{b}} x");
 }
@@ -168,6 +185,12 @@ fn tricky_text() -> impl Strategy<Value = String> {
         "\u{3000}",
         "=======",
         "[Tool Result]",
+        "<tool_call>",
+        "<function=read_file>",
+        "<read_file>",
+        "*** Begin Patch",
+        "<<<<<<< SEARCH",
+        "`",
     ];
     let bit = prop_oneof![9 => proptest::sample::select(bits.to_vec()).prop_map(String::from), 1 => ".{0,4}"];
     proptest::collection::vec(bit, 0..40).prop_map(|bits| bits.concat())

@@ -1,17 +1,19 @@
 //! Changing files.
 
+use std::collections::HashMap;
+
 use codedrop_files::{Draft, Edit, Rewrite, parse_patch};
 use codedrop_protocol::{Arg, ArgKind, Body, Call, Class, Declaration, Output, Trait, one_line};
 
-use crate::{Plan, Planned, Tool, content_arg, path_arg, placeholder};
+use crate::{Plan, Planned, Refusal, Tool, content_arg, path_arg, placeholder, plausibility};
 
 pub(crate) fn tools() -> Vec<Tool> {
     let tool = |declaration, plan| Tool { declaration, plan: Plan::Change(plan) };
     let change = |name, about| Declaration::new(name, Class::Change, about);
     let with_content =
         |name, about| change(name, about).arg(path_arg()).arg(content_arg()).body(Body::Content("content"));
-    let search = || Arg::optional("search", ArgKind::Text).also(&["old_string", "old_text"]);
-    let replace = || Arg::optional("replace", ArgKind::Text).also(&["new_string", "new_text"]);
+    let search = || Arg::optional("search", ArgKind::Text).also(&["old_string", "old_text", "old_str"]);
+    let replace = || Arg::optional("replace", ArgKind::Text).also(&["new_string", "new_text", "new_str"]);
     let all = || Arg::optional("all", ArgKind::Flag).also(&["replace_all"]);
     let to = || Arg::required("to", ArgKind::Path).also(&["destination", "new_path"]);
     let edit_fields = vec![path_arg(), Arg { required: true, ..search() }, Arg { required: true, ..replace() }, all()];
@@ -34,12 +36,10 @@ pub(crate) fn tools() -> Vec<Tool> {
                 .body(Body::Sections),
             edit_file,
         ),
-        tool(
-            with_content("create_file", "Like write_file, but never overwrites.").with(Trait::Additive),
-            |call, draft| written(draft.create(call.required("path"), call.required("content"))?),
-        ),
+        tool(with_content("create_file", "Like write_file, but never overwrites.").with(Trait::Additive), create_file),
         tool(with_content("append_file", "Adds content to the end of a file.").with(Trait::Additive), |call, draft| {
-            written(draft.append(call.required("path"), call.required("content"))?)
+            let content = call.required("content");
+            written_whole(draft.append(call.required("path"), content)?, content)
         }),
         tool(change("delete_file", "Moves a file or folder to the trash.").arg(path_arg()), |call, draft| {
             Ok(format!("Moved to the trash{}.", with_inside(draft.delete(call.required("path"))?)).into())
@@ -66,22 +66,18 @@ pub(crate) fn tools() -> Vec<Tool> {
         tool(
             change("multi_write_file", "Makes several edits, as JSON.")
                 .arg(Arg::required("edits", ArgKind::Objects(edit_fields))),
-            |call, draft| each(&call.objects("edits"), "edit", |edit| edit_file(edit, draft)),
+            multi_write_file,
         ),
         tool(
             change("batch_create", "Creates several files, as JSON.")
                 .with(Trait::Additive)
                 .arg(Arg::required("files", ArgKind::Objects(vec![path_arg(), content_arg()]))),
-            |call, draft| {
-                each(&call.objects("files"), "file", |file| {
-                    written(draft.create(file.required("path"), file.required("content"))?)
-                })
-            },
+            |call, draft| each(&call.objects("files"), "file", |file| create_file(file, draft)),
         ),
         tool(
             change("apply_diff", "Applies a unified diff of one or more files, given in the next block.")
                 .with(Trait::Core)
-                .arg(Arg::required("diff", ArgKind::Text).also(&["content", "patch"]))
+                .arg(Arg::required("diff", ArgKind::Text).also(&["content", "patch", "input"]))
                 .arg(Arg { required: false, ..path_arg() })
                 .body(Body::Content("diff")),
             apply_diff,
@@ -95,63 +91,121 @@ fn with_inside(paths: usize) -> String {
 
 /// Plans the parts of one call in order, and names the one that fails.
 fn each<T>(parts: &[T], noun: &str, mut plan: impl FnMut(&T) -> Planned<Output>) -> Planned<Output> {
-    parts.iter().enumerate().try_fold(Output::default(), |output, (index, part)| match plan(part) {
-        Ok(more) => Ok(output.then(more)),
-        Err(refusal) if parts.len() > 1 => Err(refusal.within(format!("In {noun} {} of {}:", index + 1, parts.len()))),
-        Err(refusal) => Err(refusal),
-    })
+    let mut output = Output::default();
+    for (index, part) in parts.iter().enumerate() {
+        output = output.then(plan(part).map_err(|refusal| in_part(refusal, noun, index, parts.len()))?);
+    }
+    Ok(output)
 }
 
+fn in_part(refusal: Refusal, noun: &str, index: usize, count: usize) -> Refusal {
+    if count > 1 { refusal.within(format!("In {noun} {} of {count}:", index + 1)) } else { refusal }
+}
+
+/// What to say of a rewrite, unless it drops code for a placeholder or breaks a notebook.
 pub(crate) fn written(rewrite: Rewrite) -> Planned<Output> {
     placeholder::refuse(&rewrite)?;
+    let warning = plausibility::File::new(&rewrite).check_json()?;
     let Rewrite { path, old, new, lines } = rewrite;
-    let (path, count) = (one_line(&path, 300), || new.lines().count());
-    Ok(Output::from(match (old, &lines[..]) {
+    let path = one_line(&path, 300);
+    let count = || new.lines().count();
+    let output = Output::from(match (old, &lines[..]) {
         (None, _) => format!("Created {path} (lines: {}).", count()),
         (Some(old), _) if old == new => format!("The text of {path} is as it was."),
         (_, []) => format!("Wrote {path} (lines: {}).", count()),
         (_, [line]) => format!("Edited {path} at line {line}."),
         (_, lines) => format!("Edited {path} in {} places.", lines.len()),
-    }))
+    });
+    Ok(warning.into_iter().fold(output, Output::say))
+}
+
+/// What to say of a rewrite that takes `content` as it is, unless that is plainly not the file's text.
+fn written_whole(rewrite: Rewrite, content: &str) -> Planned<Output> {
+    plausibility::File::new(&rewrite).check(content, None)?;
+    written(rewrite)
 }
 
 fn write_file(call: &Call, draft: &mut Draft<'_>) -> Planned<Output> {
     match call.text("content") {
-        Some(content) => written(draft.write(call.required("path"), content)?),
+        Some(content) => written_whole(draft.write(call.required("path"), content)?, content),
         None => edit_file(call, draft),
     }
 }
 
-fn edit_file(call: &Call, draft: &mut Draft<'_>) -> Planned<Output> {
+fn create_file(call: &Call, draft: &mut Draft<'_>) -> Planned<Output> {
+    let content = call.required("content");
+    written_whole(draft.create(call.required("path"), content)?, content)
+}
+
+fn edits_of(call: &Call) -> impl Iterator<Item = Edit<'_>> {
     let all = call.flag("all");
     let inline =
         call.text("search").map(|search| Edit { search, replace: call.required("replace"), section: false, all });
-    let sections = call.sections.iter().map(|section| Edit {
+    let sections = call.sections.iter().map(move |section| Edit {
         search: &section.search,
         replace: &section.replace,
         section: true,
         all,
     });
-    each(&inline.into_iter().chain(sections).collect::<Vec<_>>(), "section", |edit| {
-        written(draft.edit(call.required("path"), edit)?)
+    inline.into_iter().chain(sections)
+}
+
+fn edit_file(call: &Call, draft: &mut Draft<'_>) -> Planned<Output> {
+    let edits: Vec<_> = edits_of(call).collect();
+    edit_one_file(draft, call.required("path"), &edits, |refusal, index| {
+        in_part(refusal, "section", index, edits.len())
     })
+}
+
+/// Each file's edits are made together, so that it is decoded and spliced once.
+fn multi_write_file(call: &Call, draft: &mut Draft<'_>) -> Planned<Output> {
+    let parts = call.objects("edits");
+    let mut indexes_by_path: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (index, part) in parts.iter().enumerate() {
+        indexes_by_path.entry(part.required("path")).or_default().push(index);
+    }
+    let mut output = Output::default();
+    for path in parts.iter().map(|part| part.required("path")) {
+        let Some(indexes) = indexes_by_path.remove(path) else { continue };
+        let edits: Vec<_> = indexes.iter().flat_map(|index| edits_of(&parts[*index])).collect();
+        let name = |refusal, at: usize| in_part(refusal, "edit", indexes[at], parts.len());
+        output = output.then(edit_one_file(draft, path, &edits, name)?);
+    }
+    Ok(output)
+}
+
+/// `name` adds to a refusal which edit it is about.
+fn edit_one_file(
+    draft: &mut Draft<'_>,
+    path: &str,
+    edits: &[Edit<'_>],
+    name: impl Fn(Refusal, usize) -> Refusal,
+) -> Planned<Output> {
+    let rewrite = draft.edit_all(path, edits).map_err(|failed| match failed.edit {
+        Some(index) => name(failed.error.into(), index),
+        None => failed.error.into(),
+    })?;
+    let file = plausibility::File::new(&rewrite);
+    for (index, edit) in edits.iter().enumerate() {
+        file.check(edit.replace, Some(edit.search)).map_err(|refusal| name(refusal, index))?;
+    }
+    written(rewrite)
 }
 
 fn apply_diff(call: &Call, draft: &mut Draft<'_>) -> Planned<Output> {
     each(&parse_patch(call.required("diff"), call.text("path"))?, "file", |patch| {
-        let old = one_line(patch.old.as_deref().unwrap_or_default(), 300);
-        match draft.patch(patch)? {
-            None => Ok(format!("Moved {old} to the trash.").into()),
-            Some(rewrite) if patch.moves || patch.copies => {
-                placeholder::refuse(&rewrite)?;
-                Ok(format!(
-                    "{} {old} to {}.",
-                    if patch.moves { "Renamed" } else { "Copied" },
-                    one_line(&rewrite.path, 300)
-                )
-                .into())
-            }
-            Some(rewrite) => written(rewrite),
+        let source = one_line(patch.old.as_deref().unwrap_or_default(), 300);
+        let Some(rewrite) = draft.patch(patch)? else { return Ok(format!("Moved {source} to the trash.").into()) };
+        let file = plausibility::File::new(&rewrite);
+        for (old, new) in patch.hunk_texts() {
+            file.check(&new, patch.old.is_some().then_some(&old))?;
         }
+        let target = one_line(&rewrite.path, 300);
+        let output = written(rewrite)?;
+        Ok(match (patch.moves, patch.copies) {
+            (true, _) => format!("Renamed {source} to {target}.").into(),
+            (_, true) => format!("Copied {source} to {target}.").into(),
+            _ => output,
+        })
     })
 }

@@ -17,6 +17,7 @@ mod git;
 mod history;
 pub mod mcp;
 mod placeholder;
+mod plausibility;
 mod project;
 mod read;
 mod rule_names;
@@ -94,13 +95,21 @@ pub fn offered(audience: Audience, mode: Mode) -> Vec<&'static Declaration> {
 }
 
 fn path_arg() -> Arg {
-    Arg::required("path", ArgKind::Path).also(&["file", "file_path", "filename", "from", "source"])
+    Arg::required("path", ArgKind::Path).also(&[
+        "file",
+        "file_path",
+        "filename",
+        "from",
+        "source",
+        "target_file",
+        "absolute_path",
+    ])
 }
 
 fn folder_arg() -> Arg {
-    Arg::optional("path", ArgKind::Path).also(&["cwd", "dir", "directory"])
+    Arg::optional("path", ArgKind::Path).also(&["cwd", "dir", "directory", "workdir", "dir_path"])
 }
 
 fn content_arg() -> Arg {
-    Arg::required("content", ArgKind::Text)
+    Arg::required("content", ArgKind::Text).also(&["file_text"])
 }

@@ -12,7 +12,7 @@ use crate::{Planned, Refusal};
 const OPENERS: [&str; 17] =
     ["<!--", "{/*", "<%#", "{{!", "/*", "//", "(*", "{-", "{#", "<#", "--", "#", ";", "%", "rem ", "::", "'"];
 /// A real comment that says such things is usually a longer sentence.
-const MOST_CHARS: usize = 90;
+const MAX_CHARS: usize = 90;
 
 const THINGS: &str = r"(code|file|class|function|method|content|implementation|logic|import|line|style|test|component|module|config\w*|field|route|case|part|section|markup|html|css|script|definition|body|stuff|handler|prop\w*|setting|rule|entr(y|ie))e?s?";
 
@@ -38,9 +38,10 @@ pub(crate) fn refuse(rewrite: &Rewrite) -> Planned<()> {
     if !differing_lines(old, &rewrite.new).any(|line| is_placeholder(line.trim())) {
         return Ok(());
     }
-    let (old_lines, new_lines): (Vec<_>, Vec<_>) =
-        (old.lines().map(str::trim).collect(), rewrite.new.lines().map(str::trim).collect());
-    let (had, has): (HashSet<_>, HashSet<_>) = (old_lines.iter().collect(), new_lines.iter().collect());
+    let old_lines: Vec<_> = old.lines().map(str::trim).collect();
+    let new_lines: Vec<_> = rewrite.new.lines().map(str::trim).collect();
+    let had: HashSet<_> = old_lines.iter().collect();
+    let has: HashSet<_> = new_lines.iter().collect();
     let drops = || {
         let lost = |line: &&str| {
             !line.is_empty()
@@ -64,10 +65,12 @@ fn differing_lines<'a>(old: &str, new: &'a str) -> impl Iterator<Item = &'a str>
     fn shared<'b>(pieces: impl Iterator<Item = (&'b [u8], &'b [u8])>) -> usize {
         pieces.take_while(|(a, b)| a == b).map(|(a, _)| a.len()).sum()
     }
-    let (old, bytes) = (old.as_bytes(), new.as_bytes());
+    let old = old.as_bytes();
+    let bytes = new.as_bytes();
     let head = shared(old.chunks(256).zip(bytes.chunks(256)));
     let tail = shared(old[head..].rchunks(256).zip(bytes[head..].rchunks(256)));
-    let (head, end) = (new.floor_char_boundary(head), new.ceil_char_boundary(new.len() - tail));
+    let head = new.floor_char_boundary(head);
+    let end = new.ceil_char_boundary(new.len() - tail);
     let start = new[..head].rfind('\n').map_or(0, |at| at + 1);
     new[start..new[end..].find('\n').map_or(new.len(), |at| end + at)].lines()
 }
@@ -86,7 +89,7 @@ fn is_placeholder(line: &str) -> bool {
     leading.into_iter().chain(trailing).chain(bare).any(|comment| {
         let text = comment.split("*/").next().unwrap_or_default();
         let text = text.trim_matches(|c: char| c.is_whitespace() || "/*#-<>!{}()[]（）%;\"'".contains(c));
-        text.chars().count() <= MOST_CHARS && PHRASES.as_ref().is_some_and(|phrases| phrases.is_match(text))
+        text.chars().count() <= MAX_CHARS && PHRASES.as_ref().is_some_and(|phrases| phrases.is_match(text))
     })
 }
 

@@ -5,8 +5,8 @@ use codedrop_protocol::{Arg, ArgKind, CUT_MARK, Call, Class, Declaration, Output
 
 use crate::{Effect, Plan, Planned, Refusal, Tool, View, folder_arg, path_arg};
 
-const MOST_FILES: usize = 50;
-const MOST_LISTING_BYTES: usize = 16 * 1024;
+const MAX_FILES: usize = 50;
+const MAX_LISTING_BYTES: usize = 16 * 1024;
 const PROMPT_TREE_BYTES: usize = 6 * 1024;
 
 pub(crate) fn tools() -> Vec<Tool> {
@@ -67,14 +67,15 @@ pub(crate) fn reading(
 }
 
 fn listing(call: &Call, depth: u64) -> Planned<Effect> {
-    let (path, glob) = (call.text("path").unwrap_or(".").to_owned(), call.text("pattern").map(Glob::new).transpose()?);
+    let path = call.text("path").unwrap_or(".").to_owned();
+    let glob = call.text("pattern").map(Glob::new).transpose()?;
     reading(vec![path.clone()], move |view| show_folder(view, &path, depth.clamp(1, 64) as usize, glob.as_ref()))
 }
 
 /// A folder as a model is shown it.
 pub fn show_folder(view: &dyn View, path: &str, depth: usize, glob: Option<&Glob>) -> Planned<Output> {
     let advice = "list a subfolder, or use `tree` with a `pattern`";
-    Ok(match view.tree(path, depth, glob, MOST_LISTING_BYTES)? {
+    Ok(match view.tree(path, depth, glob, MAX_LISTING_BYTES)? {
         (tree, _) if tree.is_empty() => "There is nothing to list. Ignored files are left out.".into(),
         (tree, true) => Output::default().quote(tree, Rest::Start { advice: advice.into() }),
         (tree, false) => {
@@ -84,8 +85,9 @@ pub fn show_folder(view: &dyn View, path: &str, depth: usize, glob: Option<&Glob
 }
 
 fn read_file(call: &Call) -> Planned<Effect> {
-    let (path, first, last) =
-        (call.required("path").to_owned(), call.integer("start_line").unwrap_or(1).max(1), call.integer("end_line"));
+    let path = call.required("path").to_owned();
+    let first = call.integer("start_line").unwrap_or(1).max(1);
+    let last = call.integer("end_line");
     if last.is_some_and(|last| last < first) {
         return Err(Refusal::error("`end_line` comes before `start_line`. Lines count from 1."));
     }
@@ -94,20 +96,24 @@ fn read_file(call: &Call) -> Planned<Effect> {
 
 fn read_multiple_files(call: &Call) -> Planned<Effect> {
     let paths: Vec<String> = call.texts("paths").into_iter().map(String::from).collect();
-    if paths.len() > MOST_FILES {
+    if paths.len() > MAX_FILES {
         return Err(Refusal::error(format!(
-            "One call reads at most {MOST_FILES} files. Ask for the most useful ones first."
+            "One call reads at most {MAX_FILES} files. Ask for the most useful ones first."
         )));
     }
     reading(paths.clone(), move |view| {
-        let (mut output, mut status) = (Output::default(), Status::Ok);
+        let mut output = Output::default();
+        let mut status = Status::Ok;
         for path in &paths {
-            output = output.then(
-                view.read(path, 1, None).and_then(|excerpt| show_excerpt(path, excerpt)).unwrap_or_else(|refusal| {
-                    status = if status == Status::Denied { status } else { refusal.status };
-                    refusal.output
-                }),
-            );
+            match view.read(path, 1, None).and_then(|excerpt| show_excerpt(path, excerpt)) {
+                Ok(shown) => output = output.then(shown),
+                Err(refusal) => {
+                    if status != Status::Denied {
+                        status = refusal.status;
+                    }
+                    output = output.then(refusal.output);
+                }
+            }
         }
         if status == Status::Ok { Ok(output) } else { Err(Refusal { status, output }) }
     })
@@ -116,7 +122,8 @@ fn read_multiple_files(call: &Call) -> Planned<Effect> {
 /// A part of a file as a model is shown it.
 pub fn show_excerpt(path: &str, excerpt: Excerpt) -> Planned<Output> {
     let Excerpt { text, first, count, total, cut, binary, notes, .. } = excerpt;
-    let (path, next) = (one_line(path, 300), first + count);
+    let path = one_line(path, 300);
+    let next = first + count;
     if let Some(kind) = binary {
         return Ok(format!("`{path}` is a binary file ({kind}).").into());
     } else if count == 0 && first == 1 {
@@ -130,13 +137,13 @@ pub fn show_excerpt(path: &str, excerpt: Excerpt) -> Planned<Output> {
     let of = total.map(|total| format!(" of {total}")).unwrap_or_default();
     let notes = if notes.is_empty() { String::new() } else { format!(" ({})", notes.join(", ")) };
     let long_line = if text.ends_with('\n') { "" } else { "this line is longer; search in it, or " };
-    let output = Output::from(format!("{path}, lines {first}-{}{of}{notes}:", next - 1))
-        .quote(text, Rest::Lines { first, more: cut.then(|| format!("{long_line}read on with `start_line: {next}`")) });
-    Ok(output)
+    let more = cut.then(|| format!("{long_line}read on with `start_line: {next}`"));
+    Ok(Output::default().heading(format!("{path}, "), format!("{of}{notes}:")).quote(text, Rest::Lines { first, more }))
 }
 
 fn search_files(call: &Call) -> Planned<Effect> {
-    let (path, pattern) = (call.text("path").unwrap_or(".").to_owned(), call.required("pattern").to_owned());
+    let path = call.text("path").unwrap_or(".").to_owned();
+    let pattern = call.required("pattern").to_owned();
     let glob = call.text("file_pattern").map(Glob::new).transpose()?;
     if pattern.is_empty() {
         return Err(Refusal::error("`pattern` is empty. To find files by name, use `tree` with a `pattern`."));

@@ -169,4 +169,22 @@ macro_rules! cases {
     )+};
 }
 
-cases!(protocol, edits, permissions, encodings, matching, paths, rules);
+cases!(protocol, edits, permissions, encodings, matching, paths, rules, mistakes, formats, wrappings, dialects);
+
+#[test]
+fn one_word_is_read_in_the_encoding_of_the_users_language() {
+    let words = [
+        ("zh_CN", encoding_rs::GBK, "你好"),
+        ("ko_KR", encoding_rs::EUC_KR, "안녕"),
+        ("zh_CN", encoding_rs::WINDOWS_1252, "Zürich"),
+        ("zh_TW", encoding_rs::BIG5, "設定"),
+    ];
+    for (locale, encoding, word) in words {
+        let scratch = Scratch::with(&[("reply.md", "```codedrop\ntool: read_file\npath: a.txt\n```\n")]);
+        scratch.write("a.txt", encoding.encode(&format!("{word}\n")).0);
+        let mut command = scratch.command(crate::scratch::BINARY);
+        let output = command.env("LANG", format!("{locale}.UTF-8")).args(["apply", "reply.md"]).output().unwrap();
+        let said = String::from_utf8(output.stdout).unwrap();
+        assert!(said.contains(word), "{locale}: {said}");
+    }
+}

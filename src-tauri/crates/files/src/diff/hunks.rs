@@ -10,7 +10,7 @@ use crate::text::{Format, RawLine, raw_lines};
 const CONTEXT: usize = 3;
 /// How far ahead a changed line is looked for, among the lines added around it.
 const LOOKAHEAD: usize = 8;
-const MOST_BYTES_FOR_WORDS: usize = 2000;
+const MAX_BYTES_FOR_WORDS: usize = 2000;
 
 /// One version of a file.
 pub(super) struct Side<'a> {
@@ -70,9 +70,9 @@ fn mark_pairs(removed: &mut [DiffLine], added: &mut [DiffLine]) {
     let (few, mut many) = if removed.len() <= added.len() { (removed, added) } else { (added, removed) };
     let mut spare = many.len() - few.len();
     for line in few {
-        let own = words(&line.text[..line.text.floor_char_boundary(MOST_BYTES_FOR_WORDS)]);
+        let own = words(&line.text[..line.text.floor_char_boundary(MAX_BYTES_FOR_WORDS)]);
         let likeness = |at: &usize| {
-            let other = words(&many[*at].text[..many[*at].text.floor_char_boundary(MOST_BYTES_FOR_WORDS)]);
+            let other = words(&many[*at].text[..many[*at].text.floor_char_boundary(MAX_BYTES_FOR_WORDS)]);
             let equal = compare(&own, &other).into_iter().filter(|op| op.tag() == DiffTag::Equal);
             let shared: usize = equal.flat_map(|op| &own[op.old_range()]).map(|word| word.trim().len()).sum();
             shared * 1000 / (line.text.len() + many[*at].text.len()).max(1)
@@ -97,7 +97,7 @@ fn words(line: &str) -> Vec<&str> {
 
 /// Marks nothing in lines that have little in common, where marks would only be noise.
 fn mark_words(removed: &mut DiffLine, added: &mut DiffLine) {
-    if removed.text.len().max(added.text.len()) > MOST_BYTES_FOR_WORDS {
+    if removed.text.len().max(added.text.len()) > MAX_BYTES_FOR_WORDS {
         return;
     }
     let (old, new) = (words(&removed.text), words(&added.text));

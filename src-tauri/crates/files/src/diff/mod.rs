@@ -13,11 +13,11 @@ use similar::{Algorithm, DiffOp, DiffTag};
 pub use view::*;
 
 /// Past this, a diff is made coarser rather than slower.
-const PATIENCE: Duration = Duration::from_secs(2);
+const DIFF_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// The operations that turn `old` into `new`, covering both in order.
 pub(crate) fn compare<T: std::hash::Hash + Ord>(old: &[T], new: &[T]) -> Vec<DiffOp> {
-    let ops = similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + PATIENCE));
+    let ops = similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + DIFF_TIMEOUT));
     // Bytes are spliced by these positions, so they are counted here rather than taken on trust.
     let (mut old_index, mut new_index) = (0, 0);
     let counted = ops.iter().map(|op| {

@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use super::{Draft, Use};
-use crate::edit::{apply_patch, locate};
-use crate::resolve::Tree;
+use crate::edit::{Revision, apply_patch};
+use crate::resolve::{Step, Tree};
 use crate::text::Document;
-use crate::{Content, Edit, Error, FilePatch, Kind, Node, Result, hash_of};
+use crate::{Content, Edit, EditError, Error, FilePatch, Kind, Node, Result, hash_of};
 
 /// A file's text before and after one change, with LF endings.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -46,7 +46,8 @@ impl Draft<'_> {
             return self.put_new(typed, &path, text);
         }
         self.rewrite(&path, |document| {
-            let (old, text) = (&document.text, text.replace("\r\n", "\n"));
+            let old = &document.text;
+            let text = text.replace("\r\n", "\n");
             let runs_on = !old.is_empty() && !old.ends_with('\n') && text.ends_with('\n') && !text.starts_with('\n');
             Ok((
                 document.splice(&[(old.len()..old.len(), if runs_on { format!("\n{text}") } else { text })])?,
@@ -55,12 +56,26 @@ impl Draft<'_> {
         })
     }
 
+    /// Replaces text that occurs once in a file, or everywhere if the edit says so.
     pub fn edit(&mut self, typed: &str, edit: &Edit<'_>) -> Result<Rewrite> {
-        let path = self.touch(typed, true, &[Use::Write, Use::Read])?;
-        self.rewrite(&path, |document| {
-            let hits = locate(document, edit)?;
-            Ok((document.splice(&hits)?, hits.iter().map(|(range, _)| document.line_at(range.start) + 1).collect()))
-        })
+        self.edit_all(typed, std::slice::from_ref(edit)).map_err(|failed| failed.error)
+    }
+
+    /// Makes several edits to one file, each on top of those before it.
+    pub fn edit_all(&mut self, typed: &str, edits: &[Edit<'_>]) -> std::result::Result<Rewrite, EditError> {
+        let mut failed = None;
+        let rewrite = self.touch(typed, true, &[Use::Write, Use::Read]).and_then(|path| {
+            self.rewrite(&path, |document| {
+                let mut revision = Revision::new(document.path, &document.text, edits.len())?;
+                for (index, edit) in edits.iter().enumerate() {
+                    revision.apply(edit).inspect_err(|_| failed = Some(index))?;
+                }
+                let replacements = revision.finish();
+                let lines = replacements.iter().map(|(range, _)| document.line_at(range.start) + 1).collect();
+                Ok((document.splice(&replacements)?, lines))
+            })
+        });
+        rewrite.map_err(|error| EditError { edit: failed, error: self.root.with_lookalike(error) })
     }
 
     /// Applies one file's part of a diff. A deleted file gives `None`.
@@ -81,6 +96,13 @@ impl Draft<'_> {
                 self.create(new.as_deref().unwrap_or_default(), &text)?
             }
             (Some(old), Some(new)) => {
+                let source = crate::resolve::resolve(self, old, false).and_then(|found| self.step(&found.path));
+                if old != new && matches!(source, Ok(Some(Step::Folder))) {
+                    self.touch(old, false, &[Use::Read])?;
+                    return Err(Error::Refused(format!(
+                        "`{old}` is a folder, and a diff moves only files. Use rename_file."
+                    )));
+                }
                 if patch.copies {
                     self.copy(old, new)?;
                 } else if patch.moves || old != new && !self.exists(new) {
@@ -120,7 +142,13 @@ impl Draft<'_> {
     /// A diff that lists a deleted file's lines must list them all, or it was made for another version.
     fn delete_by_patch(&mut self, typed: &str, patch: &FilePatch) -> Result<()> {
         let path = self.touch(typed, false, &[Use::Displace, Use::Read])?;
-        if !patch.hunks.is_empty() && matches!(self.step(&path)?, Some(crate::resolve::Step::Leaf)) {
+        let step = self.step(&path)?;
+        if matches!(step, Some(Step::Folder)) {
+            return Err(Error::Refused(format!(
+                "`{path}` is a folder, and a diff deletes only files. Name each file, or use delete_file."
+            )));
+        }
+        if !patch.hunks.is_empty() && matches!(step, Some(Step::Leaf)) {
             let document = Document::new(self.root, &path, self.bytes(&path)?)?;
             if apply_patch(&document, &patch.hunks)?.len() > document.format.bom {
                 let message =

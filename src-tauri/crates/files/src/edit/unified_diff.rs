@@ -1,5 +1,6 @@
 //! Reads unified diffs: what git writes, and what models write, with wrong counts or no line numbers.
 
+use super::codex_patch;
 use crate::{Error, Result};
 
 /// What a diff does to one file.
@@ -25,14 +26,62 @@ pub(crate) struct PatchHunk {
     pub new: Vec<String>,
     /// Whether the old and the new side end without a newline.
     pub bare: (bool, bool),
+    /// Set in a Codex patch, whose hunks are found by their order and not by numbers.
+    pub onward: Option<Onward>,
+}
+
+/// Where to look for a hunk that has no line number.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub(crate) struct Onward {
+    /// Lines to pass on the way to it, outermost first.
+    pub anchors: Vec<String>,
+    /// It ends where the file does.
+    pub at_end: bool,
+}
+
+impl PatchHunk {
+    /// Reads lines that start with `+`, `-` or a space. One that has lost its space is context too.
+    pub(super) fn of_lines(lines: &[&str]) -> Self {
+        let mut hunk = Self::default();
+        let mut in_old = false;
+        let mut in_new = false;
+        for line in lines {
+            if line.starts_with("\\ ") {
+                hunk.bare.0 |= in_old;
+                hunk.bare.1 |= in_new;
+                continue;
+            }
+            in_old = !line.starts_with('+');
+            in_new = !line.starts_with('-');
+            let text = line.strip_prefix([' ', '+', '-']).unwrap_or(line);
+            if in_old {
+                hunk.old.push(text.to_owned());
+            }
+            if in_new {
+                hunk.new.push(text.to_owned());
+            }
+        }
+        hunk
+    }
+}
+
+impl FilePatch {
+    /// The old and the new text of each hunk.
+    pub fn hunk_texts(&self) -> impl Iterator<Item = (String, String)> {
+        let text = |lines: &[String]| lines.iter().flat_map(|line| [line, "\n"]).collect();
+        self.hunks.iter().map(move |hunk| (text(&hunk.old), text(&hunk.new)))
+    }
 }
 
 fn refused(fault: &str) -> Error {
     Error::Refused(format!("{fault} Start each file with `--- a/PATH` and `+++ b/PATH`, and each hunk with `@@`."))
 }
 
-/// `path` names the file for a diff that has hunks but no header.
+/// Reads a unified diff or a Codex patch. `path` names the file for a diff that has hunks but no header.
 pub fn parse_patch(diff: &str, path: Option<&str>) -> Result<Vec<FilePatch>> {
+    if codex_patch::is_codex_patch(diff) {
+        return codex_patch::parse(diff);
+    }
     let all_crlf = diff.split_terminator('\n').all(|line| line.ends_with('\r'));
     let lines: Vec<&str> = if all_crlf { diff.lines().collect() } else { diff.split_terminator('\n').collect() };
     let mut files: Vec<FilePatch> = Vec::new();
@@ -50,7 +99,10 @@ pub fn parse_patch(diff: &str, path: Option<&str>) -> Result<Vec<FilePatch>> {
             at += 1;
             match files.last_mut().filter(|_| std::mem::take(&mut in_header)) {
                 Some(file) if file.moves || file.copies => {}
-                Some(file) => (file.old, file.new) = (old, new),
+                Some(file) => {
+                    file.old = old;
+                    file.new = new;
+                }
                 None => files.push(FilePatch { old, new, ..FilePatch::default() }),
             }
         } else if line.starts_with("@@") {
@@ -59,8 +111,11 @@ pub fn parse_patch(diff: &str, path: Option<&str>) -> Result<Vec<FilePatch>> {
                 files.push(FilePatch { old: Some(path.into()), new: Some(path.into()), ..FilePatch::default() });
             }
             let (hunk, length) = read_hunk(line, &lines[at..]);
-            files.last_mut().into_iter().for_each(|file| file.hunks.push(hunk.clone()));
-            (at, in_header) = (at + length, false);
+            if let Some(file) = files.last_mut() {
+                file.hunks.push(hunk);
+            }
+            at += length;
+            in_header = false;
         } else if line.starts_with("Binary files ") || line == "GIT binary patch" {
             return Err(Error::Refused("The diff has a binary file, which cannot be patched. Leave it out.".into()));
         } else if let Some(file) = files.last_mut().filter(|_| in_header) {
@@ -106,7 +161,8 @@ fn header_names(old: &str, new: &str) -> (Option<String>, Option<String>) {
     let name = |line: &str| {
         Some(unquote(line[4..].split('\t').next().unwrap_or_default().trim())).filter(|name| name != "/dev/null")
     };
-    let (old, new) = (name(old), name(new));
+    let old = name(old);
+    let new = name(new);
     // A folder may really be called `a`, in which case both sides have it.
     let prefixed = old.as_ref().is_none_or(|name| name.starts_with("a/"))
         && new.as_ref().is_none_or(|name| name.starts_with("b/"));
@@ -116,7 +172,8 @@ fn header_names(old: &str, new: &str) -> (Option<String>, Option<String>) {
 
 /// The name in `a/NAME b/NAME`. Where the two differ, later header lines give both.
 fn git_name(names: &str) -> Option<String> {
-    let (old, new) = (unquote(names.get(..names.len() / 2)?), unquote(names.get(names.len() / 2 + 1..)?));
+    let old = unquote(names.get(..names.len() / 2)?);
+    let new = unquote(names.get(names.len() / 2 + 1..)?);
     if old == new {
         Some(old)
     } else {
@@ -127,7 +184,8 @@ fn git_name(names: &str) -> Option<String> {
 /// Undoes git's C-style quoting.
 fn unquote(name: &str) -> String {
     let Some(inner) = name.strip_prefix('"').and_then(|rest| rest.strip_suffix('"')) else { return name.to_owned() };
-    let (mut bytes, mut rest) = (Vec::new(), inner.as_bytes());
+    let mut bytes = Vec::new();
+    let mut rest = inner.as_bytes();
     while let [first, after @ ..] = rest {
         let (byte, after) = match (first, after) {
             (b'\\', [a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', after @ ..]) => {
@@ -164,29 +222,20 @@ fn read_hunk(header: &str, lines: &[&str]) -> (PatchHunk, usize) {
         let end = (0..=lines.len()).find(|at| ends(&lines[*at..])).unwrap_or(lines.len());
         lines[..end].iter().rposition(|line| !line.is_empty()).map_or(0, |last| last + 1)
     });
-    let mut hunk = PatchHunk { stated: range('-').map(|(start, _)| start), ..PatchHunk::default() };
-    let mut sides = (false, false);
-    for line in &lines[..length] {
-        if line.starts_with("\\ ") {
-            hunk.bare = (hunk.bare.0 || sides.0, hunk.bare.1 || sides.1);
-            continue;
-        }
-        sides = (!line.starts_with('+'), !line.starts_with('-'));
-        let text = line.strip_prefix([' ', '+', '-']).unwrap_or(line);
-        hunk.old.extend(sides.0.then(|| text.to_owned()));
-        hunk.new.extend(sides.1.then(|| text.to_owned()));
-    }
-    (hunk, length)
+    (PatchHunk { stated: range('-').map(|(start, _)| start), ..PatchHunk::of_lines(&lines[..length]) }, length)
 }
 
 fn counted_length(lines: &[&str], mut old: usize, mut new: usize) -> Option<usize> {
     let mut length = 0;
-    while old + new > 0 || lines.get(length).is_some_and(|line| line.starts_with("\\ ")) {
+    while old > 0 || new > 0 || lines.get(length).is_some_and(|line| line.starts_with("\\ ")) {
         match lines.get(length)?.bytes().next() {
             Some(b'\\') => {}
             Some(b'-') => old = old.checked_sub(1)?,
             Some(b'+') => new = new.checked_sub(1)?,
-            Some(b' ') | None => (old, new) = (old.checked_sub(1)?, new.checked_sub(1)?),
+            Some(b' ') | None => {
+                old = old.checked_sub(1)?;
+                new = new.checked_sub(1)?;
+            }
             Some(_) => return None,
         }
         length += 1;

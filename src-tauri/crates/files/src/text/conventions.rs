@@ -1,13 +1,35 @@
 //! The encoding and line ending that a project prefers, for files that cannot tell their own.
 
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::{Arc, LazyLock};
+use std::time::{Duration, Instant};
+
 use ec4rs::property::{Charset, EndOfLine};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use ignore::gitignore::GitignoreBuilder;
+use parking_lot::Mutex;
 
 use super::{Format, binary_kind, detect, encoding_named};
 use crate::{Ending, Root, path};
 
-const MOST_SIBLINGS: usize = 40;
-const MOST_SIBLING_BYTES: u64 = 256 * 1024;
+const MAX_SIBLINGS: usize = 40;
+const MAX_SIBLING_BYTES: u64 = 256 * 1024;
+/// A folder with more names than this is not listed again for each of its files.
+const CROWDED: usize = 100;
+const SURVEY_LIFETIME: Duration = Duration::from_secs(1);
+
+/// The first files of one type in a folder, each with the encoding that it shows.
+type Siblings = Arc<[(String, Option<&'static Encoding>)]>;
+
+/// What was lately found in crowded folders, by folder, the times of its last change, and extension.
+#[derive(Default)]
+struct Surveys {
+    since: Option<Instant>,
+    found: HashMap<(PathBuf, (i64, i64), Option<String>), Siblings>,
+}
+
+static SURVEYS: LazyLock<Mutex<Surveys>> = LazyLock::new(Mutex::default);
 
 impl Root {
     /// The format of the file at `path`, which holds `bytes`.
@@ -28,12 +50,37 @@ impl Root {
         if format.is_wide() { Format { bom: 2, ..format } } else { format }
     }
 
+    /// The line ending that the project, or else the type of file, asks for.
     pub(crate) fn usual_ending(&self, path: &str) -> Option<Ending> {
-        Some(match self.editorconfig(path).get::<EndOfLine>().ok()? {
+        let configured = self.editorconfig(path).get::<EndOfLine>().ok().map(|ending| match ending {
             EndOfLine::Lf => Ending::Lf,
             EndOfLine::CrLf => Ending::Crlf,
             EndOfLine::Cr => Ending::Cr,
-        })
+        });
+        let is_batch = || matches!(extension(path::name(path)).as_deref(), Some("bat" | "cmd"));
+        configured.or_else(|| self.attribute_ending(path)).or_else(|| is_batch().then_some(Ending::Crlf))
+    }
+
+    /// The `eol` that the innermost `.gitattributes` which speaks of `path` gives it.
+    fn attribute_ending(&self, path: &str) -> Option<Ending> {
+        path::ancestors(path).rev().chain([""]).find_map(|folder| {
+            let bytes = self.bytes(&path::join(folder, ".gitattributes"), MAX_SIBLING_BYTES).ok()?;
+            let text = super::decode(&bytes, None);
+            let inner = path::beneath(path, folder)?;
+            text.lines().rev().find_map(|line| {
+                let mut words = line.split_whitespace();
+                let pattern = words.next()?;
+                let ending = words.rev().find_map(|attribute| match attribute {
+                    "eol=lf" => Some(Some(Ending::Lf)),
+                    "eol=crlf" => Some(Some(Ending::Crlf)),
+                    "binary" | "-text" | "!eol" => Some(None),
+                    _ => None,
+                })?;
+                // Attribute patterns are written as ignore rules are.
+                let rule = GitignoreBuilder::new(".").add_line(None, pattern).ok()?.build().ok()?;
+                rule.matched(inner, false).is_ignore().then_some(ending)
+            })
+        })?
     }
 
     fn declared_format(&self, path: &str) -> Option<Format> {
@@ -52,7 +99,7 @@ impl Root {
         use ec4rs::PropertiesSource;
         let mut properties = ec4rs::Properties::new();
         for folder in std::iter::once("").chain(path::ancestors(path)) {
-            let Ok(bytes) = self.bytes(&path::join(folder, ".editorconfig"), MOST_SIBLING_BYTES) else { continue };
+            let Ok(bytes) = self.bytes(&path::join(folder, ".editorconfig"), MAX_SIBLING_BYTES) else { continue };
             let text = super::decode(&bytes, None);
             let Ok(mut parser) = ec4rs::ConfigParser::new(text.as_bytes()) else { continue };
             if parser.is_root {
@@ -66,16 +113,41 @@ impl Root {
 
     /// The encoding of the files of the same type in the same folder, if those that show one agree.
     fn sibling_encoding(&self, path: &str) -> Option<&'static Encoding> {
-        let extension = |name: &str| name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase());
-        let (folder, own) = (path::parent(path), path::name(path));
-        let names = self.names(folder).ok()?;
-        let siblings = names.iter().filter(|name| *name != own && extension(name) == extension(own));
-        let contents = siblings
-            .take(MOST_SIBLINGS)
-            .filter_map(|name| self.bytes(&path::join(folder, name), MOST_SIBLING_BYTES).ok());
-        let telling = contents.filter(|bytes| !bytes.is_ascii() && binary_kind(bytes).is_none());
-        let mut encodings = telling.map(|bytes| detect(&bytes, |_| None).encoding);
+        let own = path::name(path);
+        let siblings = self.siblings(path::parent(path), extension(own))?;
+        let others = siblings.iter().filter(|(name, _)| name != own).take(MAX_SIBLINGS);
+        let mut encodings = others.filter_map(|(_, encoding)| *encoding);
         let first = encodings.next()?;
         encodings.all(|encoding| encoding == first).then_some(first)
     }
+
+    fn siblings(&self, folder: &str, wanted: Option<String>) -> Option<Siblings> {
+        let key = (self.absolute(folder), self.stat(folder).ok()??.times, wanted);
+        {
+            let mut surveys = SURVEYS.lock();
+            if surveys.since.is_some_and(|since| since.elapsed() > SURVEY_LIFETIME) {
+                *surveys = Surveys::default();
+            }
+            if let Some(siblings) = surveys.found.get(&key) {
+                return Some(siblings.clone());
+            }
+        }
+        let names = self.names(folder).ok()?;
+        let shown_by = |name: &str| {
+            let bytes = self.bytes(&path::join(folder, name), MAX_SIBLING_BYTES).ok()?;
+            (!bytes.is_ascii() && binary_kind(&bytes).is_none()).then(|| detect(&bytes, |_| None).encoding)
+        };
+        let alike = names.iter().filter(|name| extension(name) == key.2).take(MAX_SIBLINGS + 1);
+        let siblings: Siblings = alike.map(|name| (name.clone(), shown_by(name))).collect();
+        if names.len() > CROWDED {
+            let mut surveys = SURVEYS.lock();
+            surveys.since.get_or_insert_with(Instant::now);
+            surveys.found.insert(key, siblings.clone());
+        }
+        Some(siblings)
+    }
+}
+
+fn extension(name: &str) -> Option<String> {
+    name.rsplit_once('.').map(|(_, extension)| extension.to_ascii_lowercase())
 }

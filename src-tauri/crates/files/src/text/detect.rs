@@ -1,6 +1,7 @@
 //! Which encoding bytes are in.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 use encoding_rs::{EUC_KR, Encoding, GB18030, GBK, SHIFT_JIS, UTF_8, UTF_16BE, UTF_16LE};
@@ -70,6 +71,11 @@ fn is_utf8(bytes: &[u8]) -> bool {
     simdutf8::basic::from_utf8(bytes).is_ok()
 }
 
+/// Whether a file that starts with `bytes` is something other than text.
+pub fn is_binary(bytes: &[u8]) -> bool {
+    binary_kind(bytes).is_some()
+}
+
 /// The media type of `bytes`, if they are not text.
 pub(crate) fn binary_kind(bytes: &[u8]) -> Option<&'static str> {
     let start = &bytes[..bytes.len().min(8192)];
@@ -98,7 +104,9 @@ pub(crate) fn detect(bytes: &[u8], habit: impl FnOnce(bool) -> Option<&'static E
     let reads_cleanly =
         |encoding: &'static Encoding| encoding.decode_without_bom_handling_and_without_replacement(bytes).is_some();
 
-    let (mut valid, mut long, mut invalid) = (0, false, 0);
+    let mut valid = 0;
+    let mut long = false;
+    let mut invalid = 0;
     for chunk in bytes.utf8_chunks() {
         valid += chunk.valid().bytes().filter(|byte| !byte.is_ascii()).count();
         long |= chunk.valid().bytes().any(|byte| byte >= 0xe0);
@@ -115,9 +123,40 @@ pub(crate) fn detect(bytes: &[u8], habit: impl FnOnce(bool) -> Option<&'static E
     let little = valid + invalid < LITTLE_EVIDENCE;
     let habit = habit(little)
         .filter(|habit| (little || guess.is_single_byte()) && habit.is_ascii_compatible() && reads_cleanly(habit));
-    let chinese = little && guess != EUC_KR && (guess != SHIFT_JIS || valid + invalid < 12) && is_common_chinese(bytes);
-    let encoding = habit.unwrap_or(if chinese { GBK } else { guess });
+    let encoding = habit.unwrap_or_else(|| match region().filter(|_| little) {
+        Some("cn") if is_common_chinese(bytes) => GBK,
+        Some(region) if !is_accented_latin(bytes) => detector.guess(Some(region.as_bytes()), Utf8Detection::Deny),
+        _ if little && guess != EUC_KR && (guess != SHIFT_JIS || valid + invalid < 12) && is_common_chinese(bytes) => {
+            GBK
+        }
+        _ => guess,
+    });
     Format::plain(if encoding == GBK && has_four_byte_codes(bytes) { GB18030 } else { encoding })
+}
+
+/// The user's locale as the country domain that the detector takes for a hint, where it has a double-byte encoding.
+fn region() -> Option<&'static str> {
+    static REGION: LazyLock<Option<&str>> = LazyLock::new(|| {
+        let locale = sys_locale::get_locale()?.to_ascii_lowercase();
+        let parts: Vec<_> = locale.split(['-', '_', '.']).collect();
+        let is_traditional =
+            !parts.contains(&"hans") && ["hant", "tw", "hk", "mo"].iter().any(|part| parts.contains(part));
+        match *parts.first()? {
+            "zh" if is_traditional => Some("tw"),
+            "zh" => Some("cn"),
+            "ja" => Some("jp"),
+            "ko" => Some("kr"),
+            _ => None,
+        }
+    });
+    *REGION
+}
+
+/// Whether the bytes that are not ASCII stand alone in words that are mostly letters, as in `Zürich` or `café`.
+fn is_accented_latin(bytes: &[u8]) -> bool {
+    let has_pair = bytes.windows(2).any(|pair| pair.iter().all(|byte| !byte.is_ascii()));
+    let mut words = bytes.split(|byte| byte.is_ascii() && !byte.is_ascii_alphabetic());
+    !has_pair && words.all(|word| 2 * word.iter().filter(|byte| !byte.is_ascii()).count() < word.len().max(1))
 }
 
 /// Whether all that is not ASCII is GB2312's punctuation and most used characters, two or more.

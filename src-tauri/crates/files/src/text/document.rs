@@ -37,7 +37,8 @@ pub(crate) fn raw_lines(bytes: &[u8], format: Format) -> Vec<RawLine> {
             .filter(move |&at| at >= format.bom && (width == 1 || (at - format.bom).is_multiple_of(2)) && is(at, ascii))
     };
     let newline = if units(b'\n').next().is_some() { b'\n' } else { b'\r' };
-    let (mut lines, mut start) = (Vec::new(), format.bom);
+    let mut lines = Vec::new();
+    let mut start = format.bom;
     for at in units(newline) {
         let (body_end, ending) = match newline {
             b'\r' => (at, Ending::Cr),
@@ -74,6 +75,14 @@ impl Ending {
     }
 }
 
+/// A place between two characters, in a document's text and in its bytes.
+#[derive(Debug, Clone, Copy, Default)]
+struct Boundary {
+    text: usize,
+    byte: usize,
+}
+
+/// A text file, decoded. Matching works on `text`, and [`Document::splice`] gives the file's next bytes.
 pub(crate) struct Document<'a> {
     root: &'a Root,
     pub path: &'a str,
@@ -96,7 +105,8 @@ impl<'a> Document<'a> {
         }
         let format = root.format_of(path, &bytes);
         let lines = raw_lines(&bytes, format);
-        let (mut text, mut starts) = (String::with_capacity(bytes.len()), Vec::with_capacity(lines.len()));
+        let mut text = String::with_capacity(bytes.len());
+        let mut starts = Vec::with_capacity(lines.len());
         let plain = (format.encoding == UTF_8).then(|| str::from_utf8(&bytes).ok()).flatten();
         for line in &lines {
             starts.push(text.len());
@@ -121,8 +131,10 @@ impl<'a> Document<'a> {
 
     /// The bytes after `edits`, which are in order and do not overlap.
     pub fn splice(&self, edits: &[(Range<usize>, String)]) -> Result<Vec<u8>> {
-        let (format, usual) = (self.format_for(edits), self.prevailing_ending());
-        let (mut bytes, mut copied) = (Vec::with_capacity(self.bytes.len()), 0);
+        let format = self.format_for(edits);
+        let usual = self.prevailing_ending();
+        let mut bytes = Vec::with_capacity(self.bytes.len());
+        let mut copied = Boundary::default();
         for (range, new) in edits {
             let whole_file = range.len() == self.text.len();
             for (old, new) in narrowed(&self.text, range.clone(), new) {
@@ -136,12 +148,13 @@ impl<'a> Document<'a> {
                 let neighbour = if old.is_empty() && old.start > range.start { old.start - 1 } else { old.start };
                 let near = self.lines.get(self.line_at(neighbour)).map(|line| line.ending);
                 let ending = near.filter(|ending| *ending != Ending::None && !whole_file).unwrap_or(usual);
-                bytes.extend(&self.bytes[copied..self.byte_at(old.start)?]);
+                let start = self.boundary(old.start, copied)?;
+                bytes.extend(&self.bytes[copied.byte..start.byte]);
                 bytes.extend(encoded(format, self.path, &new.replace('\n', ending.as_str()))?);
-                copied = self.byte_at(old.end)?;
+                copied = self.boundary(old.end, start)?;
             }
         }
-        bytes.extend(&self.bytes[copied..]);
+        bytes.extend(&self.bytes[copied.byte..]);
         Ok(bytes)
     }
 
@@ -164,38 +177,51 @@ impl<'a> Document<'a> {
         self.starts.partition_point(|start| *start <= offset).saturating_sub(1)
     }
 
-    fn byte_at(&self, offset: usize) -> Result<usize> {
+    /// The boundary at `offset` in the text. It is measured from an `earlier` one on the same line, so that many edits
+    /// to one long line do not each decode it from its start.
+    fn boundary(&self, offset: usize, earlier: Boundary) -> Result<Boundary> {
         let index = self.line_at(offset);
         let Some(line) = self.lines.get(index).filter(|_| offset < self.text.len()) else {
-            return Ok(self.bytes.len());
+            return Ok(Boundary { text: offset, byte: self.bytes.len() });
         };
-        let end =
-            self.starts.get(index + 1).copied().unwrap_or(self.text.len()) - usize::from(line.ending != Ending::None);
-        let (left, right) = self.text[self.starts[index]..end].split_at(offset - self.starts[index]);
-        let body = &self.bytes[line.body.clone()];
-        if left.is_empty() || self.format.encoding == UTF_8 && body.starts_with(left.as_bytes()) {
-            return Ok(line.body.start + left.len());
+        let line_start = Boundary { text: self.starts[index], byte: line.body.start };
+        let from = if earlier.text > line_start.text { earlier } else { line_start };
+        let length = self.encoded_length(&self.text[from.text..offset], &self.bytes[from.byte..line.body.end]);
+        let length = length.ok_or_else(|| {
+            let line = index + 1;
+            Error::Refused(format!(
+                "The edit starts or ends inside a character on line {line}. Replace the whole line."
+            ))
+        })?;
+        Ok(Boundary { text: offset, byte: from.byte + length })
+    }
+
+    /// How many of `bytes` decode to `text`, with which they start.
+    fn encoded_length(&self, text: &str, bytes: &[u8]) -> Option<usize> {
+        if text.is_empty() || self.format.encoding == UTF_8 && bytes.starts_with(text.as_bytes()) {
+            return Some(text.len());
         }
-        // The decoded length never falls as bytes are added, so the boundary lies close to where it reaches `left`.
-        let (mut short, mut enough) = (0, body.len());
+        // No encoding here takes more than two bytes for one of UTF-8's.
+        let bytes = &bytes[..bytes.len().min(2 * text.len() + 16)];
+        let decode = |bytes| self.format.decode(bytes);
+        // The decoded length never falls as bytes are added, so the boundary lies close to where it reaches the text's.
+        let mut short = 0;
+        let mut enough = bytes.len();
         while enough - short > 1 {
             let middle = short.midpoint(enough);
-            if self.format.decode(&body[..middle]).len() < left.len() { short = middle } else { enough = middle }
+            if decode(&bytes[..middle]).len() < text.len() { short = middle } else { enough = middle }
         }
-        let splits = |at: &usize| self.format.decode(&body[..*at]) == left && self.format.decode(&body[*at..]) == right;
-        let found = (enough.saturating_sub(4)..=body.len().min(enough + 8)).find(splits);
-        found.map(|at| line.body.start + at).ok_or_else(|| {
-            Error::Refused(format!(
-                "The edit starts or ends inside a character on line {}. Replace the whole line.",
-                index + 1
-            ))
-        })
+        let whole = decode(bytes);
+        let rest = whole.strip_prefix(text)?;
+        let splits = |at: &usize| decode(&bytes[..*at]) == text && decode(&bytes[*at..]) == rest;
+        (enough.saturating_sub(4)..=bytes.len().min(enough + 8)).find(splits)
     }
 }
 
 fn encoded(format: Format, path: &str, text: &str) -> Result<Vec<u8>> {
     format.encode(text).map_err(|c| {
-        let (name, code) = (format.encoding.name(), u32::from(c));
+        let name = format.encoding.name();
+        let code = u32::from(c);
         Error::Refused(format!(
             "`{path}` is in {name}, which cannot hold {c} (U+{code:04X}). Use another character or an escape."
         ))
@@ -210,13 +236,16 @@ fn narrowed<'n>(text: &str, range: Range<usize>, new: &'n str) -> Vec<(Range<usi
     };
     let old_lines: Vec<_> = text[range.clone()].split_inclusive('\n').collect();
     let new_lines: Vec<_> = new.split_inclusive('\n').collect();
-    let (old_at, new_at) = (starts(&old_lines, range.start), starts(&new_lines, 0));
+    let old_at = starts(&old_lines, range.start);
+    let new_at = starts(&new_lines, 0);
     let mut pieces = Vec::new();
     let mut add = |old: Range<usize>, fresh: Range<usize>| {
-        let (old, fresh) = (old_at[old.start]..old_at[old.end], &new[new_at[fresh.start]..new_at[fresh.end]]);
+        let old = old_at[old.start]..old_at[old.end];
+        let fresh = &new[new_at[fresh.start]..new_at[fresh.end]];
         let same = |(a, b): (char, char)| (a == b).then_some(a.len_utf8());
         let head: usize = text[old.clone()].chars().zip(fresh.chars()).map_while(same).sum();
-        let (old, fresh) = (old.start + head..old.end, &fresh[head..]);
+        let old = old.start + head..old.end;
+        let fresh = &fresh[head..];
         let tail: usize = text[old.clone()].chars().rev().zip(fresh.chars().rev()).map_while(same).sum();
         pieces.push((old.start..old.end - tail, &fresh[..fresh.len() - tail]));
     };
@@ -224,7 +253,9 @@ fn narrowed<'n>(text: &str, range: Range<usize>, new: &'n str) -> Vec<(Range<usi
         if tag != DiffTag::Equal {
             // Line by line, so that each keeps its ending; the last pair takes the lines that are left over.
             let paired = old.len().min(fresh.len()).saturating_sub(1);
-            (0..paired).for_each(|at| add(old.start + at..old.start + at + 1, fresh.start + at..fresh.start + at + 1));
+            for at in 0..paired {
+                add(old.start + at..old.start + at + 1, fresh.start + at..fresh.start + at + 1);
+            }
             add(old.start + paired..old.end, fresh.start + paired..fresh.end);
         }
     }

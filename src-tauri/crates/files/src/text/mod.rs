@@ -5,5 +5,5 @@ mod detect;
 mod document;
 
 pub(crate) use detect::{Format, binary_kind, detect};
-pub use detect::{decode, encoding_named};
+pub use detect::{decode, encoding_named, is_binary};
 pub(crate) use document::{Document, RawLine, endings_label, raw_lines};

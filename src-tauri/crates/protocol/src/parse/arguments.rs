@@ -1,17 +1,95 @@
 //! Reads the text of a call block: `key: value` lines, or one JSON object.
 
+use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 
 use super::sections;
-use crate::call::unquoted;
-use crate::{ArgKind, Body, Declaration, one_line};
+use crate::bind::{self, Pairs};
+use crate::call::{is_remark, is_same_key, unquoted};
+use crate::{Arg, ArgKind, Body, Declaration, one_line};
 
 /// The arguments of a call, not yet checked.
 #[derive(Debug, Default)]
 pub(super) struct Given {
-    pub pairs: Vec<(String, Value)>,
-    /// SEARCH/REPLACE sections that stand in the call block itself.
+    pub pairs: Pairs,
+    /// SEARCH/REPLACE sections, as text.
     pub sections: Option<String>,
+    pub is_json: bool,
+}
+
+impl Given {
+    /// The value of the argument that `tool` declares as `name`.
+    pub fn text(&self, tool: &Declaration, name: &str) -> Option<&str> {
+        self.pairs.iter().find(|(key, _)| is_key_of(tool, name, key))?.1.as_str()
+    }
+
+    pub fn remove(&mut self, tool: &Declaration, name: &str) {
+        self.pairs.retain(|(key, _)| !is_key_of(tool, name, key));
+    }
+
+    /// A `content:` line with nothing after it only announces the next block.
+    pub fn has_content(&self, tool: &Declaration, name: &str) -> bool {
+        self.text(tool, name).is_some_and(|text| self.is_json || !text.is_empty())
+    }
+
+    pub fn has_edits(&self, tool: &Declaration) -> bool {
+        let lists_edits = |(key, value): &(String, Value)| ["edits", "diff"].contains(&key.as_str()) && value != "";
+        self.sections.is_some()
+            || ["search", "replace"].iter().any(|name| self.text(tool, name).is_some())
+            || tool.body == Body::Sections && self.pairs.iter().any(lists_edits)
+    }
+}
+
+fn declared<'a>(tool: &'a Declaration, key: &str) -> Option<&'a Arg> {
+    tool.args.iter().find(|arg| arg.answers_to(key))
+}
+
+fn is_key_of(tool: &Declaration, name: &str, key: &str) -> bool {
+    declared(tool, key).is_some_and(|arg| arg.name == name)
+}
+
+/// A JSON object with all its pairs. A map would keep only the last of two equal keys, and say nothing.
+pub(super) struct JsonObject(pub Pairs);
+
+impl<'de> Deserialize<'de> for JsonObject {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self(Pairs::new()))
+    }
+}
+
+impl<'de> Visitor<'de> for JsonObject {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(pair) = map.next_entry()? {
+            self.0.push(pair);
+        }
+        Ok(self)
+    }
+}
+
+impl JsonObject {
+    /// The tool's name, from `tool` or else `name`, and its arguments, which may stand in an object of their own.
+    pub fn into_call(mut self) -> Result<(String, Pairs), String> {
+        let place = |name| self.0.iter().position(|(key, value)| is_same_key(key, name) && value.is_string());
+        let at = place("tool").or_else(|| place("name")).ok_or("the object has no `tool` field")?;
+        let name = self.0.remove(at).1.as_str().unwrap_or_default().to_owned();
+        let mut pairs = Pairs::new();
+        for (key, value) in self.0 {
+            let is_object = value.is_object() || value.as_str().is_some_and(|text| text.trim_start().starts_with('{'));
+            let is_wrapper = ["args", "arguments", "parameters"].iter().any(|known| is_same_key(known, &key));
+            if is_wrapper && is_object {
+                pairs.extend(bind::pairs(value)?);
+            } else {
+                pairs.push((key, value));
+            }
+        }
+        Ok((name, pairs))
+    }
 }
 
 /// A line's key and the rest of it, less one blank.
@@ -34,37 +112,40 @@ pub(super) fn tool_on_any_line(text: &str) -> Option<&str> {
     text.lines().find_map(tool_on)
 }
 
+/// Whether a call block may start with `line`.
+pub(super) fn may_start_call(line: &str) -> bool {
+    line.starts_with('{') || key_of(line).is_some()
+}
+
 /// The tool's name and the arguments of a JSON call.
 pub(super) fn from_json(text: &str) -> Result<(String, Given), String> {
-    let object: serde_json::Map<String, Value> = serde_json::from_str(text).map_err(|error| {
+    let object: JsonObject = serde_json::from_str(text).map_err(|error| {
         format!("the block is not one JSON object ({error}); write a line break in a string as \\n")
     })?;
-    let (mut name, mut given) = (None, Given::default());
-    for (key, value) in object {
-        match (key.to_ascii_lowercase().as_str(), value) {
-            ("tool", Value::String(tool)) => name = Some(tool),
-            ("args" | "arguments" | "parameters", Value::Object(inner)) => given.pairs.extend(inner),
-            (_, value) => given.pairs.push((key, value)),
-        }
+    let (name, pairs) = object.into_call()?;
+    Ok((name, Given { pairs, sections: None, is_json: true }))
+}
+
+/// Whether `key` ends a value that runs on.
+///
+/// A declared name always does. A short other spelling such as `file` is too likely to be the value's own text, except
+/// after a command that has no here-document.
+fn ends_value(tool: &Declaration, key: &str, after_command: bool) -> bool {
+    let is_compound = key.contains('_') || key.starts_with(char::is_lowercase) && key.contains(char::is_uppercase);
+    match declared(tool, key) {
+        Some(arg) if arg.name.eq_ignore_ascii_case(key) => true,
+        Some(arg) => after_command || is_compound && matches!(arg.kind, ArgKind::Text | ArgKind::Flag),
+        None => key.eq_ignore_ascii_case("tool") || after_command && (is_compound || is_remark(key)),
     }
-    Ok((name.ok_or("the object has no `tool` field")?, given))
 }
 
 pub(super) fn from_lines(text: &str, tool: &Declaration) -> Result<Given, String> {
     let lines: Vec<&str> = text.lines().collect();
-    let kind_of = |key: &str| tool.args.iter().find(|arg| arg.answers_to(key)).map(|arg| &arg.kind);
     let margin = lines.iter().find(|line| tool_on(line).is_some()).map_or(0, |line| indent_of(line));
-    // Only a declared name ends a running value; its other spellings are too likely to be code.
-    let starts_key = |line: &str| {
-        let declared = |key: &str| {
-            let respelt = matches!(kind_of(key), Some(ArgKind::Text | ArgKind::Flag)) && key.contains('_');
-            respelt
-                || key.eq_ignore_ascii_case("tool")
-                || tool.args.iter().any(|arg| arg.name.eq_ignore_ascii_case(key))
-        };
-        indent_of(line) <= margin && key_of(line).is_some_and(|(key, _)| declared(key))
-    };
-    let (mut given, mut named, mut at) = (Given::default(), false, 0);
+    let has_here_document = text.contains("<<");
+    let mut given = Given::default();
+    let mut named = false;
+    let mut at = 0;
     while let Some(&line) = lines.get(at) {
         at += 1;
         if line.trim().is_empty() || line.trim_start().starts_with('#') {
@@ -84,16 +165,21 @@ pub(super) fn from_lines(text: &str, tool: &Declaration) -> Result<Given, String
             continue;
         }
         let below = &lines[at..];
-        let (value, taken) = match kind_of(key) {
+        let arg = declared(tool, key);
+        let is_content = arg.is_some_and(|arg| tool.body == Body::Content(arg.name));
+        let (value, taken) = match arg.map(|arg| &arg.kind) {
             _ if tool.is_any_mcp_tool() => untyped(value, below, margin),
             Some(ArgKind::Text) if matches!(value.trim(), "|" | "|-" | "|+") => {
                 let block = leading(below, |line| line.trim().is_empty() || indent_of(line) > margin);
-                let whole_lines = tool.body == Body::Content(declared_name(tool, key)) && value.trim() != "|-";
+                let whole_lines = is_content && value.trim() != "|-";
                 (indented(block, whole_lines).into(), block.len())
             }
             Some(ArgKind::Text | ArgKind::Objects(_)) => {
-                let more = leading(below, |line| !starts_key(line));
-                (running(value, more, tool.body == Body::Content(declared_name(tool, key))).into(), more.len())
+                let is_plain_command = arg.is_some_and(|arg| arg.name == "command") && !has_here_document;
+                let starts_key =
+                    |line: &str| key_of(line).is_some_and(|(key, _)| ends_value(tool, key, is_plain_command));
+                let more = leading(below, |line| indent_of(line) > margin || !starts_key(line));
+                (running(value, more, is_content).into(), more.len())
             }
             Some(ArgKind::Paths | ArgKind::Words) if value.trim().is_empty() => {
                 let items = leading(below, |line| line.trim_start().starts_with("- "));
@@ -122,10 +208,6 @@ fn untyped(value: &str, below: &[&str], margin: usize) -> (Value, usize) {
             (running(value, more, false).into(), more.len())
         }
     }
-}
-
-fn declared_name(tool: &Declaration, key: &str) -> &'static str {
-    tool.args.iter().find(|arg| arg.answers_to(key)).map_or("", |arg| arg.name)
 }
 
 fn indent_of(line: &str) -> usize {

@@ -1,10 +1,6 @@
-//! Splits a reply into prose and fenced blocks, leaving out what the model only thought.
+//! Reads one block: the lines between two fences, or between markers that need no fence.
 
-use std::ops::Range;
-
-const THINKING: [(&str, &str); 2] = [("<think>", "</think>"), ("<thinking>", "</thinking>")];
-
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(super) struct Fence<'a> {
     pub mark: char,
     pub length: usize,
@@ -13,18 +9,22 @@ pub(super) struct Fence<'a> {
 }
 
 impl<'a> Fence<'a> {
-    fn on(line: &'a str) -> Option<Self> {
+    /// Stands in for the fence of a block that has none.
+    pub const NONE: Self = Self { mark: ' ', length: 0, indent: 0, tag: "" };
+
+    pub fn on(line: &'a str) -> Option<Self> {
         let rest = line.trim_start_matches([' ', '\t']);
         let mark = rest.chars().next().filter(|mark| matches!(mark, '`' | '~'))?;
         let info = rest.trim_start_matches(mark);
         let length = rest.len() - info.len();
-        let tag = info.split_whitespace().next().unwrap_or_default();
-        let indent = columns(&line[..line.len() - rest.len()]);
-        (length >= 3 && !(mark == '`' && info.contains('`'))).then_some(Self { mark, length, indent, tag })
+        if length < 3 || mark == '`' && info.contains('`') {
+            return None;
+        }
+        Some(Self { mark, length, indent: margin(line), tag: info.split_whitespace().next().unwrap_or_default() })
     }
 
     /// An opening fence may also follow a list marker.
-    fn opening(line: &'a str) -> Option<Self> {
+    pub fn opening(line: &'a str) -> Option<Self> {
         Self::on(line).or_else(|| {
             let numbered = line.trim_start().trim_start_matches(|c: char| c.is_ascii_digit());
             let rest = numbered.strip_prefix(['-', '*', '+', '.', ')']).filter(|rest| rest.starts_with(' '))?;
@@ -35,80 +35,89 @@ impl<'a> Fence<'a> {
 
     /// Whether `inner` is of the kind that can end a block that `self` opened.
     pub fn is_matched_by(&self, inner: &Fence<'_>) -> bool {
-        inner.mark == self.mark && inner.length >= self.length && inner.indent <= self.indent + 3
+        *self != Self::NONE && inner.mark == self.mark && inner.length >= self.length && inner.indent <= self.indent + 3
+    }
+
+    pub fn has_tag(&self, tags: &[&str]) -> bool {
+        tags.iter().any(|tag| self.tag.eq_ignore_ascii_case(tag))
     }
 }
 
 #[derive(Debug)]
 pub(super) struct Block<'a> {
     pub fence: Fence<'a>,
-    /// The lines between the fences, less the fence's indent. Each ends with a newline.
+    /// Its lines, less the fence's indent. Each ends with a newline.
     pub text: String,
     pub closed: bool,
-    /// The prose between the block before and this one.
-    pub lead: String,
+    /// It starts under an indented fence and then has lines left of it, so its true indentation is in doubt.
+    pub ragged: bool,
 }
 
-/// The blocks, and the prose after the last one.
-pub(super) fn split(reply: &str) -> (Vec<Block<'_>>, String) {
-    let mut rest = reply.trim_start_matches('\u{feff}');
-    let (mut blocks, mut prose) = (Vec::new(), String::new());
-    while let Some(line) = rest.split_inclusive('\n').next() {
-        if let Some(fence) = Fence::opening(line) {
-            rest = &rest[line.len()..];
-            let (text, closed) = read_block(&fence, line.ends_with("\r\n"), &mut rest);
-            blocks.push(Block { fence, text, closed, lead: std::mem::take(&mut prose) });
-        } else if let Some(thought) = thought_in(line, rest) {
-            prose.push_str(&rest[..thought.start]);
-            rest = &rest[thought.end..];
-        } else {
-            rest = &rest[line.len()..];
-            // Some models leave out the opening tag, so all that came before was thinking.
-            if THINKING.iter().any(|(_, close)| line.trim() == *close) {
-                blocks.clear();
-                prose.clear();
-            } else {
-                prose.push_str(line);
+impl<'a> Block<'a> {
+    /// Reads the block that `fence` opens on the first line of `text`, and gives its length in bytes.
+    pub fn fenced(fence: Fence<'a>, text: &str) -> (Self, usize) {
+        let mut source = text.split_inclusive('\n');
+        let opening = source.next().unwrap_or_default();
+        let mut length = opening.len();
+        let mut lines = Vec::new();
+        let mut nested = 0_usize;
+        let mut closed = false;
+        for line in source {
+            length += line.len();
+            match Fence::on(line).filter(|inner| fence.is_matched_by(inner)) {
+                Some(inner) if !inner.tag.is_empty() => nested += 1,
+                Some(_) if nested > 0 => nested -= 1,
+                Some(_) => {
+                    closed = true;
+                    break;
+                }
+                None => {}
             }
+            lines.push(without_ending(line, opening));
         }
+        (Self::of(fence, &lines, fence.indent, closed), length)
     }
-    (blocks, prose)
-}
 
-/// The thinking that starts on `line`, the first line of `rest`.
-fn thought_in(line: &str, rest: &str) -> Option<Range<usize>> {
-    THINKING.iter().find_map(|(open, close)| {
-        let start = line.find(open).filter(|&at| line[..at].matches('`').count().is_multiple_of(2))?;
-        match rest[start..].find(close) {
-            Some(at) => Some(start..start + at + close.len()),
-            None => line[..start].trim().is_empty().then_some(start..rest.len()),
-        }
-    })
-}
-
-fn read_block(fence: &Fence<'_>, crlf: bool, rest: &mut &str) -> (String, bool) {
-    let mut lines = Vec::new();
-    let mut nested = 0_usize;
-    let mut closed = false;
-    for line in rest.split_inclusive('\n') {
-        *rest = &rest[line.len()..];
-        match Fence::on(line).filter(|inner| fence.is_matched_by(inner)) {
-            Some(inner) if !inner.tag.is_empty() => nested += 1,
-            Some(_) if nested > 0 => nested -= 1,
-            Some(_) => {
+    /// Reads from the first line of `text` through the one that `ends` holds for, and gives the length in bytes.
+    pub fn bare(text: &str, ends: impl Fn(&str) -> bool) -> (Self, usize) {
+        let opening = text.split_inclusive('\n').next().unwrap_or_default();
+        let mut length = 0;
+        let mut lines = Vec::new();
+        let mut closed = false;
+        for line in text.split_inclusive('\n') {
+            length += line.len();
+            lines.push(without_ending(line, opening));
+            if ends(line) {
                 closed = true;
                 break;
             }
-            None => {}
         }
-        let line = line.strip_suffix('\n').unwrap_or(line);
-        lines.push(if crlf { line.strip_suffix('\r').unwrap_or(line) } else { line });
+        (Self { ragged: false, ..Self::of(Fence::NONE, &lines, margin(opening), closed) }, length)
     }
-    // Lines that stand left of their fence keep their shape, since indentation can be syntax.
-    let indents = lines.iter().filter(|line| !line.trim().is_empty());
-    let least = indents.map(|line| columns(&line[..line.len() - line.trim_start_matches([' ', '\t']).len()])).min();
-    let indent = least.map_or(fence.indent, |least| least.min(fence.indent));
-    (lines.iter().flat_map(|line| [outdent(line, indent), "\n"]).collect(), closed)
+
+    fn of(fence: Fence<'a>, lines: &[&str], indent: usize, closed: bool) -> Self {
+        let margins = || lines.iter().filter(|line| !line.trim().is_empty()).map(|line| margin(line));
+        // Lines that stand left of their fence keep their shape, since indentation can be syntax.
+        let removed = margins().min().map_or(indent, |least| least.min(indent));
+        let ragged = removed < indent && margins().next().is_some_and(|first| first >= indent);
+        let text = lines.iter().flat_map(|line| [outdent(line, removed), "\n"]).collect();
+        Self { fence, text, closed, ragged }
+    }
+
+    /// The lines that are not blank.
+    pub fn filled_lines(&self) -> impl DoubleEndedIterator<Item = &str> {
+        self.text.lines().filter(|line| !line.trim().is_empty())
+    }
+}
+
+/// A carriage return is part of the text, unless the block's opening line has one too.
+fn without_ending<'a>(line: &'a str, opening: &str) -> &'a str {
+    let line = line.strip_suffix('\n').unwrap_or(line);
+    if opening.ends_with("\r\n") { line.strip_suffix('\r').unwrap_or(line) } else { line }
+}
+
+fn margin(line: &str) -> usize {
+    columns(&line[..line.len() - line.trim_start_matches([' ', '\t']).len()])
 }
 
 fn columns(blanks: &str) -> usize {
@@ -118,7 +127,8 @@ fn columns(blanks: &str) -> usize {
 fn outdent(mut line: &str, mut indent: usize) -> &str {
     while let Some(rest) = line.strip_prefix([' ', '\t']) {
         let Some(left) = indent.checked_sub(columns(&line[..1])) else { break };
-        (line, indent) = (rest, left);
+        line = rest;
+        indent = left;
     }
     line
 }

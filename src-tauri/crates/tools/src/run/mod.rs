@@ -30,7 +30,7 @@ pub(crate) fn tools() -> Vec<Tool> {
             .arg(Arg::required("command", ArgKind::Text).also(&["cmd"]))
             .arg(folder_arg())
             .arg(timeout())
-            .arg(Arg::optional("background", ArgKind::Flag)),
+            .arg(Arg::optional("background", ArgKind::Flag).also(&["run_in_background", "is_background"])),
             plan: Plan::Command(run_command),
         },
         Tool {
