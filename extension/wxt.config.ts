@@ -22,9 +22,10 @@ export default defineConfig({
     default_locale: "en",
     minimum_chrome_version: OLDEST_CHROME,
     icons: Object.fromEntries(ICON_SIZES.map((size) => [size, `icons/${size}.png`])),
-    permissions: ["scripting", "clipboardRead", "unlimitedStorage"],
+    permissions: ["activeTab", "scripting", "clipboardRead", "unlimitedStorage"],
     host_permissions: ["http://127.0.0.1/*", ...builtInOrigins],
-    optional_host_permissions: optionalOrigins,
+    // The popup asks for one origin at a time.
+    optional_host_permissions: [...optionalOrigins, "http://*/*", "https://*/*"],
     commands: { "show-approval": { suggested_key: { default: "Alt+Shift+D" }, description: "__MSG_shortcut__" } },
   },
   hooks: {

@@ -1,6 +1,7 @@
 /** Typed calls from the popup and the content script to the service worker. */
 import { browser } from "wxt/browser";
 import { Failure, type FailureCode } from "./failure";
+import type { Control } from "./preferences";
 
 export interface Call {
   method: string;
@@ -31,9 +32,10 @@ async function call(message: Call): Promise<unknown> {
   return answer.value;
 }
 
-/** Runs a call on `api`, in the worker. */
-export async function answer(api: object, { method, args }: Call): Promise<Answer> {
+/** Runs a call on `api`, in the worker. A page that may call nothing has none. */
+export async function answer(api: object | undefined, { method, args }: Call): Promise<Answer> {
   try {
+    if (!api) throw new Failure("site_off");
     if (!Object.hasOwn(api, method)) throw new Failure("forbidden", `This page may not call ${method}.`);
     return { value: await Reflect.apply(Reflect.get(api, method), api, args) };
   } catch (error) {
@@ -43,4 +45,4 @@ export async function answer(api: object, { method, args }: Call): Promise<Answe
 }
 
 /** What the worker and the popup send to a chat's tab. */
-export type TabMessage = "changed" | "showApproval" | "selfCheck" | "pointAtComposer" | "pointAtSend";
+export type TabMessage = "changed" | "showApproval" | "selfCheck" | { pointAt: Control };

@@ -7,6 +7,8 @@ export type FailureCode =
   /** The app lacks something that this extension needs. */
   | "app_outdated"
   | "no_project"
+  /** The user has not turned the extension on for this page, or has turned it off. */
+  | "site_off"
   /** The extension was updated or turned off under a page that is still open. */
   | "orphaned"
   /** The worker stopped in the middle of a call. Calling again starts it. */

@@ -9,6 +9,8 @@ export interface Preferences {
   resultKilobytes: number;
   /** The loop pauses after this many turns without the user. */
   maxTurns: number;
+  /** How long after a reply its result is sent automatically, at the earliest. */
+  pauseSeconds: number;
 }
 
 export const defaults: Preferences = {
@@ -18,20 +20,37 @@ export const defaults: Preferences = {
   project: null,
   resultKilobytes: 24,
   maxTurns: 25,
+  pauseSeconds: 3,
 };
 
 export const ranges = {
   port: { min: 1, max: 65535 },
   resultKilobytes: { min: 4, max: 128 },
   maxTurns: { min: 1, max: 1000 },
+  pauseSeconds: { min: 0, max: 600 },
 };
 
-/** A control that the user pointed at, because the site's selectors no longer find it. */
+/** A control that the user pointed at, because neither the site's selectors nor discovery found it. */
 export interface Pointed {
   selector: string;
   /** Its label and icon at the time. Where one button is both Send and Stop, they differ for Stop. */
   look: string;
 }
 
-export type Control = "composer" | "send";
+export const CONTROLS = ["composer", "send", "stop", "reply", "copy"] as const;
+export type Control = (typeof CONTROLS)[number];
 export type Repairs = Partial<Record<Control, Pointed>>;
+
+/** The ways to send file text, from the plainest on. `loop/parcel.ts` describes each. */
+export const FORMS = ["plain", "code", "file", "spaces", "encoded"] as const;
+export type Form = (typeof FORMS)[number];
+
+/** What a site's requests have shown. */
+export interface Learned {
+  /** The form in which file text is sent, since the site altered the ones before it. */
+  form: Form;
+  /** An attached file's text went into the request for a reply. */
+  takesFiles: boolean;
+}
+
+export const nothingLearned: Learned = { form: "plain", takesFiles: false };

@@ -57,3 +57,28 @@ export class ChatTab {
     );
   }
 }
+
+/** Clicks `target` through the sheet that covers the page while the user points. */
+export async function pointAt({ page }: ChatTab, target: Locator): Promise<void> {
+  const sheet = page.locator("codedrop-dock .pointer");
+  await sheet.waitFor();
+  await target.scrollIntoViewIfNeeded();
+  const { x = 0, y = 0, width = 0, height = 0 } = (await target.boundingBox()) ?? {};
+  await page.mouse.click(x + width / 2, y + height / 2);
+  await sheet.waitFor({ state: "detached" });
+}
+
+/** Presses Enter on a "Point at it" of the popup. That closes the popup, perhaps before it has acknowledged the key. */
+export async function pressPointAt(popup: Page, need: string): Promise<void> {
+  await popup.locator(`[data-need="${need}"] button`).focus();
+  const closed = popup.waitForEvent("close");
+  await Promise.allSettled([popup.keyboard.down("Enter")]);
+  await closed;
+}
+
+/** What the popup says of each thing that the extension needs. */
+export function findings(popup: Page): Promise<Record<string, string>> {
+  return popup
+    .locator("li")
+    .evaluateAll((rows) => Object.fromEntries(rows.map(({ dataset }) => [dataset.need, dataset.finding])));
+}

@@ -22,6 +22,8 @@ import type { StandIn } from "../sites";
 import { ChatTab } from "./chat-tab";
 import { openHiddenTab } from "./hidden-tab";
 
+type Reachable = Pick<StandIn, "host" | "port" | "url">;
+
 const TIMEOUT_MS = 60_000;
 
 export function extensionFolder(): string {
@@ -42,7 +44,7 @@ export function chromiumBinary(): string {
  * `installed`, it loads the extension from that folder. Otherwise `version` makes it pass for another release.
  */
 export async function launchChromium(
-  sites: readonly StandIn[],
+  sites: readonly Reachable[],
   { installed, version }: { installed?: string; version?: string } = {},
 ): Promise<Chromium> {
   const scratch = await realpath(await mkdtemp(join(tmpdir(), "codedrop-browser-")));
@@ -65,7 +67,7 @@ export class Chromium {
   private undriven: { close(): Promise<void> } | undefined;
 
   constructor(
-    private readonly sites: readonly StandIn[],
+    private readonly sites: readonly Reachable[],
     private readonly scratch: string,
     private readonly extension: string,
   ) {
@@ -93,7 +95,7 @@ export class Chromium {
     this.context = await chromium.launchPersistentContext(this.profile, {
       executablePath: chromiumBinary(),
       viewport: { width: 1000, height: 720 },
-      args: this.flags,
+      args: [...this.flags, "--enable-unsafe-extension-debugging"],
     });
     this.context.setDefaultTimeout(TIMEOUT_MS);
     // The extension loads a moment after the browser does, and a tab opened before that would not have it.
@@ -118,6 +120,7 @@ export class Chromium {
     await popup.getByRole("button", { name: "I understand" }).click();
     await popup.getByText("Settings").click();
     await setNumber(popup, "Bridge port", port);
+    await setNumber(popup, "Pause between sends", 0);
     return popup;
   }
 
@@ -148,10 +151,25 @@ export class Chromium {
     await popup.close();
   }
 
-  async openChat(at: StandIn | string): Promise<ChatTab> {
+  async openChat(at: Reachable | string): Promise<ChatTab> {
     const page = await this.context.newPage();
     await page.goto(typeof at === "string" ? at : at.url);
     return new ChatTab(page);
+  }
+
+  /** Tells the content script that its tab is hidden, or in view again. A page that Playwright drives is never hidden. */
+  async setHidden(page: Page, hidden: boolean): Promise<void> {
+    const popup = await this.openPopup();
+    const tell = async ([url, hidden]) => {
+      const tab = (await chrome.tabs.query({})).find((it) => it.url === url);
+      const func = (value) => {
+        Object.defineProperty(document, "hidden", { value, configurable: true });
+        document.dispatchEvent(new Event("visibilitychange"));
+      };
+      await chrome.scripting.executeScript({ target: { tabId: tab.id }, func, args: [hidden] });
+    };
+    await popup.evaluate(tell, [page.url(), hidden]);
+    await popup.close();
   }
 
   /** Stops the service worker, as the browser does after 30 idle seconds. */
@@ -163,11 +181,31 @@ export class Chromium {
   }
 
   /** Answers yes in advance to the browser's prompt for a site, which a test cannot press. */
-  async allowSite({ host }: StandIn): Promise<void> {
+  async allowSite({ url }: Pick<Reachable, "url">): Promise<void> {
     const page = await this.context.newPage();
     await page.goto("chrome://extensions");
-    await page.evaluate(`chrome.developerPrivate.addHostPermission("${this.extensionId}", "https://${host}/*")`);
+    await page.evaluate(`chrome.developerPrivate.addHostPermission("${this.extensionId}", "${new URL(url).origin}/*")`);
     await page.close();
+  }
+
+  /** Opens the popup over `page`, which lets the extension see that tab's address. */
+  async pressToolbarIcon(page: Page): Promise<void> {
+    await page.bringToFront();
+    const session = await this.context.browser()!.newBrowserCDPSession();
+    const { targetInfos } = await session.send("Target.getTargets", { filter: [{ type: "tab" }] });
+    const { targetId } = targetInfos.find(({ url }) => url === page.url())!;
+    await session.send("Extensions.triggerAction", { id: this.extensionId, targetId });
+    await session.detach();
+  }
+
+  /** Presses "Use CodeDrop on this site" for the page in `chat`. */
+  async useOnSite(chat: ChatTab): Promise<void> {
+    await this.allowSite({ url: chat.page.url() });
+    await this.pressToolbarIcon(chat.page);
+    const popup = await this.openPopup();
+    await popup.getByRole("button", { name: "Use CodeDrop on this site" }).click();
+    await popup.locator("[data-need=composer]").waitFor();
+    await popup.close();
   }
 
   async restart(): Promise<void> {

@@ -7,6 +7,8 @@ import { launchChromium } from "./chromium";
 export interface SceneOptions extends BridgeOptions, SiteOptions {
   /** Makes the extension pass for another release. */
   extensionVersion?: string;
+  /** Serves the stand-in under another host name. */
+  host?: string;
   /** Changes settings in the popup before the chat opens. */
   settings?(popup: Page): Promise<void>;
 }
@@ -18,6 +20,7 @@ export const readLog = call("read_file", { path: "log.txt" });
 /** A stand-in, the real bridge and a browser that is not yet connected, all closed when the test ends. */
 export async function stage(name: SiteName, model: Model, options: SceneOptions = {}) {
   const site = await startSite(name, model, options);
+  if (options.host) Object.assign(site, { host: options.host, url: `https://${options.host}/` });
   onTestFinished(() => site.close());
   const bridge = await startBridge({ mode: "acceptEdits", ...options, files: { "log.txt": "", ...options.files } });
   onTestFinished(() => bridge.close());
@@ -31,7 +34,7 @@ export async function stage(name: SiteName, model: Model, options: SceneOptions 
   };
 }
 
-/** The same, connected and with a new chat open. File changes run unasked unless `mode` says otherwise. */
+/** A stage whose browser is connected and has a new chat open. File changes run unasked unless `mode` says otherwise. */
 export async function scene(name: SiteName, model: Model, options: SceneOptions = {}) {
   const staged = await stage(name, model, options);
   const { site, bridge, chromium } = staged;
@@ -39,4 +42,12 @@ export async function scene(name: SiteName, model: Model, options: SceneOptions 
   await options.settings?.(popup);
   await popup.close();
   return { ...staged, chat: await chromium.openChat(site) };
+}
+
+/** A scene on a site that the extension knows nothing of, and that the user has turned on. */
+export async function unknownScene(name: SiteName, model: Model, options: SceneOptions = {}) {
+  const set = await scene(name, model, { host: "chat.example.test", ...options });
+  await set.chromium.useOnSite(set.chat);
+  await set.chat.page.bringToFront();
+  return set;
 }

@@ -3,6 +3,7 @@ import axe from "axe-core";
 import type { Locator, Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { call } from "../sites";
+import { pressPointAt } from "./chat-tab";
 import { setNumber } from "./chromium";
 import { append, stage } from "./scene";
 
@@ -37,13 +38,6 @@ async function tabTo(control: Locator): Promise<void> {
 async function reach(control: Locator): Promise<void> {
   await tabTo(control);
   await control.page().keyboard.press("Enter");
-}
-
-/** Presses a key that closes the page. The page may be gone before it has acknowledged the key, and takes no release. */
-async function pressToClose(page: Page, key: string): Promise<void> {
-  const closed = page.waitForEvent("close");
-  await Promise.allSettled([page.keyboard.down(key)]);
-  await closed;
 }
 
 test("the popup and all that is drawn in a chat pass axe, and work by keyboard", async () => {
@@ -88,7 +82,7 @@ test("the popup and all that is drawn in a chat pass axe, and work by keyboard",
   await page.locator('[data-need="stream"]').waitFor();
   await look("connected", page);
   await tabTo(button("Point at it", page).first());
-  await pressToClose(page, "Enter");
+  await pressPointAt(page, "composer");
   await chat.page.locator("codedrop-dock .pointer").waitFor();
   await look("pointing", chat.page, ours);
   await chat.page.keyboard.press("Escape");

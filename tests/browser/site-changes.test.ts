@@ -1,30 +1,18 @@
-import type { Locator, Page } from "playwright-core";
 import { expect, test } from "vitest";
 import { call, gate, type SiteName } from "../sites";
-import type { ChatTab } from "./chat-tab";
+import { findings, pointAt, pressPointAt } from "./chat-tab";
 import { append, readLog, scene } from "./scene";
 
 const CODE = "def f():\n\treturn '<b>你好</b>'\n\n\n# ```not a fence\nf()\n# the last line\n";
 
-async function pointAt({ page }: ChatTab, target: Locator): Promise<void> {
-  await page.locator("codedrop-dock .pointer").waitFor();
-  const { x = 0, y = 0, width = 0, height = 0 } = (await target.boundingBox()) ?? {};
-  await page.mouse.click(x + width / 2, y + height / 2);
-}
-
-const findings = (popup: Page) =>
-  popup
-    .locator("li")
-    .evaluateAll((rows) => Object.fromEntries(rows.map(({ dataset }) => [dataset.need, dataset.finding])));
-
 test.for<SiteName>(["chatgpt", "chatgpt-classic", "deepseek"])(
-  "on %s a lost stream falls back to the page, and the change asks",
+  "on %s with no stream and no Copy button the page is read, and the change asks",
   async (name) => {
     const model = [
       { thinking: append("thought"), text: `Here:\n\n${call("write_file", { path: "f.py" }, CODE)}` },
       "Done.",
     ];
-    const { bridge, chat, turns } = await scene(name, model, { movedApi: true });
+    const { bridge, chat, turns } = await scene(name, model, { movedApi: true, noCopy: true });
     await chat.agentSend("Write it");
     await bridge.answer("y");
     await chat.waitForStatus("finished");
@@ -33,6 +21,24 @@ test.for<SiteName>(["chatgpt", "chatgpt-classic", "deepseek"])(
     expect(await chat.cards.count()).toBe(1);
   },
 );
+
+test("with no stream, the reply's Copy button gives all of its code, and the clipboard stays the user's", async () => {
+  const { hold, open } = gate();
+  const model = [{ text: call("write_file", { path: "f.py" }, CODE), hold }, "Done."];
+  const { bridge, chromium, chat, turns } = await scene("chatgpt", model, { movedApi: true, codeEditor: true });
+  await chromium.context.grantPermissions(["clipboard-read", "clipboard-write"]);
+  const clipboard = () => chat.page.evaluate(() => navigator.clipboard.readText());
+  await chat.page.evaluate(() => navigator.clipboard.writeText("The user's own"));
+  await chat.agentSend("Write it");
+  await chat.waitForStatus("replying");
+  open();
+  await chat.waitForStatus("finished");
+  expect([await bridge.read("f.py"), bridge.asked, (await turns())[0].source]).toEqual([CODE, 0, "copy"]);
+  expect(await clipboard()).toBe("The user's own");
+
+  await chat.pressOnSite("Copy reply");
+  await expect.poll(clipboard).toBe("Done.");
+});
 
 test("a reply that the page shows as cut off does not run", async () => {
   const model = [{ text: append("one"), ending: "cutOff" as const }];
@@ -65,67 +71,75 @@ test("with no stream, a reply that the user stopped runs only once it has been c
 
 test("code that the page shows in part is refused, and pasting the reply writes all of it", async () => {
   const model = [call("write_file", { path: "log.txt" }, CODE), "Done."];
-  const { site, bridge, chat } = await scene("chatgpt", model, { movedApi: true, codeEditor: true, approveAll: true });
+  const { site, bridge, chat } = await scene("chatgpt", model, {
+    movedApi: true,
+    noCopy: true,
+    codeEditor: true,
+    approveAll: true,
+  });
   await chat.agentSend("Write it");
   await chat.waitForStatus("partial");
   expect(await bridge.read("log.txt")).toBe("");
-  await chat.pressOnSite("Copy reply");
+  await chat.pressOnSite("Take by hand");
   await chat.press("Paste reply");
   await chat.waitForStatus("finished");
   expect(await bridge.read("log.txt")).toBe(CODE);
   expect(site.received).toHaveLength(2);
 });
 
-test("with every selector changed, pointing at the composer and Send gets the work done, and lasts", async () => {
+test("with every selector changed, the controls are found by what they do, and pointing lasts", async () => {
   const model = [readLog, append("one"), "Done.", append("two"), "Done again."];
   const { site, bridge, chromium, chat } = await scene("deepseek-redesigned", model);
-  const popup = await chromium.openPopup();
-  await expect.poll(() => findings(popup)).toMatchObject({ composer: "missing", send: "missing", bridge: "found" });
-  await chat.page.bringToFront();
-
+  await chat.waitForStatus("idle");
   await chat.agentSend("Add a line");
-  await pointAt(chat, chat.composer);
-  await chat.dock.locator(".agent-send").click();
-  await chat.press("Point at Send");
-  expect(site.received).toEqual([]);
-  await pointAt(chat, chat.siteButton);
   await chat.waitForStatus("finished");
-  await expect
-    .poll(() => findings(popup))
-    .toEqual({ composer: "pointed", send: "pointed", stream: "found", replies: "missing", bridge: "found" });
 
+  for (const [need, target] of [
+    ["composer", chat.composer],
+    ["send", chat.siteButton],
+    ["replies", chat.page.getByText("Done.")],
+  ] as const) {
+    await pressPointAt(await chromium.openPopup(), need);
+    await pointAt(chat, target);
+  }
   await chat.page.reload();
   await chat.waitForStatus("finished");
+  const popup = await chromium.openPopup();
+  await expect.poll(() => findings(popup)).toMatchObject({ composer: "pointed", send: "pointed", replies: "pointed" });
   await chat.agentSend("And another");
   await expect.poll(() => site.received).toHaveLength(5);
   expect([await bridge.read("log.txt"), site.stops]).toEqual(["one\ntwo\n", 0]);
 });
 
-test("with the stream and the page both lost, one click copies a message and one takes the reply", async () => {
-  const { site, bridge, chat, turns } = await scene("deepseek-redesigned", [append("one"), "Done."], {
-    movedApi: true,
+test("where two buttons may be Send, neither is pressed: the user points, or copies the message", async () => {
+  const { site, bridge, chat, turns } = await scene("deepseek-redesigned", [append("one"), "Done."]);
+  await chat.waitForStatus("idle");
+  await chat.composer.fill("Add a line");
+  await chat.siteButton.evaluate((button) => {
+    const decoy = document.createElement("span");
+    decoy.innerHTML = `<button type="button" aria-label="Send to a colleague">☺</button>`.repeat(2);
+    button.before(decoy);
   });
-  await chat.agentSend("Add a line");
-  await pointAt(chat, chat.composer);
   await chat.dock.locator(".agent-send").click();
   await chat.waitForStatus("noSend");
+  expect(site.received).toEqual([]);
   await chat.siteButton.click();
-  await chat.pressOnSite("Copy reply");
-  await chat.press("Paste reply");
+  await expect.poll(() => bridge.read("log.txt")).toBe("one\n");
+  await expect.poll(() => chat.draft()).toContain("[Tool Result]");
   await chat.waitForStatus("noSend");
-  expect(await bridge.read("log.txt")).toBe("one\n");
 
   await chat.composer.fill("");
   await chat.press("Copy message");
   await chat.dock.getByText("Copied.").waitFor();
   await chat.composer.press("ControlOrMeta+V");
   await chat.siteButton.click();
-  await expect.poll(() => site.received).toHaveLength(2);
-  expect(site.received[1]).toMatch(/^\[Tool Result\]/);
+  await chat.waitForStatus("finished");
+  expect((await turns())[0].delivery).toBe("delivered");
 
-  await chat.press("Paste reply");
-  await chat.dock.getByText("CodeDrop's own message").waitFor();
-  expect((await turns()).map(({ source, delivery }) => [source, delivery])).toEqual([["paste", "delivered"]]);
+  await chat.agentSend("Thank you");
+  await chat.press("Point at Send");
+  await pointAt(chat, chat.siteButton);
+  await expect.poll(() => site.received).toHaveLength(3);
 });
 
 test("the self-check finds all that it needs, and its report has no chat text or token", async () => {
@@ -134,7 +148,7 @@ test("the self-check finds all that it needs, and its report has no chat text or
   await chat.waitForStatus("finished");
   const popup = await chromium.openPopup();
   const all = { composer: "found", send: "found", stream: "found", replies: "found" };
-  await expect.poll(() => findings(popup)).toEqual({ ...all, bridge: "found" });
+  await expect.poll(() => findings(popup)).toMatchObject({ ...all, bridge: "found" });
 
   await popup.getByRole("button", { name: "Copy report" }).click();
   await popup.getByText("Copied.").waitFor();

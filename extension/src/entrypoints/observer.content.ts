@@ -1,5 +1,6 @@
 import { defineContentScript } from "wxt/utils/define-content-script";
 import { builtInOrigins } from "../sites";
+import { offerCopies } from "../stream/clipboard";
 import { observe } from "../stream/observe";
 
 export default defineContentScript({
@@ -8,5 +9,6 @@ export default defineContentScript({
   world: "MAIN",
   main() {
     observe();
+    offerCopies();
   },
 });

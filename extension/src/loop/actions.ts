@@ -1,13 +1,13 @@
-import { writable } from "svelte/store";
+import { get, writable } from "svelte/store";
 import { Failure } from "../failure";
+import type { ChatMessage } from "../generated/bridge";
 import type { MessageKey } from "../i18n";
 import { holds, readComposer, setComposer } from "../page/composer";
 import { describe } from "../page/point";
 import type { Control } from "../preferences";
-import { queued, type ChatChange } from "./chat";
-import { fingerprint } from "./inbox";
-import type { Loop } from "./loop";
-import { isOwnMessage, newRequestMarker } from "./markers";
+import { queued, type ChatChange, type Outbox } from "./chat";
+import type { Loop, View } from "./loop";
+import { isOwnMessage, markersIn, newRequestMarker } from "./markers";
 import type { OpenChat } from "./open-chat";
 import { worker } from "./worker";
 
@@ -15,6 +15,7 @@ export type ActionName =
   | "agentSend"
   | "stop"
   | "resume"
+  | "sendNow"
   | "showApproval"
   | "remind"
   | "copyMessage"
@@ -23,6 +24,7 @@ export type ActionName =
   | "leave"
   | "pointAtComposer"
   | "pointAtSend"
+  | "pointAtReply"
   | "openPopup"
   | "reload";
 
@@ -38,15 +40,38 @@ export class Actions {
   readonly pointing = writable<Control | undefined>();
   private repeatedPaste: string | undefined;
 
-  constructor(private readonly loop: Loop) {}
+  /** What the view was like when the notice was given. */
+  private noticedAt = "";
+  /** The marker of the last altered message that the user was told of. */
+  private toldAltered: string | undefined;
+
+  constructor(readonly loop: Loop) {
+    loop.view.subscribe((view) => view && this.reviewNotice(view));
+  }
 
   async run(name: ActionName): Promise<void> {
     if (name === "reload") return location.reload();
     if (name === "pointAtComposer") return this.pointing.set("composer");
     if (name === "pointAtSend") return this.pointing.set("send");
+    if (name === "pointAtReply") return this.pointing.set("reply");
     if (name === "openPopup") return this.perform(() => worker.openPopup());
     if (name === "agentSend") return this.perform(() => this.agentSend());
     return this.inChat((openChat) => this[name](openChat));
+  }
+
+  /** Whether the user's draft should go as with Agent send when they press the site's Send, since news is waiting. */
+  get takesOverSend(): boolean {
+    const { openChat } = this.loop.locator;
+    const composer = this.loop.controls.composer();
+    const draft = composer && readComposer(composer).trim();
+    if (!draft || !openChat?.chat.introduced || markersIn(draft).length > 0) return false;
+    if (openChat.last?.state !== "done" || !(openChat.undelivered || openChat.hasNews)) return false;
+    const status = get(this.loop.view)?.status.kind;
+    return status !== "failure" && status !== "behind" && !this.loop.isBusy();
+  }
+
+  sendWithNews(): Promise<void> {
+    return this.perform(() => this.agentSend(true));
   }
 
   undo(turn: string): Promise<void> {
@@ -55,7 +80,7 @@ export class Actions {
 
   repair(control: Control, element: Element): Promise<void> {
     this.pointing.set(undefined);
-    return this.perform(() => worker.repair(control, describe(element)));
+    return this.perform(() => worker.repair(control, describe(element, control)));
   }
 
   private inChat(action: (openChat: OpenChat) => Outcome | Promise<void>): Promise<void> {
@@ -69,10 +94,45 @@ export class Actions {
     this.notice.set(undefined);
     const notice = await this.loop.exclusively<unknown>(action).catch(Failure.from);
     this.notice.set(notice as Notice | undefined);
+    this.noticedAt = "";
     this.loop.refresh();
   }
 
-  private async agentSend(): Outcome {
+  /** Takes the notice away once it is no longer true, and gives the one that no action of the user's causes. */
+  private reviewNotice(view: View): void {
+    const notice = get(this.notice);
+    if (notice && !this.isStillTrue(notice, view)) this.notice.set(undefined);
+    const marker = view.chat?.altered?.marker;
+    if (marker && marker !== this.toldAltered && view.turns.some(({ answers }) => answers === marker)) {
+      this.toldAltered = marker;
+      this.notice.set("notice.altered");
+    }
+  }
+
+  private isStillTrue(notice: Notice, { status, chat, turns }: View): boolean {
+    const composer = this.loop.controls.composer();
+    const draft = composer ? readComposer(composer).trim() : "";
+    const stage = [status.failure?.code, chat?.conversation, turns.length].join();
+    this.noticedAt ||= stage;
+    switch (notice) {
+      case "notice.altered":
+        return !!chat;
+      case "notice.busy":
+        return this.loop.isBusy();
+      case "notice.unfinished":
+        return turns.some(({ state }) => state !== "done");
+      case "notice.emptyDraft":
+        return draft === "";
+      case "notice.ownDraft":
+        return isOwnMessage(draft);
+      case "status.behind":
+        return status.kind === "behind";
+      default:
+        return stage === this.noticedAt;
+    }
+  }
+
+  private async agentSend(pressedByUser = false): Outcome {
     const { controls, locator } = this.loop;
     const composer = controls.composer();
     if (!composer) return void this.pointing.set("composer");
@@ -87,7 +147,7 @@ export class Actions {
     // A second press, before the first has taken the draft.
     if (openChat?.chat.outbox?.draft === draft && !openChat.chat.pause) return;
     if (openChat?.chat.introduced && (await isKnown(openChat))) {
-      return this.enqueue(openChat, (await worker.followUp(openChat.id, draft)).message, draft);
+      return this.enqueue(openChat, await worker.followUp(openChat.id, draft), { draft, pressedByUser });
     }
     const chat = await worker.start(draft);
     if (openChat) await worker.forget(openChat.id);
@@ -95,13 +155,13 @@ export class Actions {
   }
 
   /** Queues a message of the user's. A result that is still to be delivered goes with it, in front. */
-  private async enqueue(openChat: OpenChat, message: string, draft: string): Outcome {
+  private async enqueue(openChat: OpenChat, { message, receipt }: ChatMessage, from: Partial<Outbox> = {}): Outcome {
     if (openChat.last && openChat.last.state !== "done") return "notice.unfinished";
     if (openChat.isBehind(this.loop.transcript())) return "status.behind";
     const result = openChat.undelivered;
     const marker = newRequestMarker();
     const text = [result?.message, message, marker].filter(Boolean).join("\n\n");
-    const outbox = queued(marker, text, { draft, turn: result?.id ?? null });
+    const outbox = queued(marker, text, { ...from, receipt, turn: result?.id ?? null });
     await openChat.lead({ ...this.goOn(openChat), outbox, inbox: null, fault: null });
   }
 
@@ -112,7 +172,7 @@ export class Actions {
   private async stop(openChat: OpenChat): Promise<void> {
     const { outbox } = openChat.chat;
     const composer = this.loop.controls.composer();
-    if (outbox && composer && openChat.pressed !== outbox.marker && holds(composer, outbox.text)) {
+    if (outbox && composer && openChat.pressed !== outbox.marker && holds(composer, outbox.typed ?? outbox.text)) {
       setComposer(composer, outbox.draft);
       await openChat.change({ outbox: { ...outbox, state: "queued" } });
     }
@@ -125,6 +185,10 @@ export class Actions {
     await openChat.lead({ ...this.goOn(openChat), ...(this.loop.outgoing(openChat) && { fault: null }) });
   }
 
+  private async sendNow(openChat: OpenChat): Promise<void> {
+    this.loop.hurry(openChat);
+  }
+
   private async showApproval(openChat: OpenChat): Promise<void> {
     const asking = openChat.turns.findLast(({ state, undo }) => state === "waiting" || undo === "asking");
     if (asking) await openChat.act(asking.id, "show");
@@ -132,7 +196,7 @@ export class Actions {
 
   private async remind(openChat: OpenChat): Outcome {
     if (this.loop.isBusy()) return "notice.busy";
-    return this.enqueue(openChat, (await worker.reminder(openChat.id)).message, "");
+    return this.enqueue(openChat, await worker.reminder(openChat.id));
   }
 
   /** The user takes over the delivery, so from here on the message counts as sent. */
@@ -164,7 +228,7 @@ export class Actions {
     if (!text.trim()) return "notice.emptyClipboard";
     // Our own messages hold example calls.
     if (isOwnMessage(text)) return "notice.ownClipboard";
-    const name = await fingerprint(text);
+    const name = await worker.fingerprint(text);
     if (openChat.last?.reply_id.endsWith(name) && this.repeatedPaste !== openChat.last.id) {
       this.repeatedPaste = openChat.last.id;
       return "notice.samePaste";

@@ -1,4 +1,6 @@
 import type { ProjectLabel, Reply } from "../generated/bridge";
+import type { Form } from "../preferences";
+import type { Limit } from "../stream/limit";
 import type { Ending } from "../stream/reply";
 
 /** Why the reply to our last message did not run. */
@@ -20,12 +22,14 @@ export type Pause =
   | "manyTurns"
   | "repeatedFailure";
 
-/** A ban, a spent quota or a captcha, as the site reported it. */
-export interface Limit {
-  /** The site's own words. */
-  said: string;
-  /** When it ends, in milliseconds since 1970, if the site said. */
-  until: number | null;
+/** How the site's request differed from a message of ours. */
+export interface Alteration {
+  marker: string;
+  /** The form that the message was sent in. */
+  form: Form;
+  /** The fenced blocks that did not arrive as they were, each with the line before it. */
+  blocks: string[];
+  onlySpaces: boolean;
 }
 
 /** A message on its way to the chat. */
@@ -42,6 +46,12 @@ export interface Outbox {
   after: string | null;
   /** The site turned it down before, so finding it in the transcript proves nothing. */
   again: boolean;
+  /** Tells the engine, once the chat has the message, that the model has heard the news in it. */
+  receipt?: string;
+  /** What was put in the composer, which may be `text` in another form. */
+  typed?: string;
+  /** The user pressed the site's Send for it, so it goes without a second press. */
+  pressedByUser?: boolean;
 }
 
 /**
@@ -75,6 +85,12 @@ export interface Chat {
   pause: Pause | null;
   /** What the site said, while the fault or the pause is `limit`. */
   limit?: Limit | null;
+  /** Set from when the site altered a message until the next has made up for it. */
+  altered?: Alteration | null;
+  /** What looked like an id in the address before the chat began. It may name the page, and not the chat. */
+  borrowedId?: string | null;
+  /** For a chat with no id, which a reload may wipe from the page: where it is, and the texts to start it again. */
+  restart?: { address: string; opening: string; last: string } | null;
   /** How many turns there were when the user last did something, and when they last said to go on. */
   attendedAt: number;
   resumedAt: number;

@@ -5,10 +5,12 @@ import { worker } from "./worker";
 
 /** Hands the stored reply to the engine, which runs it unless it knows its id. It stays stored until that worked. */
 export async function submit(openChat: OpenChat): Promise<void> {
-  const { inbox } = openChat.chat;
+  const { inbox, altered, sent } = openChat.chat;
   if (!inbox) return;
   try {
-    const turn = await worker.submit(openChat.id, inbox);
+    // The model answered file text that the site had altered, so it may read but not change anything.
+    const isMisled = !!altered && altered.marker === sent?.marker && altered.blocks.length > 0;
+    const turn = await worker.submit(openChat.id, { ...inbox, ...(isMisled && { whole: false, altered: true }) });
     openChat.witness(turn);
     await openChat.change({ inbox: null, partialTurn: inbox.whole === false ? turn.id : null });
   } catch (error) {
@@ -21,10 +23,4 @@ export async function submit(openChat: OpenChat): Promise<void> {
 /** Whether the last turn was read from code blocks that may be cut short, and something in it did not run. */
 export function wasPartial({ chat, last }: OpenChat): boolean {
   return !!last && last.id === chat.partialTurn && !last.results.every(isOk);
-}
-
-/** A short name for `text`, for the id of a reply that has none. */
-export async function fingerprint(text: string): Promise<string> {
-  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text));
-  return new DataView(digest).getBigUint64(0).toString(16);
 }

@@ -4,23 +4,29 @@ import type { ProjectLabel, Turn } from "../generated/bridge";
 import { chooseLanguage } from "../i18n";
 import { Controls } from "../page/controls";
 import { Transcript } from "../page/transcript";
+import { isOurs } from "../page/tree";
 import { Typing } from "../page/typing";
-import { defaults } from "../preferences";
+import { defaults, type Control } from "../preferences";
 import type { Site } from "../sites/site";
+import { currentAddress } from "./address";
 import { queued, type Chat, type Outbox } from "./chat";
 import { MessageSender } from "./message-sender";
 import { submit, wasPartial } from "./inbox";
 import { Locator } from "./locate";
 import { resultMarker } from "./markers";
+import { Packer } from "./packer";
 import { PageRoute } from "./page-route";
 import { pauseBefore } from "./pauses";
-import { recheckAfter, type Status, type StatusKind } from "./status";
+import { SentCheck, type Typed } from "./sent-check";
+import { isAtWork, recheckAfter, type Status, type StatusKind } from "./status";
 import { isArrivingElsewhere, Streams } from "./streams";
 import type { OpenChat } from "./open-chat";
 import { sleep, worker } from "./worker";
 
 /** The page changes many times a second while a reply is written. */
 const MUTATION_PAUSE_MS = 120;
+/** How long a reloaded page must show its composer and no chat, for the chat to count as lost. */
+const LOST_AFTER_MS = 5000;
 
 /** What the overlay draws. */
 export interface View {
@@ -45,20 +51,29 @@ export class Loop {
   readonly locator: Locator;
   readonly streams: Streams;
   readonly sender: MessageSender;
-  private readonly pageRoute: PageRoute;
+  readonly pageRoute: PageRoute;
+  readonly packer: Packer;
+  readonly sentCheck: SentCheck;
+  pointedAt: Control[] = [];
 
   private settings = { tab: -1, preferences: defaults };
   private project: ProjectLabel | null = null;
   private stale = { settings: true, project: true };
   private woken = Promise.withResolvers<undefined>();
+  private isKeptLoaded = false;
+  /** The turn whose result the user has told to go at once. */
+  private hurried: string | undefined;
   private queue: Promise<unknown> = Promise.resolve();
 
+  /** `site` is renewed in place when the user points at something or imports a file. */
   constructor(readonly site: Site) {
     this.controls = new Controls(site);
     this.locator = new Locator(site, this.wake);
     this.streams = new Streams(site, this.locator, this.wake);
-    this.sender = new MessageSender(this.controls, this.typing);
-    this.pageRoute = new PageRoute(site, this.controls);
+    this.packer = new Packer(site);
+    this.sentCheck = new SentCheck(this.wake);
+    this.sender = new MessageSender(this.controls, this.typing, this.packer);
+    this.pageRoute = new PageRoute(site, this.controls, this.typing);
   }
 
   readonly wake = (): void => this.woken.resolve(undefined);
@@ -86,7 +101,7 @@ export class Loop {
     for (;;) {
       this.woken = Promise.withResolvers();
       const status = await this.exclusively(() => this.step()).then(
-        (kind): Status => ({ kind }),
+        (kind): Status => ({ kind, seconds: Math.ceil((this.notBefore() - Date.now()) / 1000) }),
         (error): Status => ({ kind: "failure", failure: Failure.from(error) }),
       );
       if (status.failure?.code === "interrupted") {
@@ -94,8 +109,14 @@ export class Loop {
         await sleep(MUTATION_PAUSE_MS);
         continue;
       }
+      if (status.failure?.code === "site_off") {
+        this.view.set(undefined);
+        await this.woken.promise;
+        continue;
+      }
       this.publish(status);
       if (status.failure?.code === "orphaned") return;
+      this.keepLoaded(isAtWork(status));
       const unattended = !this.locator.openChat && document.hidden;
       const ms = this.locator.isTying ? MUTATION_PAUSE_MS : unattended ? undefined : recheckAfter(status);
       await (ms === undefined ? this.woken.promise : Promise.race([this.woken.promise, sleep(ms)]));
@@ -104,9 +125,35 @@ export class Loop {
 
   /** The message that should go to the chat next. */
   outgoing({ chat: { outbox }, undelivered }: OpenChat): Outbox | undefined {
-    if (outbox && (outbox.turn === null || outbox.turn === undelivered?.id)) return outbox;
-    if (!undelivered?.message) return undefined;
+    if (outbox && (outbox.turn === null || outbox.turn === undelivered?.id)) {
+      // An undo rewrites a result that has not gone yet.
+      const isWaitingResult = outbox.state === "queued" && outbox.marker === resultMarker(outbox.turn ?? "");
+      return isWaitingResult && undelivered?.message ? { ...outbox, text: undelivered.message } : outbox;
+    }
+    // The result of a finished task goes in front of the next request.
+    if (!undelivered?.message || undelivered.finished) return undefined;
     return queued(resultMarker(undelivered.id), undelivered.message, { turn: undelivered.id });
+  }
+
+  /** Ends the pause before the result that is waiting. */
+  hurry({ undelivered }: OpenChat): void {
+    this.hurried = undelivered?.id;
+  }
+
+  /** When the result that is waiting may be sent automatically. The time that its calls took counts as a pause. */
+  private notBefore(): number {
+    const { sending, pauseSeconds } = this.settings.preferences;
+    const { openChat } = this.locator;
+    const turn = openChat?.undelivered;
+    if (!turn || sending === "manual" || this.hurried === turn.id) return 0;
+    const isResultAlone = this.outgoing(openChat)?.marker === resultMarker(turn.id);
+    return isResultAlone ? Math.min(turn.created_at, Date.now()) + pauseSeconds * 1000 : 0;
+  }
+
+  private keepLoaded(keep: boolean): void {
+    if (keep === this.isKeptLoaded) return;
+    this.isKeptLoaded = keep;
+    worker.keepLoaded(keep).catch(() => (this.isKeptLoaded = !keep));
   }
 
   private publish(status: Status): void {
@@ -124,41 +171,75 @@ export class Loop {
   private watchPage(): void {
     let pending = false;
     const changed = async () => {
-      if (pending || (document.hidden && !this.locator.openChat && this.locator.path === location.pathname)) return;
+      const isIdle = document.hidden && !this.locator.openChat && this.locator.address === currentAddress();
+      if (pending || isIdle) return;
       pending = true;
       await sleep(MUTATION_PAUSE_MS);
       pending = false;
       this.wake();
     };
-    new MutationObserver(changed).observe(document.body, { childList: true, characterData: true, subtree: true });
-    addEventListener("input", changed, true);
+    const mutated = () => {
+      this.controls.discovery.pageChanged();
+      if (!this.streams.areSeen) this.pageRoute.noticeWriting();
+      void changed();
+    };
+    new MutationObserver(mutated).observe(document.body, { childList: true, characterData: true, subtree: true });
+    for (const type of ["input", "hashchange", "popstate"]) addEventListener(type, changed, true);
+    // Discovery must see the composer empty, and the user may type before the next step.
+    addEventListener("focusin", () => this.observe(), true);
     addEventListener("focus", this.refresh);
     document.addEventListener("visibilitychange", this.refresh);
-    addEventListener("click", (event) => this.noticeStop(event), true);
+    document.addEventListener("resume", () => {
+      // A frozen page did not change because it could not, so none of that time counts as quiet.
+      this.locator.openChat?.forgetWaits();
+      this.refresh();
+    });
+    addEventListener("click", (event) => this.noticeClick(event), true);
+    addEventListener("keydown", (event) => event.key === "Enter" && this.noticeUser(event), true);
   }
 
-  private noticeStop({ target }: Event): void {
+  private observe(): void {
     const { openChat } = this.locator;
-    if (!openChat || !(target instanceof Element) || !this.controls.isStop(target)) return;
+    this.controls.observe(!!openChat?.unanswered && openChat.chat.outbox?.state !== "queued");
+  }
+
+  private noticeClick(event: Event): void {
+    const { openChat } = this.locator;
+    const [target] = event.composedPath();
+    if (!openChat || !(target instanceof Element) || isOverlay(event.target)) return;
+    if (!this.controls.isStop(target)) return this.noticeUser(event);
     if (this.streams.isArriving) return this.streams.stop();
     void this.exclusively(() => openChat.change({ fault: "cutOff" })).then(this.wake, this.refresh);
   }
 
+  /** Where no stream tells of a regenerated reply or one to the user's own message, the page route looks out for it. */
+  private noticeUser(event: Event): void {
+    const { openChat } = this.locator;
+    const marker = openChat?.chat.sent?.marker;
+    if (!event.isTrusted || isOverlay(event.target) || !marker || openChat.unanswered) return;
+    if (!this.streams.areSeen && openChat.last?.source !== "stream")
+      this.pageRoute.noticeUser(marker, this.transcript());
+  }
+
   private async step(): Promise<StatusKind> {
     await this.renew("settings", async () => {
-      const settings = await worker.settings();
+      const { site, learned, pointedAt, ...settings } = await worker.settings();
       this.settings = settings;
-      this.controls.repairs = settings.repairs;
+      this.pointedAt = pointedAt;
+      this.packer.learned = learned;
+      Object.assign(this.site, { attachment: undefined, codeSourceAttribute: undefined }, site);
       chooseLanguage(settings.preferences.language);
     });
     const openChat = await this.locator.locate(this.settings.tab, this.transcript);
-    const path = this.locator.path;
+    const { address } = this.locator;
+    this.observe();
     // A reply is stored even while the app is off.
     const loading = openChat?.stale ? openChat.load() : undefined;
     await loading?.catch(() => undefined);
+    if (openChat) await this.sentCheck.record(openChat);
     await this.streams.record();
     await loading;
-    if (openChat) return this.advance(openChat, () => location.pathname === path);
+    if (openChat) return this.advance(openChat, () => currentAddress() === address);
 
     await this.renew("project", async () => {
       this.project = null;
@@ -184,6 +265,11 @@ export class Loop {
     this.sender.clearLeftover(openChat);
 
     const { last } = openChat;
+    const marker = openChat.chat.sent?.marker;
+    const isHeld = openChat.chat.pause === "stopped" || !!openChat.chat.fault;
+    if (marker && !isHeld && this.pageRoute.hasFurther(openChat, marker, this.transcript)) {
+      return this.pageRoute.read(openChat, marker, this.transcript());
+    }
     if (last?.state === "waiting" && openChat.chat.attendedAt < openChat.turns.length) {
       // The user has to answer this turn, so the count of turns without them starts after it.
       await openChat.change({ attendedAt: openChat.turns.length });
@@ -192,30 +278,66 @@ export class Loop {
     if (openChat.turns.some(({ undo }) => undo === "asking")) return "undoApproval";
 
     const outbox = this.outgoing(openChat);
-    if (outbox && outbox !== openChat.chat.outbox) await this.pauseIfDue(openChat);
+    const isStored = !!outbox && outbox.marker === openChat.chat.outbox?.marker;
+    if (outbox && !isStored) await this.pauseIfDue(openChat);
     const { pause, fault } = openChat.chat;
     if (pause) {
       await this.sender.release(openChat);
       return pause;
     }
-    if (fault && outbox !== openChat.chat.outbox) {
+    if (fault && !isStored) {
       // Where streams are seen, they alone say how a reply ended.
       if (!this.streams.isArriving && !this.streams.areSeen) await this.pageRoute.noticeRetry(openChat);
       return this.isBusy() ? "replying" : fault;
     }
     if (!this.streams.isArriving && (await isArrivingElsewhere(openChat))) return "otherTab";
 
+    if (openChat.isLost && !(await this.restart(openChat, outbox)))
+      return outbox || openChat.unanswered ? "restarting" : "idle";
+
     const transcript = this.transcript();
     if (outbox) {
       const { tab, preferences } = this.settings;
       const automatic = preferences.sending !== "manual";
-      return this.sender.deliver({ openChat, outbox, transcript, tab, automatic, isBusy: this.isBusy, isHere });
+      const { isBusy, onPlaced } = this;
+      const notBefore = this.notBefore();
+      return this.sender.deliver({ openChat, outbox, transcript, tab, automatic, notBefore, isBusy, isHere, onPlaced });
     }
     if (this.streams.isArriving) return "replying";
     if (openChat.isBehind(transcript)) return "behind";
+    if (openChat.unanswered && !this.isBusy() && this.controls.limit()) return this.stopAtLimit(openChat);
     if (openChat.unanswered) return this.pageRoute.read(openChat, openChat.unanswered, transcript);
     if (!last) return "idle";
-    return last.calls.length === 0 ? "finished" : "cancelled";
+    if (last.calls.length > 0 && !last.finished) return "cancelled";
+    return openChat.hasNews ? "untold" : "finished";
+  }
+
+  private readonly onPlaced = (message: Typed | undefined): void => {
+    this.sentCheck.watch(message);
+    if (message) this.pageRoute.expect(message.marker);
+  };
+
+  /** The site took the message, and shows a limit in place of a reply. */
+  private async stopAtLimit(openChat: OpenChat): Promise<StatusKind> {
+    await openChat.change({ pause: "limit", limit: this.controls.limit() });
+    return "limit";
+  }
+
+  /** Takes up a chat that a reload wiped from the page, if it had work left. Gives whether `outbox` can be sent. */
+  private async restart(openChat: OpenChat, outbox: Outbox | undefined): Promise<boolean> {
+    const { unanswered } = openChat;
+    const { restart } = openChat.chat;
+    const again = outbox ?? (unanswered && restart && queued(unanswered, restart.last));
+    if (!again) {
+      await openChat.change({ restart: null });
+      this.refresh();
+      return false;
+    }
+    const hasComposer = !!this.controls.composer();
+    if (openChat.unchangedFor("lost", String(hasComposer)) < LOST_AFTER_MS) return false;
+    if (outbox?.state === "queued" || (outbox && openChat.placed === outbox.marker)) return true;
+    await openChat.change({ outbox: { ...again, state: "queued" } });
+    return false;
   }
 
   private async pauseIfDue(openChat: OpenChat): Promise<void> {
@@ -225,3 +347,5 @@ export class Loop {
     if (pause) await openChat.change({ pause });
   }
 }
+
+const isOverlay = (target: EventTarget | null): boolean => target instanceof Element && isOurs(target);

@@ -1,9 +1,14 @@
-import { fillComposer, holds, readComposer, setComposer } from "../page/composer";
-import { isEnabled, type Controls } from "../page/controls";
+import type { Turn } from "../generated/bridge";
+import { fillComposer, holds, pressEnter, readComposer, setComposer } from "../page/composer";
+import type { Controls } from "../page/controls";
+import { isEnabled } from "../page/discover/buttons";
 import type { Transcript } from "../page/transcript";
 import type { Typing } from "../page/typing";
-import type { Outbox, Pause } from "./chat";
-import { isOwnMessage, markersIn } from "./markers";
+import { currentAddress } from "./address";
+import type { Chat, Outbox, Pause } from "./chat";
+import { isOwnMessage, markersIn, openingMarker, resultMarker } from "./markers";
+import type { Packer } from "./packer";
+import type { Typed } from "./sent-check";
 import type { StatusKind } from "./status";
 import type { OpenChat } from "./open-chat";
 import { worker } from "./worker";
@@ -22,6 +27,10 @@ export interface Delivery {
   tab: number;
   /** Whether the extension presses Send. */
   automatic: boolean;
+  /** The time before which a result is not sent automatically. */
+  notBefore: number;
+  /** Called with a message that is in the composer, and with nothing if the user has changed it there. */
+  onPlaced(message: Typed | undefined): void;
   /** Whether a reply is being written, and whether the tab still shows this chat. Both can change at any await. */
   isBusy(): boolean;
   isHere(): boolean;
@@ -34,6 +43,7 @@ export class MessageSender {
   constructor(
     private readonly controls: Controls,
     private readonly typing: Typing,
+    private readonly packer: Packer,
   ) {}
 
   async deliver(delivery: Delivery): Promise<StatusKind> {
@@ -53,7 +63,15 @@ export class MessageSender {
     const answered = inbox?.answers === outbox.marker && transcript.shows(outbox.marker);
     if (outbox.state !== "taken" && !answered) return;
     if (outbox.turn) await openChat.act(outbox.turn, "delivered");
-    await openChat.change({ outbox: null, introduced: true });
+    if (outbox.receipt) await worker.told(openChat.id, outbox.receipt);
+    // A message that follows an altered one carries the correction.
+    const { altered } = openChat.chat;
+    await openChat.change({
+      outbox: null,
+      introduced: true,
+      altered: altered?.marker === outbox.marker ? altered : null,
+    });
+    this.packer.forgetUpload();
   }
 
   /** Gives up the lease, so that another tab or the next run of the browser need not wait for it to end. */
@@ -64,12 +82,12 @@ export class MessageSender {
   }
 
   /** Takes out a result that a newer reply has outdated. The last result may be there because the user pasted it. */
-  clearLeftover({ turns }: OpenChat): void {
+  clearLeftover({ turns, chat: { outbox } }: OpenChat): void {
     const composer = this.controls.composer();
     if (!composer || !isOwnMessage(readComposer(composer))) return;
-    if (turns.slice(0, -1).some(({ message }) => message && holds(composer, message))) {
-      setComposer(composer, "");
-    }
+    const isLeft = ({ id, message }: Turn) =>
+      [message, outbox?.marker === resultMarker(id) && outbox.typed].some((text) => text && holds(composer, text));
+    if (turns.slice(0, -1).some(isLeft)) setComposer(composer, "");
   }
 
   private async claim({ openChat, outbox: { turn } }: Delivery): Promise<boolean> {
@@ -82,47 +100,67 @@ export class MessageSender {
 
   private async place(delivery: Delivery): Promise<StatusKind> {
     const { openChat, outbox, transcript } = delivery;
-    const loading = openChat.chat.introduced && transcript.isEmpty && Date.now() - openChat.openedAt < SITE_TIMEOUT_MS;
-    if (loading) return "sending";
+    const mayBeLoading = openChat.chat.introduced && transcript.isEmpty && !openChat.isLost;
+    if (mayBeLoading && Date.now() - openChat.openedAt < SITE_TIMEOUT_MS) return "sending";
     if (delivery.isBusy()) return "replying";
     if (this.controls.limit()) return this.pause(delivery, "limit");
     const composer = this.controls.composer();
     const missingFor = openChat.unchangedFor("composer", String(!composer));
+    if (!composer && this.controls.showsRivals()) return "rivals";
     if (!composer) return missingFor < ABSENCE_MS ? "sending" : "noComposer";
 
-    if (!holds(composer, outbox.text)) {
-      const isDraft = holds(composer, outbox.draft);
-      if (this.typing.active || !(isDraft || holds(composer, ""))) return "draft";
-      if (!delivery.isHere()) return "sending";
-      const insertion = await fillComposer(composer, outbox.text, isDraft ? outbox.draft : "");
-      if (!delivery.isHere() && holds(composer, outbox.text)) setComposer(composer, "");
-      if (!delivery.isHere() || insertion === "interrupted") return "sending";
-      if (insertion === "failed") return this.pause(delivery, "notInserted");
+    const isDraft = holds(composer, outbox.draft);
+    const isOurs = [outbox.text, outbox.typed].some((text) => text && holds(composer, text));
+    if (!isOurs && (this.typing.active || !(isDraft || holds(composer, "")))) return "draft";
+    if (Date.now() < delivery.notBefore) return "pausing";
+    if (!delivery.isHere()) return "sending";
+    const message = await this.packer.pack(openChat, outbox, composer, transcript);
+    if (!message) return "sending";
+
+    const { typed, form } = message;
+    const insertion = await fillComposer(composer, typed, isDraft ? outbox.draft : "", form === "code");
+    if (!delivery.isHere() && holds(composer, typed)) setComposer(composer, "");
+    if (!delivery.isHere() || insertion === "interrupted") return "sending";
+    if (insertion === "failed" && form !== "code") return this.pause(delivery, "notInserted");
+    if (insertion === "failed") {
+      await this.packer.giveUpForm(composer, false);
+      return "sending";
     }
 
     const { sent } = openChat.chat;
+    const after = sent?.marker === outbox.marker ? outbox.after : (sent?.marker ?? null);
+    const placed: Outbox = { ...outbox, state: "placed", after, typed };
     await openChat.lead({
-      outbox: {
-        ...outbox,
-        state: "placed",
-        after: sent?.marker === outbox.marker ? outbox.after : (sent?.marker ?? null),
-      },
+      outbox: placed,
       sent: { marker: outbox.marker, at: Date.now() },
       fault: null,
+      restart: restartAfter(openChat.chat, outbox),
     });
     openChat.placed = outbox.marker;
     openChat.pressed = undefined;
-    return this.press(delivery, composer);
+    openChat.entered = undefined;
+    delivery.onPlaced(message);
+    return this.press({ ...delivery, outbox: placed }, composer);
   }
 
-  private press({ openChat, outbox, automatic, isBusy, isHere }: Delivery, composer: HTMLElement): StatusKind {
-    if (!automatic || !holds(composer, outbox.text)) return "pressSend";
+  private press(delivery: Delivery, composer: HTMLElement): StatusKind {
+    const { openChat, outbox, automatic, isBusy, isHere } = delivery;
+    const isUntouched = holds(composer, outbox.typed ?? outbox.text);
+    if (!isUntouched) delivery.onPlaced(undefined);
+    if (!isUntouched || !(automatic || outbox.pressedByUser)) return "pressSend";
     if (isBusy() || !isHere()) return "replying";
-    const send = this.controls.send();
-    const waited = openChat.unchangedFor("send", `${openChat.chat.sent?.at}${!send}`);
-    if (!send) return waited < ABSENCE_MS ? "sending" : "noSend";
-    if (!isEnabled(send)) return waited < SITE_TIMEOUT_MS ? "sending" : "pressSend";
     if (this.typing.active) return "sending";
+    const send = this.controls.send();
+    const entered = openChat.entered === outbox.marker;
+    const waited = openChat.unchangedFor("send", `${openChat.chat.sent?.at}${!send}${entered}`);
+    if (!send && waited < ABSENCE_MS) return "sending";
+    if (!send && entered) return "noSend";
+    if (!send) {
+      openChat.entered = outbox.marker;
+      pressEnter(composer);
+      return "sending";
+    }
+    if (!isEnabled(send)) return waited < SITE_TIMEOUT_MS ? "sending" : "pressSend";
     openChat.pressed = outbox.marker;
     send.click();
     return "sending";
@@ -142,7 +180,8 @@ export class MessageSender {
     const waited = openChat.unchangedFor("taking", `${openChat.chat.sent?.at}${unsent}${shown}${busy}`);
     if (shown && transcript.answerTo(outbox.marker)?.element.textContent.trim()) return this.taken(delivery);
     if (busy) return "replying";
-    if (waited < (pressed && !shown ? SITE_TIMEOUT_MS : ABSENCE_MS)) return "sending";
+    const wasSent = pressed || openChat.entered === outbox.marker;
+    if (waited < (wasSent && !shown ? SITE_TIMEOUT_MS : ABSENCE_MS)) return "sending";
     return shown ? this.taken(delivery) : this.pause(delivery, "notTaken");
   }
 
@@ -169,10 +208,18 @@ export class MessageSender {
 
   private async pause({ openChat, outbox }: Delivery, pause: Pause): Promise<StatusKind> {
     const again = outbox.again || (pause === "limit" && outbox.state === "placed");
-    await openChat.change({ pause, outbox: { ...outbox, state: "queued", again } });
+    const limit = this.controls.limit() ?? null;
+    await openChat.change({ pause, limit, outbox: { ...outbox, state: "queued", again } });
+    if (again) this.packer.forgetUpload();
     await this.release(openChat);
     return pause;
   }
+}
+
+/** What would start the chat again if a reload wiped it from the page, once `outbox` is sent. */
+function restartAfter({ conversation, chatIds, restart }: Chat, { marker, text }: Outbox): Chat["restart"] {
+  const opening = marker === openingMarker(conversation) ? text : restart?.opening;
+  return opening && chatIds.length === 0 ? { address: currentAddress(), opening, last: text } : null;
 }
 
 /** The chat's own tab gets the first chance at a result. A request has no lease, so only that tab may send it. */

@@ -3,6 +3,7 @@ import type { Turn } from "../generated/bridge";
 import type { Transcript } from "../page/transcript";
 import type { TurnAction } from "../worker/chat-api";
 import type { Chat, ChatChange } from "./chat";
+import { answeredMarker } from "./markers";
 import { worker } from "./worker";
 
 /** One chat, for as long as this tab shows it. */
@@ -11,9 +12,18 @@ export class OpenChat {
   turns: readonly Turn[] = [];
   /** The turns must be read again before anything is decided. */
   stale = true;
-  /** The markers of the messages that this page last put in the composer, and last pressed Send for. */
+  /** The engine holds results, undos or notes that the model has not heard of. They go with the next message. */
+  hasNews = false;
+  /** The page was reloaded, and shows nothing of the chat. */
+  isLost = false;
+  /** The marker of the message that this page last put in the composer. */
   placed: string | undefined;
+  /** The marker of the message that this page last pressed Send for. */
   pressed: string | undefined;
+  /** The marker of the message that this page last pressed Enter for, having found no Send. */
+  entered: string | undefined;
+  /** The marker of the message to which the stream brought rival replies. */
+  rivalled: string | undefined;
 
   /** The turns whose replies this page has: those from before it opened, and those that it saw arrive. */
   private witnessed: Set<string> | undefined;
@@ -47,9 +57,10 @@ export class OpenChat {
   async load(): Promise<void> {
     this.stale = false;
     try {
-      const { chat, turns } = await worker.load(this.id);
+      const { chat, turns, hasNews } = await worker.load(this.id);
       const known = new Map(this.turns.map((turn) => [turn.id, turn]));
       this.chat = chat;
+      this.hasNews = hasNews;
       this.turns = turns.map((turn) => newer(turn, known.get(turn.id)));
       this.witnessed ??= new Set(turns.map(({ id }) => id));
     } catch (error) {
@@ -73,7 +84,14 @@ export class OpenChat {
 
   merge(turn: Turn): void {
     const index = this.turns.findIndex(({ id }) => id === turn.id);
-    this.turns = index < 0 ? [...this.turns, turn] : this.turns.with(index, newer(turn, this.turns[index]));
+    const known = this.turns[index];
+    this.turns = known ? this.turns.with(index, newer(turn, known)) : [...this.turns, turn];
+    const endsWork = turn.state === "done" && (turn.delivery === "none" || turn.finished);
+    // Whether there is news is told only with the list of turns.
+    if (endsWork || (known?.undo === "asking" && turn.undo !== "asking")) {
+      this.stale = true;
+      this.wake();
+    }
   }
 
   witness(turn: Turn): void {
@@ -86,7 +104,8 @@ export class OpenChat {
     const { sent } = this.chat;
     if (sent && sent.at > this.openedAt && sent.marker !== this.placed && !transcript.shows(sent.marker)) return true;
     if (!this.last || this.witnessed?.has(this.last.id)) return false;
-    const { reply_id, answers } = this.last;
+    const { reply_id } = this.last;
+    const answers = answeredMarker(this.last.answers);
     return !transcript.replies.some(({ id, follows }) => (id ? id === reply_id : answers && follows.includes(answers)));
   }
 
@@ -114,6 +133,10 @@ export class OpenChat {
     if (wait?.key === key) return Date.now() - wait.since;
     this.waits.set(topic, { key, since: Date.now() });
     return 0;
+  }
+
+  forgetWaits(): void {
+    this.waits.clear();
   }
 }
 

@@ -1,5 +1,7 @@
 import { get } from "svelte/store";
 import { readComposer } from "../page/composer";
+import { hasCopyButton } from "../page/copy";
+import type { Control, Form } from "../preferences";
 import type { Loop } from "./loop";
 
 /** `untried` is for what the page has had no cause to show yet. */
@@ -8,39 +10,51 @@ export type Finding = "found" | "pointed" | "missing" | "untried";
 /** What the extension needs of a page. It holds no text from the chat, so it is safe to share. */
 export interface SelfCheck {
   site: string;
-  findings: Record<"composer" | "send" | "stream" | "replies", Finding>;
+  /** A site with no decoder has no `stream`. */
+  findings: Record<"composer" | "send" | "stop" | "replies" | "copy", Finding> & { stream?: Finding };
   status: string;
   lastStream: string;
-  turns: { stream: number; page: number; paste: number };
+  /** Whether the last request that was seen carried our message as it was typed, and the form now in use. */
+  lastRequest: string;
+  form: Form;
+  turns: Record<"stream" | "copy" | "page" | "paste", number>;
 }
 
-export function selfCheck({ site, controls, streams, locator, view, transcript }: Loop): SelfCheck {
+export function selfCheck(loop: Loop): SelfCheck {
+  const { site, controls, streams, locator, pageRoute } = loop;
   const composer = controls.composer();
   const turns = locator.openChat?.turns ?? [];
   const count = (source: string) => turns.filter((turn) => turn.source === source).length;
-  const status = get(view)?.status.kind ?? "idle";
+  const status = get(loop.view)?.status.kind ?? "idle";
   const source = turns.at(-1)?.source;
+  const reply = loop.transcript().replies.at(-1);
+  const isWriting = controls.isWriting();
 
-  const finding = (found: unknown, expected: unknown, pointed?: unknown): Finding => {
-    if (found) return pointed ? "pointed" : "found";
+  const finding = (found: unknown, expected: unknown, control?: Control): Finding => {
+    if (found) return control && loop.pointedAt.includes(control) ? "pointed" : "found";
     return expected ? "missing" : "untried";
   };
   const streamed = streams.lastEnding ? streams.areSeen : source === "stream";
+  // Some sites show Send only while there is something to send.
+  const needsSend = !isWriting && (!composer || readComposer(composer).trim());
   return {
     site: site.id,
     findings: {
-      composer: finding(composer, true, controls.repairs.composer),
-      // Some sites show Send only while there is something to send.
-      send: finding(
-        controls.send(),
-        !controls.isWriting() && (!composer || readComposer(composer).trim()),
-        controls.repairs.send,
+      composer: finding(composer, true, "composer"),
+      send: finding(controls.send(), needsSend, "send"),
+      stop: finding(isWriting || pageRoute.hasSeenWriting, pageRoute.hasRead, "stop"),
+      ...(site.decoder && { stream: finding(streamed, source || streams.lastEnding || status === "replyNotFound") }),
+      replies: finding(reply, source || status === "replyNotFound", "reply"),
+      copy: finding(
+        pageRoute.hasCopied || (reply && hasCopyButton(reply, site.selectors)),
+        reply && !isWriting,
+        "copy",
       ),
-      stream: finding(streamed, source || streams.lastEnding || status === "replyNotFound"),
-      replies: finding(transcript().replies.length > 0, source || locator.chatId),
     },
     status,
     lastStream: streams.lastEnding ?? "none",
-    turns: { stream: count("stream"), page: count("page"), paste: count("paste") },
+    lastRequest: loop.sentCheck.verdict ?? "unseen",
+    form: loop.packer.learned.form,
+    turns: { stream: count("stream"), copy: count("copy"), page: count("page"), paste: count("paste") },
   };
 }

@@ -14,6 +14,10 @@ export type StatusKind =
   | "approval"
   | "undoApproval"
   | "sending"
+  | "pausing"
+  | "restarting"
+  | "hidden"
+  | "rivals"
   | "draft"
   | "pressSend"
   | "otherTab"
@@ -21,16 +25,24 @@ export type StatusKind =
   | "noComposer"
   | "noSend"
   | "finished"
+  | "untold"
   | "cancelled";
 
 export interface Status {
   kind: StatusKind;
   failure?: Failure;
+  /** While `pausing`: how many seconds are left. */
+  seconds?: number;
 }
 
 /** These end by the passing of time, or by something that raises no event, so the loop looks again by itself. */
 const RECHECK_MS: Partial<Record<StatusKind, number>> = {
   sending: 150,
+  pausing: 250,
+  restarting: 500,
+  rivals: 1000,
+  noComposer: 1000,
+  replyNotFound: 1000,
   awaitingReply: 500,
   replying: 500,
   draft: 1000,
@@ -42,4 +54,11 @@ const RECHECK_MS: Partial<Record<StatusKind, number>> = {
 
 export function recheckAfter({ kind }: Status): number | undefined {
   return RECHECK_MS[kind];
+}
+
+const AT_WORK: StatusKind[] = ["awaitingReply", "replying", "running", "approval", "sending", "pausing", "restarting"];
+
+/** Whether the loop will go on by itself, or as soon as the user answers in the app. */
+export function isAtWork({ kind }: Status): boolean {
+  return AT_WORK.includes(kind);
 }

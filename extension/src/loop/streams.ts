@@ -2,8 +2,9 @@ import type { Site } from "../sites/site";
 import { Assembler, type Stream } from "../stream/assemble";
 import type { Ending, Reply } from "../stream/reply";
 import { onSignal } from "../stream/signal";
+import { currentAddress } from "./address";
 import type { ChatChange, Fault } from "./chat";
-import { fingerprint, submit } from "./inbox";
+import { submit } from "./inbox";
 import type { Locator } from "./locate";
 import { markersIn } from "./markers";
 import type { OpenChat } from "./open-chat";
@@ -16,7 +17,7 @@ const isRefusal = (fault: Fault) => fault === "limit" || fault === "tooLong" || 
 
 interface Live {
   stream: Stream;
-  path: string;
+  address: string;
   /** Null for a chat in which Agent send was not pressed, and undefined until that is known. */
   openChat?: OpenChat | null;
   /** Set once the loop has recorded that it began. */
@@ -47,7 +48,7 @@ export class Streams {
   get isArriving(): boolean {
     const { openChat } = this.locator;
     return this.lives.some((live) =>
-      live.openChat ? live.openChat.id === openChat?.id : live.path === location.pathname,
+      live.openChat ? live.openChat.id === openChat?.id : live.address === currentAddress(),
     );
   }
 
@@ -67,7 +68,7 @@ export class Streams {
   async record(): Promise<void> {
     const current = this.locator.openChat;
     for (const live of this.lives) {
-      if (live.openChat === undefined) live.openChat = (live.path === this.locator.path && current) || null;
+      if (live.openChat === undefined) live.openChat = (live.address === this.locator.address && current) || null;
       if (!live.openChat && current && carries(live.stream, current)) live.openChat = current;
       if (live.openChat && live.openChat !== current) {
         const returned = live.openChat.id === current?.id;
@@ -88,9 +89,9 @@ export class Streams {
   }
 
   private open(stream: Stream): void {
-    const { openChat, path } = this.locator;
-    const live: Live = { stream, path: location.pathname };
-    if (path === live.path || (openChat && carries(stream, openChat))) live.openChat = openChat ?? null;
+    const { openChat, address } = this.locator;
+    const live: Live = { stream, address: currentAddress() };
+    if (address === live.address || (openChat && carries(stream, openChat))) live.openChat = openChat ?? null;
     this.lives.push(live);
     void stream.ended.then(async (reply) => {
       if (reply.ending === "dropped" && !live.stopped) await sleep(DROP_GRACE_MS);
@@ -119,21 +120,26 @@ export class Streams {
     if (awaited && replied) await openChat.change({ outbox: { ...awaited, state: "taken" }, introduced: true });
     if (!ended) return;
 
-    if (ended.ending === "complete") {
-      const reply_id = ended.id ?? `stream:${openChat.chat.sent?.marker}:${await fingerprint(ended.text)}`;
+    if (ended.ending === "complete" && ended.hasRivals) {
+      // The reply that the user chooses is taken from the page.
+      openChat.rivalled = openChat.chat.sent?.marker;
+    } else if (ended.ending === "complete") {
+      const reply_id = ended.id ?? `stream:${openChat.chat.sent?.marker}:${await worker.fingerprint(ended.text)}`;
       const pause = openChat.chat.pause === "stopped" ? "stopped" : ended.limit ? "limit" : null;
-      await openChat.change({ inbox: { reply_id, text: ended.text, source: "stream", answers }, fault: null, pause });
+      const inbox = { reply_id, text: ended.text, source: "stream", answers } as const;
+      await openChat.change({ inbox, fault: null, pause, limit: ended.limit ?? null });
       // The loop submits for the chat that is showing, and retries for this one when it shows again.
       if (openChat !== this.locator.openChat && pause !== "stopped") await submit(openChat).catch(() => undefined);
     } else if (ended.ending !== "unreadable" && !isHarmless(live, ended.ending)) {
-      await openChat.change(faulted(openChat, ended.ending));
+      await openChat.change({ ...faulted(openChat, ended.ending), limit: ended.limit ?? null });
     }
   }
 }
 
 /** Whether another tab is receiving a reply for this chat. */
 export async function isArrivingElsewhere(openChat: OpenChat): Promise<boolean> {
-  const { held = [] } = await navigator.locks.query();
+  // A page that is served without TLS has no locks.
+  const { held = [] } = (await navigator.locks?.query()) ?? {};
   return held.some(({ name }) => name === lockName(openChat));
 }
 
@@ -152,7 +158,7 @@ function passesOverOpening(stream: Stream, openChat: OpenChat): boolean {
 async function begin(stream: Stream, openChat: OpenChat): Promise<NonNullable<Live["begun"]>> {
   // Firefox holds a content script's lock only for a promise that the page's own constructor made.
   const untilEnded = () => new window.Promise<void>((release) => void stream.ended.then(() => release()));
-  void navigator.locks.request(lockName(openChat), { mode: "shared" }, untilEnded);
+  void navigator.locks?.request(lockName(openChat), { mode: "shared" }, untilEnded);
   const { sent, outbox } = openChat.chat;
   const ours = carries(stream, openChat) || (outbox?.state === "placed" && openChat.pressed === outbox.marker);
   if (stream.kind === "replay") return { ours, answers: sent?.marker };

@@ -14,14 +14,23 @@
     error: "bad",
     denied: "bad",
     skipped: "",
+    queued: "",
+    stopped: "",
   };
 
   let open = $state(false);
   const call = $derived($turn.calls[index]);
   const result = $derived($turn.results[index]);
-  const unfinished = $derived($turn.state === "done" ? "skipped" : $turn.state);
-  const outcome = $derived(result?.partial ? "partial" : (result?.status ?? unfinished));
+  const outcome = $derived(outcomeOf($turn));
   const isLast = $derived(index === $turn.calls.length - 1);
+
+  function outcomeOf({ state, results, acting, stopped }: Turn): keyof typeof TONES {
+    if (stopped?.includes(index)) return "stopped";
+    if (result) return result.partial ? "partial" : result.status;
+    if (state === "done") return "skipped";
+    // An older app does not say how many calls are running.
+    return state === "running" && index >= results.length + (acting || 1) ? "queued" : state;
+  }
 </script>
 
 <div class="card" data-outcome={outcome}>
@@ -32,7 +41,7 @@
       <span class="subject muted">{call?.summary}</span>
       <span class="state">{isKnown(`card.${outcome}`) ? $t(`card.${outcome}`) : outcome}</span>
     </summary>
-    {#if open}<pre>{result?.output || $t("card.noOutput")}</pre>{/if}
+    {#if open}<pre>{result?.output || $t(result || $turn.state === "done" ? "card.noOutput" : "card.notYet")}</pre>{/if}
   </details>
   {#if isLast && $turn.undo !== "none"}
     <footer>

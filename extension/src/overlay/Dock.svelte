@@ -1,7 +1,7 @@
 <script lang="ts">
   import type { Readable, Writable } from "svelte/store";
   import { Failure } from "../failure";
-  import { explain, t } from "../i18n";
+  import { explain, language, t } from "../i18n";
   import type { Actions } from "../loop/actions";
   import type { View } from "../loop/loop";
   import ModeBadge from "../ModeBadge.svelte";
@@ -9,6 +9,7 @@
   import { offersFor } from "./offers";
   import type { Placement } from "./placement";
   import Pointer from "./Pointer.svelte";
+  import { statusText } from "./status-text";
 
   interface Props {
     view: Readable<View | undefined>;
@@ -25,7 +26,8 @@
   {const { status, project, chat } = $derived($view)}
   {const offers = $derived(offersFor($view))}
   <section
-    class={["dock", { adrift: $placement.adrift }]}
+    class="dock"
+    style:z-index={$placement.layer}
     style:left="{$placement.left}px"
     style:bottom="{$placement.bottom}px"
     style:width="{$placement.width}px"
@@ -44,7 +46,7 @@
       <div class="line status {offers.tone}">
         <span class="dot"></span>
         <span role="status">
-          {status.kind === "failure" ? status.failure && explain($t, status.failure) : $t(`status.${status.kind}`)}
+          {statusText($view, $t, $language)}
         </span>
         {#each offers.actions as action (action)}
           <button class="link" onclick={() => actions.run(action)}>{$t(`action.${action}`)}</button>

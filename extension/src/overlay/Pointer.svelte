@@ -2,16 +2,18 @@
   import { t } from "../i18n";
   import type { Actions } from "../loop/actions";
   import { controlAround } from "../page/point";
+  import { elementAt, focused } from "../page/tree";
   import type { Control } from "../preferences";
 
   const { control, actions }: { control: Control; actions: Actions } = $props();
+
+  const ownTexts = $derived(actions.loop.transcript().messages.map(({ node }) => node));
 
   let box = $state<DOMRect>();
 
   /** The sheet covers the page, so the site never gets the click. */
   function beneath({ clientX, clientY }: MouseEvent): Element | undefined {
-    const element = document.elementsFromPoint(clientX, clientY).find(({ localName }) => localName !== "codedrop-dock");
-    return controlAround(element, control);
+    return controlAround(elementAt(clientX, clientY), control, ownTexts);
   }
 
   function choose(element: Element | undefined) {
@@ -28,7 +30,7 @@
     if (event.key !== "Enter" || !event.isTrusted || document.activeElement?.localName === "codedrop-dock") return;
     event.preventDefault();
     event.stopPropagation();
-    choose(controlAround(document.activeElement, control));
+    choose(controlAround(focused(), control, ownTexts));
   }
 </script>
 
@@ -41,7 +43,10 @@
   onclick={(event) => choose(beneath(event))}
 >
   <div class="line">
-    <span role="alert"><b>{$t(`point.${control}`)}</b> <span class="muted">{$t("point.keys")}</span></span>
+    <span role="alert">
+      <b>{$t(`point.${control}`)}</b>
+      {#if control !== "reply"}<span class="muted">{$t("point.keys")}</span>{/if}
+    </span>
     <button onclick={cancel}>{$t("action.cancel")}</button>
   </div>
   {#if box}

@@ -1,7 +1,8 @@
 import { get, writable, type Writable } from "svelte/store";
 import type { Turn } from "../generated/bridge";
 import type { Actions } from "../loop/actions";
-import { codeBlocksOf, type Markup } from "../page/markdown";
+import { answeredMarker } from "../loop/markers";
+import { codeBlocksOf } from "../page/markdown";
 import type { ShownReply } from "../page/transcript";
 import Card from "./Card.svelte";
 import { createIsland, type Island } from "./island";
@@ -12,10 +13,7 @@ type ShownCard = Island & { turn: Writable<Turn> };
 export class Cards {
   private shown = new Map<string, ShownCard>();
 
-  constructor(
-    private readonly markup: Markup,
-    private readonly actions: Actions,
-  ) {}
+  constructor(private readonly actions: Actions) {}
 
   draw(replies: readonly ShownReply[], turns: readonly Turn[]): void {
     const unused = this.shown;
@@ -23,7 +21,7 @@ export class Cards {
     for (const reply of replies) {
       const turn = turnOf(reply, replies, turns);
       if (!turn?.calls.length || this.shown.has(`${turn.id}:0`)) continue;
-      const blocks = codeBlocksOf(reply.element, this.markup);
+      const blocks = codeBlocksOf(reply.element, reply.markup);
       let previous: { anchor: Element | undefined; host: Element } | undefined;
       for (const index of turn.calls.keys()) {
         const key = `${turn.id}:${index}`;
@@ -53,7 +51,7 @@ function turnOf(reply: ShownReply, replies: readonly ShownReply[], turns: readon
   if (named) return named;
   // Without an id, only the first reply after a message of ours is known to answer it.
   if (replies.find(({ follows }) => follows === reply.follows) !== reply) return undefined;
-  const answering = turns.findLast(({ answers }) => answers && reply.follows.includes(answers));
+  const answering = turns.findLast(({ answers }) => reply.follows.includes(answeredMarker(answers) ?? ""));
   return reply.id === undefined || answering?.source === "paste" ? answering : undefined;
 }
 

@@ -1,9 +1,10 @@
 import type { Chat } from "../loop/chat";
-import { openingMarker } from "../loop/markers";
+import { closingMarker, openingMarker, resultMarker } from "../loop/markers";
 import { linesOf } from "../page/text";
 import type { OwnMessage } from "../page/transcript";
 import { closest, matchesOf } from "../page/visible";
-import type { Selectors } from "../sites/site";
+import { commonAncestor, precedes } from "../page/tree";
+import type { Site } from "../sites/site";
 import Fold from "./Fold.svelte";
 import { createIsland, type Island } from "./island";
 
@@ -11,7 +12,7 @@ import { createIsland, type Island } from "./island";
 export class Folds {
   private shown = new Map<HTMLElement, Island & { node: Text; text: string }>();
 
-  constructor(private readonly selectors: Selectors) {}
+  constructor(private readonly site: Site) {}
 
   draw(messages: readonly OwnMessage[], chat: Chat | undefined): void {
     const current = new Set(messages.map(({ node }) => node));
@@ -22,17 +23,32 @@ export class Folds {
       fold.remove();
       this.shown.delete(element);
     }
-    if (chat) for (const message of messages) this.fold(message, chat);
+    if (chat) for (const message of messages) this.fold(message, this.elementOf(message, messages), chat);
   }
 
-  private fold({ node, markers }: OwnMessage, chat: Chat): void {
-    const isWhole = node.data.trim().includes("\n");
-    const element = isWhole ? node.parentElement : closest(node.parentElement, this.selectors.request);
-    if (!element || this.shown.has(element) || matchesOf(element, this.selectors.reply).length > 0) return;
+  /** The element that holds all of a message, which the page may have drawn as Markdown. */
+  private elementOf({ node, markers: [marker = ""] }: OwnMessage, all: readonly OwnMessage[]): HTMLElement | undefined {
+    if (node.data.trim().includes("\n")) return node.parentElement ?? undefined;
+    const selected = closest(node.parentElement, this.site.selectors.request);
+    if (selected) return selected;
+    const closing = closingMarker(marker);
+    if (closing === marker) return node.parentElement?.closest("p")?.parentElement ?? undefined;
+    const end = all.find((other) => other.markers.includes(closing) && !precedes(other.node, node));
+    return end && commonAncestor(node, end.node);
+  }
+
+  private fold({ node, markers }: OwnMessage, element: HTMLElement | undefined, chat: Chat): void {
+    if (!element || this.shown.has(element) || matchesOf(element, this.site.selectors.reply).length > 0) return;
     const text = linesOf(element).trim();
     const isOpening = text.includes(openingMarker(chat.conversation));
     // A later request is in the user's own words, with or without a result in front.
-    if (!isOpening && (/\[CodeDrop request [\w-]+\]$/.test(text) || !text.startsWith(markers[0] ?? ""))) return;
+    if (
+      !isOpening &&
+      (/\[CodeDrop request [\w-]+\]$/.test(text) ||
+        !text.startsWith(resultMarker("")) ||
+        !text.startsWith(markers[0] ?? ""))
+    )
+      return;
 
     const onToggle = (open: boolean) => element.style.setProperty("display", open ? "" : "none", "important");
     const island = createIsland("codedrop-fold", Fold, {

@@ -1,5 +1,5 @@
 /** What the extension draws in a chat page: the dock above the composer, the cards and the folds. */
-import { writable } from "svelte/store";
+import { get, writable } from "svelte/store";
 import type { Actions } from "../loop/actions";
 import type { Loop } from "../loop/loop";
 import { Cards } from "./cards";
@@ -12,28 +12,44 @@ export function showOverlay(loop: Loop, actions: Actions): void {
   const height = writable(0);
   const placement = followComposer(loop, height);
   const dock = createIsland("codedrop-dock", Dock, { view: loop.view, placement, height, actions });
-  const cards = new Cards(loop.site, actions);
-  const folds = new Folds(loop.site.selectors);
+  const cards = new Cards(actions);
+  const folds = new Folds(loop.site);
 
   loop.view.subscribe((view) => {
-    if (!view) return;
-    if (!dock.host.isConnected) document.body.append(dock.host);
-    const transcript = view.chat && loop.transcript();
+    if (view && !dock.host.isConnected) document.body.append(dock.host);
+    const transcript = view?.chat && loop.transcript();
     // A page that defeats the cards or the folds must not stop the loop.
     try {
-      cards.draw(transcript?.replies ?? [], view.turns);
-      folds.draw(transcript?.messages ?? [], view.chat);
+      cards.draw(transcript?.replies ?? [], view?.turns ?? []);
+      folds.draw(transcript?.messages ?? [], view?.chat);
     } catch (error) {
       reportError(error);
     }
   });
+  watchSending(loop, actions);
+}
 
-  const sendOnAltEnter = (event: KeyboardEvent) => {
-    if (!event.isTrusted || event.key !== "Enter" || !event.altKey || event.isComposing) return;
-    if (!loop.controls.composer()?.contains(document.activeElement)) return;
+/** Alt+Enter is Agent send. So are Enter and the site's Send, while something that the model must hear is waiting. */
+function watchSending({ controls, view }: Loop, actions: Actions): void {
+  const takeOver = (event: Event, send: () => Promise<void>): void => {
     event.preventDefault();
     event.stopImmediatePropagation();
-    void actions.run("agentSend");
+    void send();
   };
-  addEventListener("keydown", sendOnAltEnter, true);
+  const isOn = (event: Event, control: Element | undefined): boolean =>
+    !!control && event.composedPath().includes(control);
+
+  const onKey = (event: KeyboardEvent): void => {
+    if (!event.isTrusted || event.key !== "Enter" || event.shiftKey || event.isComposing) return;
+    if (!get(view) || !isOn(event, controls.composer())) return;
+    if (event.altKey) takeOver(event, () => actions.run("agentSend"));
+    else if (actions.takesOverSend) takeOver(event, () => actions.sendWithNews());
+  };
+  const onClick = (event: Event): void => {
+    if (event.isTrusted && actions.takesOverSend && isOn(event, controls.send())) {
+      takeOver(event, () => actions.sendWithNews());
+    }
+  };
+  addEventListener("keydown", onKey, true);
+  addEventListener("click", onClick, true);
 }

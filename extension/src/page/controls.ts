@@ -1,54 +1,62 @@
-import type { Repairs } from "../preferences";
 import type { Site } from "../sites/site";
 import type { Limit } from "../stream/limit";
+import { Discovery } from "./discover";
+import { buttonsIn, isEnabled, saysStop } from "./discover/buttons";
+import { EDITABLE, framesAround } from "./discover/composer";
 import { limitNotices } from "./limits";
+import { ancestorsOf, contains, findAll, isShown } from "./tree";
 import { closest, visible } from "./visible";
 
-/** Finds the site's own controls, by what the user pointed at or else by the site's selectors. */
+/** Finds the site's own controls: by its selectors, and by discovery where they find nothing. */
 export class Controls {
-  repairs: Repairs = {};
+  readonly discovery = new Discovery();
   private readonly dismissed = new WeakMap<Element, string>();
 
   constructor(private readonly site: Site) {}
 
   composer(): HTMLElement | undefined {
-    const find = (selector?: string) => visible(selector).findLast(isEditable);
-    return find(this.repairs.composer?.selector) ?? find(this.site.selectors.composer);
+    return this.selectedComposer() ?? this.discovery.composer();
   }
 
   /** The Send button, whether or not it is enabled, and never while it means Stop. */
   send(): HTMLElement | undefined {
-    const pointed = visible(this.repairs.send?.selector).filter((button) => lookOf(button) === this.repairs.send?.look);
-    const found = pointed.length > 0 ? pointed : visible(this.site.selectors.send);
-    const buttons = found.filter((button) => !this.isStop(button));
-    for (let around = this.composer()?.parentElement; around; around = around.parentElement) {
-      const nearest = buttons.findLast((button) => around.contains(button));
+    const composer = this.composer();
+    const buttons = this.select(this.site.selectors.send).filter((button) => !this.isSelectedStop(button));
+    for (const around of composer ? ancestorsOf(composer) : []) {
+      const nearest = buttons.findLast((button) => contains(around, button));
       if (nearest) return nearest;
     }
-    return buttons.at(-1);
+    return buttons.at(-1) ?? (composer && this.discovery.send(composer));
   }
 
   /** Whether a click on `target` stops the reply. */
   isStop(target: Element): boolean {
-    const pointed = this.repairs.send && target.closest(this.repairs.send.selector);
-    if (closest(target, this.site.selectors.stop) || (pointed && /stop|停止/i.test(lookOf(pointed)))) return true;
-    // Labels are translated. In any language, a Send button that works while the site is writing is its Stop.
-    const { send, writing } = this.site.selectors;
-    const button = closest(target, send);
-    return !!button && isEnabled(button) && visible(writing).length > 0;
+    const composer = this.composerOfUnknownPage();
+    const discovered = composer ? this.discovery.stops(composer) : [];
+    return this.isSelectedStop(target) || discovered.some((button) => contains(button, target));
   }
 
   /** Whether the page shows that a reply is being written. */
   isWriting(): boolean {
     const { stop, writing } = this.site.selectors;
-    return visible(stop).length > 0 || visible(writing).length > 0;
+    if (this.select(stop).length > 0 || visible(writing).length > 0) return true;
+    const composer = this.composerOfUnknownPage();
+    return !!composer && this.discovery.isWriting(composer);
+  }
+
+  /** Lets discovery learn from the page as it is now. */
+  observe(awaitsReply: boolean): void {
+    const composer = this.composer();
+    if (composer) this.discovery.observe(composer, awaitsReply);
   }
 
   /** The box that the site draws around the composer and its buttons. */
   frame(): HTMLElement | undefined {
     const composer = this.composer();
-    const form = composer?.closest<HTMLElement>("form, fieldset");
-    return form ?? composer?.parentElement?.closest<HTMLElement>(':has(button, [role="button"]):not(body)') ?? composer;
+    if (!composer) return undefined;
+    const frames = framesAround(composer);
+    const form = frames.find((frame) => frame.matches("form, fieldset"));
+    return form ?? frames.find((frame) => buttonsIn(frame).some(isShown)) ?? composer;
   }
 
   /** The ban, spent quota or captcha that the page shows, unless the user has chosen to go on despite it. */
@@ -66,18 +74,33 @@ export class Controls {
   showsRivals(): boolean {
     return visible(this.site.selectors.rivals).length > 0;
   }
+
+  private selectedComposer(): HTMLElement | undefined {
+    return this.select(this.site.selectors.composer).findLast((box) => box.isContentEditable || box.matches(EDITABLE));
+  }
+
+  /** The composer, unless the site's selectors still fit the page and name its Stop. */
+  private composerOfUnknownPage(): HTMLElement | undefined {
+    const selected = this.selectedComposer();
+    if (selected && this.site.selectors.stop) return undefined;
+    return selected ?? this.discovery.composer();
+  }
+
+  private isSelectedStop(target: Element): boolean {
+    const { send, stop, writing } = this.site.selectors;
+    if (closest(target, stop)) return true;
+    // Labels are translated. In any language, a Send button that works while the site is writing is its Stop.
+    const button = closest(target, send);
+    return !!button && isEnabled(button) && (visible(writing).length > 0 || saysStop(button));
+  }
+
+  private select(selector: string | undefined): HTMLElement[] {
+    const found = visible(selector);
+    // Only what the user pointed at can be in a shadow root, and looking there is slower.
+    if (found.length > 0 || !selector?.startsWith(IN_SHADOW)) return found;
+    return findAll(document.body, selector).filter(isShown);
+  }
 }
 
-export function isEditable(element: Element): element is HTMLElement {
-  return element instanceof HTMLTextAreaElement || (element instanceof HTMLElement && element.isContentEditable);
-}
-
-export function isEnabled(button: HTMLElement): boolean {
-  const disabledByClass = [...button.classList].some((name) => /(^|[-_])disabled$/.test(name));
-  return !disabledByClass && !button.matches(':disabled, [aria-disabled="true"]');
-}
-
-export function lookOf(button: Element): string {
-  const icon = button.querySelector("path")?.getAttribute("d")?.slice(0, 24);
-  return [button.getAttribute("aria-label"), button.textContent.trim(), icon].join("|");
-}
+/** Starts a selector that is to be looked for in shadow roots too. It matches as `*` does. */
+export const IN_SHADOW = ":not(html)";

@@ -1,31 +1,50 @@
+/** Turns what the user points at into a selector. */
 import { finder } from "@medv/finder";
 import type { Control, Pointed } from "../preferences";
-import { isEditable, lookOf } from "./controls";
-
-const CANDIDATES: Record<Control, string> = {
-  composer: 'textarea, [contenteditable]:not([contenteditable="false"])',
-  send: 'button, [role="button"], input[type="submit"]',
-};
+import { IN_SHADOW } from "./controls";
+import { buttonAround, lookOf } from "./discover/buttons";
+import { EDITABLE } from "./discover/composer";
+import { ancestorsOf } from "./tree";
 
 /** These come and go with the control's state. */
-const PASSING = /disabled|focus|hover|active|empty/i;
+const PASSING = /disabled|focus|hover|active|empty|last|streaming/i;
+const NAMING_ATTRIBUTES = ["data-testid", "data-role", "role", "type", "name", "contenteditable"];
+const MAX_CLASSES = 6;
 
-/** The control of this kind that `element` is part of. */
-export function controlAround(element: Element | null | undefined, control: Control): Element | undefined {
-  const found = element?.closest(CANDIDATES[control]) ?? undefined;
-  if (found || control === "composer" || !element || isEditable(element)) return found;
-  // A site may draw its button with a plain element, which then shows a hand.
-  let clickable: Element | undefined;
-  for (let it: Element | null = element; it && getComputedStyle(it).cursor === "pointer"; it = it.parentElement) {
-    clickable = it;
-  }
-  return clickable;
+const isLasting = (className: string): boolean => /^[a-z][a-z_-]+$/i.test(className) && !PASSING.test(className);
+
+/** The control of this kind that `element` is part of. `ownTexts` are texts of our messages, which no reply holds. */
+export function controlAround(
+  element: Element | null | undefined,
+  control: Control,
+  ownTexts: Node[],
+): Element | undefined {
+  if (!element) return undefined;
+  if (control === "composer") return element.closest(EDITABLE) ?? undefined;
+  if (control !== "reply") return element.closest(EDITABLE) ? undefined : buttonAround(element);
+  const block = element.closest("p, li, pre, h1, h2, h3, h4, table");
+  return (block ? ancestorsOf(block) : [element, ...ancestorsOf(element)]).find((around) => {
+    const kind = kindOf(around);
+    return kind !== around.localName && !ownTexts.some(({ parentElement }) => parentElement?.closest(kind));
+  });
 }
 
-export function describe(element: Element): Pointed {
-  const selector = finder(element, {
-    className: (name) => /^[a-z][a-z_-]+$/i.test(name) && !PASSING.test(name),
-    attr: (name, value) => ["data-testid", "role", "type", "name", "contenteditable"].includes(name) && value !== "",
-  });
-  return { selector, look: lookOf(element) };
+export function describe(element: Element, control: Control): Pointed {
+  const look = control === "composer" || control === "reply" ? "||" : lookOf(element);
+  if (element.getRootNode() !== document) return { selector: `${IN_SHADOW}:is(${kindOf(element)})`, look };
+  // There is one composer, one Send and one Stop, but each reply has its own Copy.
+  if (control === "copy" || control === "reply") return { selector: kindOf(element), look };
+  const attr = (name: string, value: string) => NAMING_ATTRIBUTES.includes(name) && value !== "";
+  return { selector: finder(element, { className: isLasting, attr }), look };
+}
+
+/** A selector for the elements that are made like this one. */
+function kindOf(element: Element): string {
+  const classes = [...element.classList].filter(isLasting).slice(0, MAX_CLASSES);
+  const attributes = NAMING_ATTRIBUTES.filter((name) => /^[a-z_-]+$/i.test(element.getAttribute(name) ?? ""));
+  return [
+    element.localName,
+    ...classes.map((name) => `.${name}`),
+    ...attributes.map((name) => `[${name}="${element.getAttribute(name)}"]`),
+  ].join("");
 }

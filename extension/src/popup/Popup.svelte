@@ -4,7 +4,7 @@
   import MoreSites from "./MoreSites.svelte";
   import Project from "./Project.svelte";
   import Settings from "./Settings.svelte";
-  import { keepFresh, popup, preferences } from "./state";
+  import { choices, keepFresh, popup, preferences } from "./state";
   import TabCheck from "./TabCheck.svelte";
   import Warning from "./Warning.svelte";
 
@@ -34,7 +34,7 @@
       <Project connection={$popup.connection} />
     {/if}
     <TabCheck connection={$popup.connection} />
-    <MoreSites granted={$popup.grantedSites} />
+    <MoreSites choices={$choices} />
     <Settings preferences={$preferences} connected={!failure} />
   {/if}
 </main>

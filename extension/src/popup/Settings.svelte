@@ -13,6 +13,7 @@
   <summary><h2>{$t("settings.title")}</h2></summary>
   <section>
     <Sending chosen={preferences.sending} onChoose={(sending) => prefer({ sending })} />
+    <NumberSetting name="pauseSeconds" value={preferences.pauseSeconds} />
     <NumberSetting name="resultKilobytes" value={preferences.resultKilobytes} />
     <NumberSetting name="maxTurns" value={preferences.maxTurns} />
     <NumberSetting name="port" value={preferences.port} />

@@ -3,6 +3,7 @@ import { remote } from "../calls";
 import { chooseLanguage } from "../i18n";
 import type { Preferences } from "../preferences";
 import type { PopupApi, PopupState } from "../worker/popup-api";
+import type { SiteChoice } from "../worker/sites";
 import { checkTab, type CheckedTab } from "./tab";
 
 const REFRESH_MS = 1000;
@@ -12,16 +13,20 @@ export const worker = remote<PopupApi>();
 /** The preferences come first, since a bridge that is off can take seconds to say so on Windows. */
 export const preferences = writable<Preferences | undefined>();
 export const popup = writable<PopupState | undefined>();
+export const choices = writable<SiteChoice[]>([]);
 export const tab = writable<CheckedTab | undefined>();
 
 let latest = 0;
 
 export async function refresh(): Promise<void> {
   const mine = ++latest;
-  const [chosen, checked] = await Promise.all([worker.preferences(), checkTab()]);
+  const chosen = await worker.preferences();
+  const sites = await worker.siteChoices();
+  const checked = await checkTab(sites);
   if (mine !== latest) return;
   chooseLanguage(chosen.language);
   preferences.set(chosen);
+  choices.set(sites);
   tab.set(checked);
   const state = await worker.state();
   if (mine === latest) popup.set(state);

@@ -2,13 +2,13 @@ import { Failure } from "../failure";
 import type * as Bridge from "../generated/bridge";
 import { queued, type Chat, type ChatChange } from "../loop/chat";
 import { openingMarker } from "../loop/markers";
-import type { Control, Pointed } from "../preferences";
+import type { Control, Learned, Pointed } from "../preferences";
 import type { Site } from "../sites/site";
 import { bridge, projects } from "./bridge";
-import { chats, preferences, repairs } from "./store";
-import { announceChange, openPopup } from "./tabs";
+import { chats, learned, preferences, repairs } from "./store";
+import { announceChange, keepLoaded, openPopup } from "./tabs";
 
-const MAX_UNSETTLED = 8;
+const MAX_UNSETTLED = 16;
 const LONG_POLL_SECONDS = 20;
 
 export type TurnAction = "cancel" | "show" | "undo" | "release" | "delivered";
@@ -18,7 +18,7 @@ export type TurnAction = "cancel" | "show" | "undo" | "release" | "delivered";
  * and every call is confined to the conversations that Agent send started on that site.
  */
 export function chatApi(site: Site, tab: number) {
-  const courier: Bridge.Courier = { tab: String(tab) };
+  const holder: Bridge.Courier = { tab: String(tab) };
 
   async function own(conversation: string): Promise<Chat> {
     const chat = await chats.get(conversation);
@@ -66,6 +66,17 @@ export function chatApi(site: Site, tab: number) {
     return chat;
   }
 
+  async function submit(conversation: string, reply: Bridge.Reply): Promise<Bridge.Turn> {
+    try {
+      return await bridge<Bridge.Turn>(await route(conversation, "/turns"), { ...reply, limits: await limits() });
+    } catch (error) {
+      const isUnknownValue = ["invalid", "app_outdated"].includes(Failure.from(error).code);
+      if (reply.source !== "copy" || !isUnknownValue) throw error;
+      // An app that does not know the Copy route takes the reply as one from the page, whose changes always ask.
+      return submit(conversation, { ...reply, source: "page" });
+    }
+  }
+
   async function announced<Value>(change: Promise<Value>): Promise<Value> {
     const value = await change;
     await announceChange(tab);
@@ -74,7 +85,22 @@ export function chatApi(site: Site, tab: number) {
 
   return {
     openPopup,
-    settings: async () => ({ tab, preferences: await preferences.get(), repairs: await repairs(site.id).get() }),
+    settings: async () => ({
+      tab,
+      site,
+      preferences: await preferences.get(),
+      pointedAt: Object.keys(await repairs(site.id).get()) as Control[],
+      learned: await learned(site.id).get(),
+    }),
+    learn: (change: Partial<Learned>) => announced(learned(site.id).merge(change)),
+    keepLoaded: (keep: boolean) => keepLoaded(tab, keep),
+
+    /** A short name for `text`, for the id of a reply that has none. A page served without TLS cannot hash. */
+    async fingerprint(text: string): Promise<string> {
+      const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(text));
+      return new DataView(digest).getBigUint64(0).toString(16);
+    },
+
     repair: (control: Control, pointed: Pointed) => announced(repairs(site.id).merge({ [control]: pointed })),
     project: async () => (await projects()).chosen,
 
@@ -108,7 +134,8 @@ export function chatApi(site: Site, tab: number) {
 
     async tie(conversation: string, chatId: string): Promise<Chat> {
       await own(conversation);
-      return announced(chats.change(conversation, ({ chatIds }) => ({ chatIds: [...new Set([...chatIds, chatId])] })));
+      const tied = ({ chatIds }: Chat) => ({ chatIds: [...new Set([...chatIds, chatId])], restart: null });
+      return announced(chats.change(conversation, tied));
     },
 
     async forget(conversation: string): Promise<void> {
@@ -116,26 +143,33 @@ export function chatApi(site: Site, tab: number) {
       await announced(chats.remove(conversation));
     },
 
-    async load(conversation: string): Promise<{ chat: Chat; turns: Bridge.Turn[] }> {
+    async load(conversation: string): Promise<{ chat: Chat; turns: Bridge.Turn[]; hasNews: boolean }> {
       const { project } = await bridge<Bridge.ConversationInfo>(await route(conversation));
-      const { turns } = await bridge<Bridge.TurnList>(await route(conversation, "/turns"));
-      return { chat: await chats.change(conversation, () => ({ project })), turns };
+      const { turns, has_news } = await bridge<Bridge.TurnList>(await route(conversation, "/turns"));
+      return { chat: await chats.change(conversation, () => ({ project })), turns, hasNews: !!has_news };
     },
 
     followUp: async (conversation: string, request: string) =>
-      bridge<Bridge.ChatMessage>(await route(conversation, "/messages"), { request } satisfies Bridge.FollowUp),
+      bridge<Bridge.ChatMessage>(await route(conversation, "/messages"), {
+        request,
+        confirms: true,
+      } satisfies Bridge.FollowUp),
 
-    reminder: async (conversation: string) => bridge<Bridge.ChatMessage>(await route(conversation, "/reminder"), {}),
+    reminder: async (conversation: string) =>
+      bridge<Bridge.ChatMessage>(await route(conversation, "/reminder"), { confirms: true }),
 
-    submit: async (conversation: string, reply: Bridge.Reply) =>
-      announced(bridge<Bridge.Turn>(await route(conversation, "/turns"), { ...reply, limits: await limits() })),
+    /** The chat has the message that came with `receipt`, and so the news in it. */
+    told: async (conversation: string, receipt: string) =>
+      announced(bridge<unknown>(await route(conversation, "/told"), { receipt })),
+
+    submit: (conversation: string, reply: Bridge.Reply) => announced(submit(conversation, reply)),
 
     watch: (turn: string, revision: number) => ownTurn(turn, `?wait=${LONG_POLL_SECONDS}&after=${Number(revision)}`),
 
-    claim: async (turn: string) => bridge<Bridge.Claim>(`turns/${(await ownTurn(turn)).id}/claim`, courier),
+    claim: async (turn: string) => bridge<Bridge.Claim>(`turns/${(await ownTurn(turn)).id}/claim`, holder),
 
     act: async (turn: string, action: TurnAction) =>
-      announced(bridge<Bridge.Turn>(`turns/${(await ownTurn(turn)).id}/${encodeURIComponent(action)}`, courier)),
+      announced(bridge<Bridge.Turn>(`turns/${(await ownTurn(turn)).id}/${encodeURIComponent(action)}`, holder)),
   };
 }
 

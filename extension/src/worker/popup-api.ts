@@ -1,10 +1,11 @@
 import { Failure, type FailureCode } from "../failure";
 import type { ProjectLabel } from "../generated/bridge";
-import type { Preferences } from "../preferences";
+import { nothingLearned, type Preferences } from "../preferences";
+import { parseSiteFile, writeSiteFile } from "../sites/file";
 import { health, projects } from "./bridge";
-import { grantedSites, registerGrantedSites } from "./optional-sites";
 import { startPairing, useToken } from "./pairing";
-import { pairing, preferences, repairs, token, type PairingProgress } from "./store";
+import { describeSite, idAt, importSite, siteChoices, wantSite, type SiteChoice } from "./sites";
+import { importedSites, learned, pairing, preferences, repairs, token, type PairingProgress } from "./store";
 import { announceChange } from "./tabs";
 
 export interface Connection {
@@ -18,7 +19,6 @@ export interface Connection {
 export interface PopupState {
   connection: Connection;
   pairing: PairingProgress | null;
-  grantedSites: string[];
 }
 
 async function connection(): Promise<Connection> {
@@ -38,20 +38,41 @@ async function announced(change: Promise<void>): Promise<void> {
   await announceChange();
 }
 
+async function forgetSite(id: string): Promise<void> {
+  await repairs(id).set({});
+  await learned(id).set(nothingLearned);
+  await importedSites.update((all) => Object.fromEntries(Object.entries(all).filter(([other]) => other !== id)));
+}
+
 /** What the extension's own pages may ask of the worker. */
 export const popupApi = {
   preferences: preferences.get,
   state: async (): Promise<PopupState> => ({
     connection: await connection(),
     pairing: await pairing.get(),
-    grantedSites: await grantedSites(),
   }),
   prefer: (change: Partial<Preferences>) => announced(preferences.merge(change)),
   pair: startPairing,
   useToken: (pasted: string) => announced(useToken(pasted)),
   disconnect: () => announced(token.set(null)),
-  forgetRepairs: (site: string) => announced(repairs(site).set({})),
-  registerGrantedSites,
+  siteChoices,
+  wantSite: (id: string, isWanted: boolean) => announced(wantSite(id, isWanted)),
+  forgetSite: (id: string) => announced(forgetSite(id)),
+  exportSite: async (origin: string) => writeSiteFile(await describeSite(origin)),
+
+  /** Gives the origins that the file describes. */
+  async importSite(text: string): Promise<string[]> {
+    const site = parseSiteFile(text);
+    await announced(importSite(site));
+    return site.origins;
+  },
+
+  /** The site at an origin, on or not, and whether the user has taught it anything. */
+  async siteAt(origin: string): Promise<{ site: Omit<SiteChoice, "isOn">; isTaught: boolean }> {
+    const id = idAt(origin);
+    const isTaught = id in (await importedSites.get()) || Object.keys(await repairs(id).get()).length > 0;
+    return { site: await describeSite(origin), isTaught };
+  },
 };
 
 export type PopupApi = typeof popupApi;

@@ -1,0 +1,18 @@
+import { explain, type Language, type Translate } from "../i18n";
+import type { View } from "../loop/loop";
+import type { Limit } from "../stream/limit";
+
+/** What the status line says. */
+export function statusText({ status, chat, turns }: View, t: Translate, language: Language): string {
+  if (status.kind === "idle") return "";
+  if (status.kind === "failure") return status.failure ? explain(t, status.failure) : "";
+  if (status.kind === "limit" && chat?.limit) return limitText(chat.limit, t, language);
+  if (status.kind === "finished" && turns.at(-1)?.finished) return t("status.taskFinished");
+  return t(`status.${status.kind}`, { seconds: Math.max(status.seconds ?? 0, 1) });
+}
+
+function limitText({ kind, words, until }: Limit, t: Translate, language: Language): string {
+  const time = until && new Date(until).toLocaleString(language, { dateStyle: "medium", timeStyle: "short" });
+  const sentences = [t(`limit.${kind}`), words && t("limit.said", { words }), time && t("limit.until", { time })];
+  return sentences.filter(Boolean).join(language === "en" ? " " : "");
+}
