@@ -3,13 +3,11 @@
 /**
  * Who is asking.
  */
-export type Asker = {
-  door: Door;
-  /**
-   * The site or client, as in `ChatGPT`.
-   */
-  name: string | null;
-};
+export type Asker = { door: Door,
+/**
+ * The site or client, as in `ChatGPT`.
+ */
+name: string | null, };
 
 /**
  * What is refused in every mode.
@@ -19,80 +17,63 @@ export type Block = "wipe" | "disk" | "force_push" | "user_rules" | "outside_pro
 /**
  * A call as it stands in the reply.
  */
-export type CallLabel = {
-  tool: string;
-  /**
-   * Its main argument, on one line.
-   */
-  summary: string;
-  /**
-   * Its place among the reply's top-level fenced blocks outside thinking, from 0.
-   */
-  block: number;
-  /**
-   * Equal for calls with the same tool and arguments.
-   */
-  fingerprint: string;
-};
+export type CallLabel = { tool: string,
+/**
+ * Its main argument, on one line.
+ */
+summary: string,
+/**
+ * Its place among the reply's top-level fenced blocks outside thinking, from 0.
+ */
+block: number,
+/**
+ * Equal for calls with the same tool and arguments.
+ */
+fingerprint: string, };
 
-export type CallResult = {
-  tool: string;
-  status: Status;
-  output: string;
-  /**
-   * The user declined some of its hunks or files.
-   */
-  partial: boolean;
-  /**
-   * The policy's decision, if the call got that far.
-   */
-  reason: Decision | null;
-};
+export type CallResult = { tool: string, status: Status, output: string,
+/**
+ * The user declined some of its hunks or files.
+ */
+partial: boolean,
+/**
+ * The policy's decision, if the call got that far.
+ */
+reason: Decision | null, };
 
 /**
  * Text to send to the chat.
  */
-export type ChatMessage = { message: string };
+export type ChatMessage = { message: string, };
 
 /**
  * The answer to a tab that wants to deliver a turn's message.
  */
-export type Claim = {
-  granted: boolean;
-  /**
-   * The lease was held before, so the message may be in the transcript already.
-   */
-  taken_over: boolean;
-  turn: Turn;
-};
+export type Claim = { granted: boolean,
+/**
+ * The lease was held before, so the message may be in the transcript already.
+ */
+taken_over: boolean, turn: Turn, };
 
-export type ConversationInfo = {
-  id: string;
-  project: ProjectLabel;
-  asker: Asker;
-  /**
-   * The user's first request.
-   */
-  request: string;
-  created_at: number;
-};
+export type ConversationInfo = { id: string, project: ProjectLabel, asker: Asker,
+/**
+ * The user's first request.
+ */
+request: string, created_at: number, };
 
 /**
  * Names the tab that delivers a result.
  */
-export type Courier = { tab: string | null };
+export type Courier = { tab: string | null, };
 
 /**
  * The policy's answer about one thing.
  */
-export type Decision = {
-  verdict: Verdict;
-  reason: Reason;
-  /**
-   * The path, command or tool that the reason is about.
-   */
-  subject: string;
-};
+export type Decision = { verdict: Verdict, reason: Reason,
+/**
+ * The path, command or tool that the reason is about.
+ */
+subject: string, };
 
 /**
  * How far a turn's message has come.
@@ -104,63 +85,41 @@ export type Delivery = "none" | "pending" | "claimed" | "delivered";
  */
 export type Door = "browser" | "paste" | "sample" | "terminal" | "mcp";
 
-export type ErrorBody = {
-  error: Failure;
-  /**
-   * It is the route that was not found, and not what it names.
-   */
-  no_route?: boolean;
-};
+export type ErrorBody = { error: Failure,
+/**
+ * It is the route that was not found, and not what it names.
+ */
+no_route?: boolean, };
 
 /**
  * What kind of failure an error is. Programs match on this, never on the message.
  */
-export type ErrorCode =
-  | "invalid"
-  | "not_found"
-  | "too_large"
-  | "unauthorized"
-  | "forbidden"
-  | "rate_limited"
-  | "keychain_locked"
-  | "port_taken"
-  | "project_missing"
-  | "bad_settings"
-  | "stale"
-  | "conflict"
-  | "already_exists"
-  | "nothing_to_undo"
-  | "backup_missing"
-  | "no_window"
-  | "newer_store"
-  | "extension_outdated"
-  | "io";
+export type ErrorCode = "invalid" | "not_found" | "too_large" | "unauthorized" | "forbidden" | "rate_limited" | "keychain_locked" | "port_taken" | "project_missing" | "bad_settings" | "stale" | "conflict" | "already_exists" | "nothing_to_undo" | "backup_missing" | "no_window" | "newer_store" | "extension_outdated" | "io";
 
 /**
  * A failure, with a message that names the cause and the remedy.
  */
-export type Failure = { code: ErrorCode; message: string };
+export type Failure = { code: ErrorCode, message: string, };
 
 /**
  * A later request in a conversation.
  */
-export type FollowUp = { request: string };
+export type FollowUp = { request: string, };
 
-export type Health = { name: string; version: string };
+export type Health = { name: string, version: string, };
 
 /**
  * How long a message to the chat may be.
  */
 export type Limits = {
-  /**
-   * The size that results are fitted to.
-   */
-  message_bytes?: number;
-  /**
-   * The most that the site takes.
-   */
-  site_chars?: number;
-};
+/**
+ * The size that results are fitted to.
+ */
+message_bytes?: number,
+/**
+ * The most that the site takes.
+ */
+site_chars?: number, };
 
 /**
  * How much runs without asking. The order is from strictest to loosest.
@@ -170,101 +129,75 @@ export type Mode = "plan" | "default" | "acceptEdits" | "bypass";
 /**
  * The start of a conversation.
  */
-export type NewConversation = {
-  project: string;
-  request: string;
-  site?: string;
-  limits?: Limits;
-  /**
-   * An earlier conversation, whose request and changes the first message carries over.
-   */
-  continues?: string;
-  /**
-   * What the model last said there.
-   */
-  last_said?: string;
-};
+export type NewConversation = { project: string, request: string, site?: string, limits?: Limits,
+/**
+ * An earlier conversation, whose request and changes the first message carries over.
+ */
+continues?: string,
+/**
+ * What the model last said there.
+ */
+last_said?: string, };
 
 /**
  * A new conversation and the first message to send.
  */
-export type Opening = { id: string; message: string };
+export type Opening = { id: string, message: string, };
 
 /**
  * Where a rule or a mode comes from.
  */
-export type Origin =
-  | { kind: "project_file"; path: string }
-  | { kind: "user_file"; path: string }
-  | { kind: "saved" }
-  | { kind: "conversation" }
-  | { kind: "flag" }
-  | { kind: "built_in" };
+export type Origin = { "kind": "project_file", path: string, } | { "kind": "user_file", path: string, } | { "kind": "saved" } | { "kind": "conversation" } | { "kind": "flag" } | { "kind": "built_in" };
 
 /**
  * Starts a pairing with `name`, or waits for the pairing `id`.
  */
-export type PairRequest = { name?: string; id?: string };
+export type PairRequest = { name?: string, id?: string, };
 
-export type Pairing = {
-  id: string;
-  /**
-   * The app shows the same code.
-   */
-  code: string;
-  state: PairingState;
-  /**
-   * Given once, on approval.
-   */
-  token: string | null;
-};
+export type Pairing = { id: string,
+/**
+ * The app shows the same code.
+ */
+code: string, state: PairingState,
+/**
+ * Given once, on approval.
+ */
+token: string | null, };
 
 export type PairingState = "waiting" | "approved" | "rejected";
 
 /**
  * A project as a browser may know it.
  */
-export type ProjectLabel = { id: string; name: string; mode: Mode };
+export type ProjectLabel = { id: string, name: string, mode: Mode, };
 
-export type ProjectList = { projects: Array<ProjectLabel> };
+export type ProjectList = { projects: Array<ProjectLabel>, };
 
 /**
  * Why a decision fell as it did.
  */
-export type Reason =
-  | { code: "blocked"; block: Block }
-  | { code: "rule"; rule: string; origin: Origin }
-  | { code: "mode"; mode: Mode }
-  | { code: "read" }
-  | { code: "read_only_command" }
-  | { code: "not_understood" }
-  | { code: "secret_file" }
-  | { code: "protected_file" }
-  | { code: "outside_project" }
-  | { code: "needs_trust" }
-  | { code: "private_address" }
-  | { code: "user_decides" };
+export type Reason = { "code": "blocked", block: Block, } | { "code": "rule", rule: string, origin: Origin, } | { "code": "mode", mode: Mode, } | { "code": "read" } | { "code": "read_only_command" } | { "code": "not_understood" } | { "code": "secret_file" } | { "code": "protected_file" } | { "code": "outside_project" } | { "code": "needs_trust" } | { "code": "private_address" } | { "code": "user_decides" };
 
 /**
  * A model's reply, to be run once.
  */
-export type Reply = {
-  reply_id: string;
-  text: string;
-  source: Source;
-  /**
-   * Names the message of ours that the reply answers.
-   */
-  answers?: string;
-  /**
-   * `false` if the code blocks may be cut short, which refuses changes and commands.
-   */
-  whole?: boolean;
-  /**
-   * Replaces the conversation's limits.
-   */
-  limits?: Limits;
-};
+export type Reply = { reply_id: string, text: string, source: Source,
+/**
+ * Names the message of ours that the reply answers.
+ */
+answers?: string,
+/**
+ * `false` if the code blocks may be cut short, which refuses changes and commands.
+ */
+whole?: boolean,
+/**
+ * The chat's page altered file text in the message that this answers, which refuses changes and commands.
+ */
+altered?: boolean,
+/**
+ * Replaces the conversation's limits.
+ */
+limits?: Limits, };
 
 /**
  * How a reply was read.
@@ -279,37 +212,70 @@ export type Status = "ok" | "error" | "denied" | "skipped";
 /**
  * One reply going through the stages.
  */
-export type Turn = {
-  id: string;
-  conversation: string;
-  reply_id: string;
-  answers: string | null;
-  source: Source;
-  state: TurnState;
-  /**
-   * Grows whenever the turn changes.
-   */
-  revision: number;
-  mode: Mode;
-  created_at: number;
-  /**
-   * The reply's prose.
-   */
-  said: string;
-  calls: Array<CallLabel>;
-  /**
-   * In the order of `calls`, and as long once the turn is done.
-   */
-  results: Array<CallResult>;
-  /**
-   * Exactly what goes back to the chat. A reply with no call has none.
-   */
-  message: string | null;
-  delivery: Delivery;
-  undo: UndoState;
-};
+export type Turn = { id: string, conversation: string, reply_id: string, answers: string | null, source: Source, state: TurnState,
+/**
+ * Grows whenever the turn changes.
+ */
+revision: number, mode: Mode, created_at: number,
+/**
+ * The reply's prose.
+ */
+said: string, calls: Array<CallLabel>,
+/**
+ * How many of the calls after the last result are being written or run.
+ */
+acting: number,
+/**
+ * The places of the calls whose command the user stopped.
+ */
+stopped: Array<number>,
+/**
+ * In the order of `calls`, and as long once the turn is done.
+ */
+results: Array<CallResult>,
+/**
+ * What was found after its changes. They never alter a call's status.
+ */
+checks: Array<TurnCheck>,
+/**
+ * How often the most stubborn of its failed calls has failed since the last request or change.
+ */
+repeats: number,
+/**
+ * The model ended its task, all went well, and the message need not be sent.
+ */
+finished: boolean,
+/**
+ * The model's account of a finished task, for the user.
+ */
+summary: string | null,
+/**
+ * Exactly what goes back to the chat. A reply with no call has none.
+ */
+message: string | null,
+/**
+ * A longer form of a message that was cut and is not yet sent, for a site that takes an attachment.
+ */
+full_message: string | null, delivery: Delivery, undo: UndoState,
+/**
+ * It is past the age limit, or its session was deleted, so its text is gone.
+ */
+pruned: boolean, };
 
-export type TurnList = { turns: Array<Turn> };
+/**
+ * One finding of the check stage.
+ */
+export type TurnCheck = {
+/**
+ * `syntax`, `diagnostics`, or `check` for the project's check command.
+ */
+name: string,
+/**
+ * The command, or the first file with a problem.
+ */
+subject: string, status: Status, output: string, };
+
+export type TurnList = { turns: Array<Turn>, };
 
 export type TurnState = "running" | "waiting" | "done";
 

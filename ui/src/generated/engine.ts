@@ -146,7 +146,11 @@ declined_commands?: Array<number>, always?: Scope,
 /**
  * For an undo.
  */
-rewind?: RewindChoice, };
+rewind?: RewindChoice,
+/**
+ * Goes to the model with the result.
+ */
+note?: string, };
 
 /**
  * A paired browser.
@@ -463,6 +467,10 @@ answers?: string,
  */
 whole?: boolean,
 /**
+ * The chat's page altered file text in the message that this answers, which refuses changes and commands.
+ */
+altered?: boolean,
+/**
  * Replaces the conversation's limits.
  */
 limits?: Limits, };
@@ -629,13 +637,58 @@ revision: number, mode: Mode, created_at: number,
  */
 said: string, calls: Array<CallLabel>,
 /**
+ * How many of the calls after the last result are being written or run.
+ */
+acting: number,
+/**
+ * The places of the calls whose command the user stopped.
+ */
+stopped: Array<number>,
+/**
  * In the order of `calls`, and as long once the turn is done.
  */
 results: Array<CallResult>,
 /**
+ * What was found after its changes. They never alter a call's status.
+ */
+checks: Array<TurnCheck>,
+/**
+ * How often the most stubborn of its failed calls has failed since the last request or change.
+ */
+repeats: number,
+/**
+ * The model ended its task, all went well, and the message need not be sent.
+ */
+finished: boolean,
+/**
+ * The model's account of a finished task, for the user.
+ */
+summary: string | null,
+/**
  * Exactly what goes back to the chat. A reply with no call has none.
  */
-message: string | null, delivery: Delivery, undo: UndoState, };
+message: string | null,
+/**
+ * A longer form of a message that was cut and is not yet sent, for a site that takes an attachment.
+ */
+full_message: string | null, delivery: Delivery, undo: UndoState,
+/**
+ * It is past the age limit, or its session was deleted, so its text is gone.
+ */
+pruned: boolean, };
+
+/**
+ * One finding of the check stage.
+ */
+export type TurnCheck = {
+/**
+ * `syntax`, `diagnostics`, or `check` for the project's check command.
+ */
+name: string,
+/**
+ * The command, or the first file with a problem.
+ */
+subject: string, status: Status, output: string, };
 
 export type TurnState = "running" | "waiting" | "done";
 

@@ -1,8 +1,10 @@
 //! The API that every door uses: projects, conversations, turns, approvals and history.
 //!
-//! An [`Engine`] takes a reply through the stages parse, plan, decide, approve, commit and report. Its methods block,
-//! and each turn has a thread of its own. What must be asked waits in [`Engine::approvals`] until a door that faces
-//! the user calls [`Engine::answer`]; [`Engine::subscribe`] says when to look.
+//! An [`Engine`] takes calls through the stages plan, decide, approve, perform, check and report. Its methods block, and
+//! each turn has a thread of its own. What must be asked waits in [`Engine::approvals`] until a door that faces the user
+//! calls [`Engine::answer`]; [`Engine::subscribe`] says when to look.
+//!
+//! Imports run one way: `api` ▶ `turn` ▶ `services` ▶ `store` ▶ [`view`]. Only `api` names `Engine`, and only `store` has SQL.
 //!
 //! ```
 //! use codedrop_engine::view::{Door, Mode, NewConversation, Reply, Status};
@@ -18,49 +20,40 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod approvals;
-mod backups;
-mod briefing;
-mod clients;
-pub mod code;
-mod config;
-mod conversations;
-pub mod doctor;
-mod engine;
-mod error;
-mod guarded;
-mod jobs;
-mod language;
-pub mod library;
-pub mod logs;
-pub mod mcp;
-pub mod model;
-mod permissions;
-mod projects;
-mod sample;
-mod secrets;
-mod session_bus;
-mod sightings;
-mod surroundings;
+mod api;
+mod services;
+mod store;
 mod turn;
-mod versions;
 pub mod view;
-mod watch;
-pub mod web;
-mod workspace;
 
-pub use approvals::{Pairing, PairingOutcome};
+pub use api::approvals::{Pairing, PairingOutcome};
+pub use api::terms::TermsGuard;
+pub use api::{Engine, doctor, logs, model};
 pub use codedrop_files::decode;
 pub use codedrop_history::random_id;
-pub use config::Settings;
-pub use engine::{Engine, Options};
-pub use session_bus::has_tray_host;
-pub use turn::{CallEnd, MOST_REPLY_BYTES};
-pub use versions::VERSION;
+pub use codedrop_host::has_tray_host;
+pub use codedrop_project::Settings;
+pub use codedrop_tools::bind;
+pub use services::terms::{Options, Terms};
+pub use turn::{CallEnd, MAX_REPLY_BYTES, MAX_REPLY_BYTES as MOST_REPLY_BYTES};
+pub use view::versions::VERSION;
+
+/// Skills, subagents and slash commands.
+pub mod library {
+    pub use codedrop_project::{Skill, SlashCommand, Subagent};
+}
+
+/// CodeDrop as an MCP server.
+pub mod mcp {
+    pub use crate::api::served::ServedTool;
+}
+
+/// It has no public item, and stays for programs that name it.
+#[doc(hidden)]
+pub mod code {}
+
+/// It has no public item, and stays for programs that name it.
+#[doc(hidden)]
+pub mod web {}
 
 pub type Result<T> = std::result::Result<T, view::Error>;
-
-/// A panic in one turn must not wedge the others, and nothing that we lock is left half changed.
-fn locked<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}

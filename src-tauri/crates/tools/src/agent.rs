@@ -5,7 +5,7 @@ use codedrop_protocol::{Arg, ArgKind, Audience, Body, Class, Declaration, Trait}
 use crate::{Effect, Plan, Tool};
 
 /// Work for a model with a context of its own, which may only read.
-pub struct Errand {
+pub struct SubagentTask {
     pub prompt: String,
     /// The name of a file in `agents/`.
     pub agent: Option<String>,
@@ -13,8 +13,23 @@ pub struct Errand {
     pub otherwise: Option<codedrop_protocol::Output>,
 }
 
+pub use SubagentTask as Errand;
+
 pub(crate) fn tools() -> Vec<Tool> {
     vec![
+        Tool {
+            declaration: Declaration::new(
+                "finish",
+                Class::Read,
+                "Ends the task, as the last call of the reply that completes it. `summary` is for me. \
+                 You hear back only if something failed.",
+            )
+            .with(Trait::Core)
+            .only_for(&[Audience::Chat])
+            .arg(Arg::required("summary", ArgKind::Text).also(&["message", "result"]))
+            .body(Body::Content("summary")),
+            plan: Plan::Effect(|call| Ok(Effect::Finish { summary: call.required("summary").trim().into() })),
+        },
         Tool {
             declaration: Declaration::new(
                 "enter_plan_mode",
@@ -43,7 +58,7 @@ pub(crate) fn tools() -> Vec<Tool> {
             .arg(Arg::optional("agent", ArgKind::Line)),
             plan: Plan::Effect(|call| {
                 let agent = call.text("agent").map(str::trim).filter(|name| !name.is_empty()).map(Into::into);
-                Ok(Effect::Model(Errand { prompt: call.required("prompt").into(), agent, otherwise: None }))
+                Ok(Effect::Model(SubagentTask { prompt: call.required("prompt").into(), agent, otherwise: None }))
             }),
         },
     ]

@@ -49,6 +49,10 @@ pub enum Effect {
     ExitPlanMode {
         plan: String,
     },
+    /// Ends the task, unless the turn has something to tell the model.
+    Finish {
+        summary: String,
+    },
 }
 
 /// What a git command printed.

@@ -9,6 +9,7 @@
 //! ```
 
 pub mod agent;
+mod calls;
 mod change;
 pub mod code;
 mod command;
@@ -26,6 +27,7 @@ pub mod web;
 
 use std::sync::LazyLock;
 
+pub use calls::{Typical, bind, creation, declarations};
 use codedrop_files::Draft;
 use codedrop_policy::Mode;
 use codedrop_protocol::{Arg, ArgKind, Audience, Call, Class, Declaration, Output, Trait};

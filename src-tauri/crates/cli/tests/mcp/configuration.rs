@@ -76,7 +76,7 @@ fn a_mistake_is_reported_with_its_file_and_line_and_stops_no_other_server() {
     let bench = Bench::with_servers(Mode::Default, json!({ "good": unruly("serve") }));
     bench.engine.add_rule(&bench.project, Verdict::Allow, "mcp__*").unwrap();
     for (text, name, problem) in [
-        ("{\n\"mcpServers\": {\n\"s\": {\"command\" \"x\"}}}", ".mcp.json", ".mcp.json:3: expected `:`"),
+        ("{\n\"mcpServers\": {\n\"s\": {\"command\" \"x\"}}}", ".mcp.json", ".mcp.json:3: Expected colon"),
         ("{\n\"servers\": {}}", ".mcp.json", ".mcp.json:2: `servers` does not belong here"),
         (
             "{\"mcpServers\": {\"s\": {\n\"command\": \"x\",\n// \"args\": []\n\"args\": \"-y\"}}}",

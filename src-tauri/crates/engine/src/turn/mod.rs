@@ -1,87 +1,56 @@
-//! One reply going through the stages, at most once.
+//! One batch of calls going through the stages, at most once.
+//!
+//! `intake` records a reply and makes a [`RunningTurn`]. `steps` takes its calls in order. Each of `effects` plans one
+//! kind of call, and performs it with what the `gate` hands out. `report` ends the turn, and `delivery` sees its message
+//! sent. This file keeps the table of the turns that this process is running.
 
-mod asking;
-mod changes;
-mod code;
-mod commands;
-mod delivery;
+pub(crate) mod card_undo;
+mod checks;
+pub(crate) mod delivery;
 mod effects;
-mod git;
-mod mcp;
-mod model;
-mod record;
-mod resume;
-mod runner;
+mod gate;
+pub(crate) mod intake;
+pub(crate) mod news;
+mod outcome;
+pub(crate) mod report;
 mod running;
-mod undoing;
-mod web;
+pub(crate) mod seen;
+mod steps;
 
 use std::collections::HashMap;
-use std::fs::File;
-use std::sync::{Condvar, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
-use codedrop_files::hash_of;
-use codedrop_history::{Durability, now, random_id};
-use codedrop_protocol::{FoundCall, ParsedReply, parse};
-use record::TurnRecord;
-use runner::Runner;
+pub use intake::MAX_REPLY_BYTES;
+use parking_lot::{Condvar, Mutex};
+pub use report::CallEnd;
+use running::RunningTurn;
 
-use crate::conversations::Conversation;
-use crate::view::{CallLabel, CallResult, Delivery, Door, Error, ErrorCode, Event, Mode, Reply, Turn, TurnState};
-use crate::workspace::Workspace;
-use crate::{Engine, Result, locked};
+use crate::services::Services;
 
-pub const MOST_REPLY_BYTES: usize = 8 << 20;
-const MOST_CALLS: usize = 200;
-const MOST_ID_BYTES: usize = 512;
-const MOST_SAID_BYTES: usize = 8 * 1024;
 /// How long a closing engine waits for its turns to record what their commands did.
-const CLOSING_PATIENCE: Duration = Duration::from_secs(10);
+const CLOSING_TIMEOUT: Duration = Duration::from_secs(10);
+const CANCEL_TIMEOUT: Duration = Duration::from_secs(5);
 
 /// The turns that this process is running.
-#[derive(Default)]
 pub(crate) struct Turns {
-    active: Mutex<HashMap<String, Active>>,
+    pub services: Services,
+    active: Mutex<HashMap<String, ActiveTurn>>,
     changed: Condvar,
-    /// Keeps the order of `active` the same as the order of the records.
-    admitting: Mutex<u64>,
-    /// Names this process in its turns' records. The lock on the file says that it is alive.
-    owner: OnceLock<(String, File)>,
+    /// Counts the admitted turns. Holding it keeps the order of `active` the same as the order of the records.
+    admitted: Mutex<u64>,
 }
 
 #[derive(Debug, Clone)]
-struct Active {
+struct ActiveTurn {
     project: String,
     conversation: String,
-    order: u64,
+    /// Its place in its conversation's queue. A turn with none runs beside the others.
+    order: Option<u64>,
     waiting: bool,
     halt: Option<Halt>,
 }
 
-/// A reply that is within the limits, and its turn before it is stored.
-struct Received {
-    conversation: Conversation,
-    workspace: Option<Workspace>,
-    record: TurnRecord,
-    calls: Vec<FoundCall>,
-    text: String,
-}
-
-/// How the last call of a turn ended, and the mode that it left.
-#[derive(Debug, Clone)]
-pub struct CallEnd {
-    pub result: Option<CallResult>,
-    pub mode: Mode,
-}
-
-impl From<Turn> for CallEnd {
-    fn from(mut turn: Turn) -> Self {
-        Self { result: turn.results.pop(), mode: turn.mode }
-    }
-}
-
-/// Why a turn must not go on as usual.
+/// Why a turn must not go on as usual. A later variant replaces an earlier one.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Halt {
     /// A newer reply came. What is allowed still runs, but nothing is asked.
@@ -98,162 +67,73 @@ impl Halt {
             Self::Cancelled => "the user stopped it",
         }
     }
+
+    /// Whether work in progress must end.
+    fn stops_work(self) -> bool {
+        matches!(self, Self::Closing | Self::Cancelled)
+    }
+
+    /// Whether the chat has moved on. Closing leaves a question and a result for the next start.
+    fn abandons_turn(self) -> bool {
+        matches!(self, Self::Superseded | Self::Cancelled)
+    }
 }
 
-fn parsed(text: &str) -> ParsedReply {
-    parse(text, &codedrop_tools::all().iter().map(|tool| &tool.declaration).collect::<Vec<_>>())
-}
-
-fn label(found: &FoundCall) -> CallLabel {
-    let summary = found.call.as_ref().map(|call| call.summary()).unwrap_or_default();
-    let fingerprint = hash_of(format!("{} {:?}", found.tool, found.call).as_bytes())[..16].to_owned();
-    CallLabel { tool: found.tool.clone(), summary, block: found.block, fingerprint }
-}
-
-impl Engine {
-    /// Records a reply and starts its turn. A reply that is known gives its turn, and runs nothing.
-    pub fn submit(&self, conversation: &str, reply: Reply) -> Result<Turn> {
-        let (id, runner) = self.admit(conversation, reply)?;
-        let turn = self.turn(&id);
-        runner.into_iter().for_each(Runner::spawn);
-        turn
+impl Turns {
+    pub fn new(services: Services) -> Self {
+        Self { services, active: Mutex::default(), changed: Condvar::new(), admitted: Mutex::default() }
     }
 
-    /// The same on this thread, giving the turn when it is done.
-    pub fn run(&self, conversation: &str, reply: Reply) -> Result<Turn> {
-        let (id, runner) = self.admit(conversation, reply)?;
-        runner.into_iter().for_each(|runner| drop(runner.run()));
-        self.wait_while(None, |active| active.contains_key(&id));
-        self.turn(&id)
+    /// Withdraws a turn's question, ends its command and skips the rest.
+    pub fn cancel(&self, id: &str) {
+        self.halt(Halt::Cancelled, |turn, _| turn == id);
+        self.changed.wait_while_for(&mut self.active.lock(), |active| active.contains_key(id), CANCEL_TIMEOUT);
     }
 
-    /// Runs an MCP client's call on this thread. `announce` is told the turn's id, by which another thread can cancel it.
-    ///
-    /// Such a call is never one that is known, so its turn is stored only once it asks, acts or ends.
-    pub fn run_call(&self, conversation: &str, text: String, announce: impl FnOnce(&str)) -> Result<CallEnd> {
-        let reply = Reply { reply_id: random_id(8)?, text, ..Reply::default() };
-        let Received { conversation, workspace, record, calls, text } = self.receive(conversation, reply)?;
-        let runner = Runner::new(self.clone(), conversation, record, calls, 0).unstored(text, workspace);
-        announce(&runner.record.id);
-        runner.run()
+    /// Stops a project's turns, and the MCP servers that they used.
+    pub fn cancel_in(&self, project: &str) {
+        self.halt(Halt::Cancelled, |_, active| active.project == project);
+        self.services.mcp.close_where(|owner, _, _| owner == project);
     }
 
-    fn receive(&self, conversation: &str, reply: Reply) -> Result<Received> {
-        let Reply { reply_id, text, source, answers, whole, limits } = reply;
-        if text.len() > MOST_REPLY_BYTES {
-            return Err(Error::new(
-                ErrorCode::TooLarge,
-                "The reply has more than 8 MB. Nothing was run; ask for it in smaller parts.",
-            ));
-        } else if reply_id.is_empty() || reply_id.len().max(answers.as_ref().map_or(0, String::len)) > MOST_ID_BYTES {
-            return Err(Error::new(
-                ErrorCode::Invalid,
-                format!("`reply_id` must have 1 to {MOST_ID_BYTES} bytes, and `answers` no more."),
-            ));
-        }
-        if let Some(limits) = limits {
-            self.update_conversation(conversation, |conversation| conversation.limits = limits)?;
-        }
-        let conversation = self.conversation_row(conversation)?;
-        let ParsedReply { mut calls, prose } = parsed(&text);
-        if calls.len() > MOST_CALLS {
-            let fault = format!(
-                "The reply has {} calls, and the limit is {MOST_CALLS}. Nothing was run. Send them in several replies.",
-                calls.len()
-            );
-            calls = vec![FoundCall { call: Err(fault), ..calls.swap_remove(0) }];
-        }
-        let workspace =
-            self.project_row(&conversation.project).and_then(|row| self.workspace_of(row, Some(&conversation))).ok();
-        let record = TurnRecord {
-            id: format!("t{}", random_id(8)?),
-            project: conversation.project.clone(),
-            conversation: conversation.id.clone(),
-            reply_id,
-            answers,
-            source,
-            whole: whole.unwrap_or(true),
-            state: if calls.is_empty() { TurnState::Done } else { TurnState::Running },
-            mode: workspace.as_ref().map(|workspace| workspace.policy.mode).unwrap_or_default(),
-            created_at: now(),
-            said: prose[prose.ceil_char_boundary(prose.len().saturating_sub(MOST_SAID_BYTES))..].to_owned(),
-            calls: calls.iter().map(label).collect(),
-            progress: Default::default(),
-            message: None,
-            delivery: Delivery::None,
-            lease: None,
-        };
-        Ok(Received { conversation, workspace, record, calls, text })
+    /// Ends all commands, and waits until their turns have recorded what they did.
+    pub fn close(&self) {
+        self.halt(Halt::Closing, |_, _| true);
+        self.services.jobs.close();
+        let is_working = |active: &mut HashMap<String, ActiveTurn>| active.values().any(|turn| !turn.waiting);
+        self.changed.wait_while_for(&mut self.active.lock(), is_working, CLOSING_TIMEOUT);
+        self.services.database.release_owner();
     }
 
-    fn admit(&self, conversation: &str, reply: Reply) -> Result<(String, Option<Runner>)> {
-        let Received { conversation, record, calls, text, .. } = self.receive(conversation, reply)?;
-        let mut order = locked(&self.0.turns.admitting);
-        if let Some(known) = self.insert_turn(&record, &text, Durability::Lazy)? {
-            return Ok((known, None));
-        }
-        // An MCP client makes its calls side by side; a chat has one reply that counts.
-        if conversation.asker.door != Door::Mcp {
-            self.halt_turns(Halt::Superseded, |_, active| active.conversation == conversation.id);
-            self.drop_deliveries(&conversation.id)?;
-        }
-        *order += 1;
-        self.emit(Event::Turn { project: record.project.clone(), turn: record.id.clone() });
-        let id = record.id.clone();
-        Ok((id, (!calls.is_empty()).then(|| Runner::new(self.clone(), conversation, record, calls, *order))))
+    /// Returns once this process is not running the turn.
+    pub fn wait_for(&self, id: &str) {
+        self.changed.wait_while(&mut self.active.lock(), |active| active.contains_key(id));
     }
 
-    /// Withdraws a turn's question, ends its command and skips the rest. Its result is not sent.
-    pub fn cancel_turn(&self, id: &str) -> Result<Turn> {
-        self.halt_turns(Halt::Cancelled, |turn, _| turn == id);
-        self.wait_while(Some(Duration::from_secs(5)), |active| active.contains_key(id));
-        self.drop_delivery(id)?;
-        self.turn(id)
-    }
-
-    /// Stops the turns of a project that is removed, and the MCP servers that they used.
-    pub(crate) fn cancel_turns_of(&self, project: &str) {
-        self.halt_turns(Halt::Cancelled, |_, active| active.project == project);
-        self.0.mcp.close_where(|owner, _, _| owner == project);
-    }
-
-    /// Asks the desktop to raise the turn's dialog.
-    pub fn show_turn(&self, id: &str) -> Result<Turn> {
-        if let Some(head) = self.approvals().into_iter().find(|head| head.turn.as_deref() == Some(id)) {
-            self.emit(Event::Show { approval: head.id });
-        }
-        self.turn(id)
-    }
-
-    fn halt_turns(&self, halt: Halt, chosen: impl Fn(&str, &Active) -> bool) {
+    fn halt(&self, halt: Halt, chosen: impl Fn(&str, &ActiveTurn) -> bool) {
         let mut halted = Vec::new();
-        for (id, active) in locked(&self.0.turns.active).iter_mut().filter(|(id, active)| chosen(id, active)) {
+        for (id, active) in self.active.lock().iter_mut().filter(|(id, active)| chosen(id, active)) {
             active.halt = active.halt.max(Some(halt));
             halted.push(id.clone());
         }
-        self.0.turns.changed.notify_all();
-        if halt != Halt::Closing && !halted.is_empty() {
-            self.withdraw(|head| head.turn.as_ref().is_some_and(|turn| halted.contains(turn)), halt.why());
+        self.changed.notify_all();
+        if halt.abandons_turn() && !halted.is_empty() {
+            let approvals = &self.services.approvals;
+            approvals.withdraw(|head| head.turn.as_ref().is_some_and(|turn| halted.contains(turn)), halt.why());
         }
-        halted.iter().filter(|_| halt == Halt::Cancelled).for_each(|id| self.stop_commands_of(id));
+        if halt == Halt::Cancelled {
+            for id in &halted {
+                self.services.jobs.stop_commands_of(id);
+            }
+        }
     }
 
-    pub(crate) fn close_turns(&self) {
-        self.halt_turns(Halt::Closing, |_, _| true);
-        self.close_jobs();
-        self.wait_while(Some(CLOSING_PATIENCE), |active| active.values().any(|active| !active.waiting));
-        self.release_owner();
-    }
-
-    fn wait_while(&self, patience: Option<Duration>, busy: impl Fn(&HashMap<String, Active>) -> bool) {
-        let (changed, active) = (&self.0.turns.changed, locked(&self.0.turns.active));
-        match patience {
-            Some(patience) => drop(
-                changed
-                    .wait_timeout_while(active, patience, |active| busy(active))
-                    .unwrap_or_else(PoisonError::into_inner),
-            ),
-            None => drop(changed.wait_while(active, |active| busy(active)).unwrap_or_else(PoisonError::into_inner)),
-        }
+    /// Waits until the turns before this one in its conversation have ended, or it is stopped itself.
+    fn wait_in_line(&self, id: &str) {
+        self.changed.wait_while(&mut self.active.lock(), |active| {
+            let Some(own) = active.get(id).filter(|own| !own.halt.is_some_and(Halt::stops_work)) else { return false };
+            let is_ahead = |other: &ActiveTurn| other.order.is_some() && other.order < own.order;
+            active.values().any(|other| other.conversation == own.conversation && is_ahead(other))
+        });
     }
 }

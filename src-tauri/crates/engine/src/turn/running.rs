@@ -1,192 +1,316 @@
-//! Runs a command that has been allowed, between two snapshots of the project.
+//! A turn while it runs: its calls, its terms, and its record.
 
-use std::path::Path;
-use std::time::{Duration, Instant};
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
-use codedrop_files::path;
-use codedrop_history::{Durability, History, Recording};
-use codedrop_policy::{Joiner, Pipeline, line_of};
-use codedrop_process::{Ending, Launch, Program};
-use codedrop_protocol::{CUT_MARK, Output, Rest, one_line};
-use codedrop_tools::{Program as Planned, Refusal};
+use codedrop_history::{Durability, Label};
+use codedrop_policy::{Access, Author};
+use codedrop_project::Workspace;
+use codedrop_protocol::{Call, Outcome, one_line};
+use codedrop_tools::{Planned, Refusal, Tool};
+use parking_lot::Mutex;
 
-use super::Halt;
-use super::commands::{MOST_SECONDS, Offered, RESULT_BYTES};
-use super::runner::{Ended, Runner};
-use crate::guarded::Guarded;
-use crate::jobs::{JobEntry, JobLabel};
-use crate::locked;
-use crate::view::{Event, Status};
-use crate::workspace::Workspace;
+use super::checks::ChangedFile;
+use super::gate::{CallAccesses, Gate, GateCaller, Proposed};
+use super::intake::{Batch, NewTurn};
+use super::outcome::CallOutcome;
+use super::seen::SeenLog;
+use super::{ActiveTurn, Halt, Turns};
+use crate::Result;
+use crate::services::Services;
+use crate::services::terms::Terms;
+use crate::store::{Conversation, Settled, TurnRecord};
+use crate::view::{Event, TurnState};
 
-/// What is said around each command that a tool worked out.
-const HEADING_BYTES: usize = 600;
-/// How long a background job is watched for its first words, or an early end.
-const STARTUP: Duration = Duration::from_millis(1500);
+const MAX_SENTENCE_BYTES: usize = 600;
 
-impl Runner {
-    pub fn run_command(&mut self, workspace: &Workspace, command: &Offered) -> Result<Ended, Ended> {
-        let Offered { run, folder, ruling, .. } = command;
-        self.store()?;
-        if !workspace.root.absolute(folder).is_dir() {
-            return Err(Refusal::error(format!(
-                "`{folder}` is not a folder. `path` names the folder that the command runs in."
+/// A turn that this process runs, on a thread of its own or its caller's.
+///
+/// It is in the table of active turns from its making until it is dropped, and only it writes its record until that says
+/// `Done`. Effects get it by shared reference, to reach the services and the gate and to record that they are about to act.
+pub(super) struct RunningTurn {
+    pub turns: Arc<Turns>,
+    pub id: String,
+    /// As it was when the turn began.
+    pub conversation: Conversation,
+    pub terms: Terms,
+    pub batch: Batch,
+    /// Never held across a question, a command or a write to the project.
+    pub state: Mutex<TurnProgress>,
+}
+
+/// What changes while a turn runs.
+pub(super) struct TurnProgress {
+    pub record: TurnRecord,
+    /// How many results the database has. `None` until it has the turn.
+    pub stored_results: Option<usize>,
+    /// The project as it was read a moment ago, for the first call.
+    just_read: Option<Workspace>,
+    pub seen: SeenLog,
+    /// What the user typed beside a yes. It goes with the next result.
+    note: Option<String>,
+    /// What the user had ticked and typed before a restart.
+    pub draft: Option<serde_json::Value>,
+    /// By call: the outcomes of tasks that ran beside an earlier one.
+    pub early_outcomes: HashMap<usize, CallOutcome>,
+    /// By path, for the check stage.
+    pub changed_files: BTreeMap<String, ChangedFile>,
+    /// The call that asked to end the task, with its summary.
+    pub finish: Option<(usize, String)>,
+    /// The user has said something that the model must hear.
+    pub has_note: bool,
+}
+
+/// A sound call with its tool.
+pub(super) struct ResolvedCall<'a> {
+    /// Its place in the turn.
+    pub index: usize,
+    pub call: &'a Call,
+    pub tool: &'static Tool,
+    /// The tool's name and aliases, which rules may use.
+    pub names: Vec<&'static str>,
+}
+
+impl ResolvedCall<'_> {
+    pub fn making(&self, accesses: Vec<Access>) -> CallAccesses {
+        CallAccesses { names: self.names.iter().map(|name| (*name).into()).collect(), accesses }
+    }
+
+    /// A proposal of this call alone, with one access.
+    pub fn proposes<P>(&self, access: Access, proposal: P) -> Proposed<P> {
+        Proposed { calls: vec![self.making(vec![access])], proposal }
+    }
+}
+
+impl RunningTurn {
+    /// For a turn that the database has. `order` is its place in its conversation's queue.
+    pub fn stored(turns: Arc<Turns>, new: NewTurn, order: Option<u64>) -> Self {
+        Self::new(turns, new, order, Some(0), None)
+    }
+
+    /// For a turn that runs at once, and is stored when it is first saved.
+    pub fn unstored(turns: Arc<Turns>, new: NewTurn, just_read: Option<Workspace>) -> Self {
+        let just_read = just_read.filter(|_| new.batch.author != Author::User);
+        Self::new(turns, new, None, None, just_read)
+    }
+
+    fn new(
+        turns: Arc<Turns>,
+        NewTurn { conversation, terms, record, batch }: NewTurn,
+        order: Option<u64>,
+        stored_results: Option<usize>,
+        just_read: Option<Workspace>,
+    ) -> Self {
+        let id = record.id.clone();
+        let project = record.project.clone();
+        let active = ActiveTurn { project, conversation: conversation.id.clone(), order, waiting: false, halt: None };
+        turns.active.lock().insert(id.clone(), active);
+        let state = Mutex::new(TurnProgress {
+            record,
+            stored_results,
+            just_read,
+            seen: SeenLog::default(),
+            note: None,
+            draft: None,
+            early_outcomes: HashMap::new(),
+            changed_files: BTreeMap::new(),
+            finish: None,
+            has_note: false,
+        });
+        Self { turns, id, conversation, terms, batch, state }
+    }
+
+    pub fn services(&self) -> &Services {
+        &self.turns.services
+    }
+
+    /// The gate for the calls from `index` on.
+    pub fn gate(&self, index: usize) -> Gate<'_> {
+        Gate {
+            services: self.services(),
+            conversation: &self.conversation,
+            turn: &self.id,
+            author: self.batch.author,
+            attended: self.terms.attended,
+            said: self.sentence(index),
+            caller: self,
+        }
+    }
+
+    /// The index of the first call that has not ended.
+    pub fn next(&self) -> usize {
+        self.state.lock().record.progress.settled.len()
+    }
+
+    pub fn resolve(&self, index: usize) -> Planned<ResolvedCall<'_>> {
+        let found = &self.batch.calls[index];
+        let call = found.call.as_ref().map_err(|fault| Refusal::error(capitalised(fault)))?;
+        let tool = codedrop_tools::find(&found.tool).ok_or_else(|| Refusal::error("There is no such tool."))?;
+        if !self.terms.may_call(&tool.declaration) && self.batch.author != Author::User {
+            let own: Vec<_> = self.terms.tools(self.terms.ceiling).iter().map(|tool| tool.name.as_str()).collect();
+            let name = one_line(&found.tool, 64);
+            return Err(Refusal::denied(format!("You cannot use `{name}`. Your tools are: {}.", own.join(", "))));
+        }
+        Ok(ResolvedCall { index, call, tool, names: tool.declaration.names().collect() })
+    }
+
+    /// Records how the next call ended.
+    pub fn record_result(&self, CallOutcome { status, mut output, partial, stopped, reason }: CallOutcome) {
+        let state = &mut *self.state.lock();
+        if let Some(note) = state.note.take() {
+            output = output.say(format!("The user adds a note for you to follow:\n{note}"));
+        }
+        let progress = &mut state.record.progress;
+        let label = &state.record.calls[progress.settled.len()];
+        let outcome = Outcome { tool: label.tool.clone(), summary: label.summary.clone(), status, partial, output };
+        progress.settled.push(Settled { outcome, reason: reason.map(|reason| *reason), stopped });
+        progress.acting = 0;
+    }
+
+    pub fn halt(&self) -> Option<Halt> {
+        self.turns.active.lock().get(&self.id).and_then(|active| active.halt)
+    }
+
+    /// Whether work in progress must end. A superseded turn goes on, but asks nothing.
+    pub fn must_stop(&self) -> bool {
+        self.halt().is_some_and(Halt::stops_work)
+    }
+
+    /// Whether a change has failed or a command was denied, so that later ones are skipped.
+    pub fn holds_back(&self) -> bool {
+        self.state.lock().record.progress.halted
+    }
+
+    pub fn hold_back_the_rest(&self) {
+        self.state.lock().record.progress.halted = true;
+    }
+
+    /// The model's own sentence about the calls from `index` on.
+    fn sentence(&self, index: usize) -> String {
+        let leads = self.batch.calls.iter().take(index + 1).map(|found| found.lead.as_str());
+        let lead = leads.rev().find(|lead| !lead.is_empty()).unwrap_or_default();
+        let paragraph = if lead.len() > MAX_SENTENCE_BYTES { lead.rsplit("\n\n").next().unwrap_or(lead) } else { lead };
+        let end = paragraph.floor_char_boundary(MAX_SENTENCE_BYTES);
+        format!("{}{}", &paragraph[..end], if end < paragraph.len() { "…" } else { "" })
+    }
+
+    /// What the history says of a change that the calls from `index` on make.
+    pub fn label(&self, index: usize) -> Label {
+        Label {
+            conversation: Some(self.conversation.id.clone()),
+            turn: Some(self.id.clone()),
+            said: self.sentence(index),
+        }
+    }
+
+    /// Notes that the current step has changed files, in the history's change with this id.
+    pub fn note_change(&self, change: Option<crate::view::ChangeId>) {
+        let progress = &mut self.state.lock().record.progress;
+        progress.change = change;
+        progress.changed |= change.is_some();
+        self.services().database.events.emit(Event::History { project: self.conversation.project.clone() });
+    }
+
+    /// Records that the next `count` calls are about to act, so that no restart tries them again.
+    pub fn begin_acting(&self, count: usize, durability: Durability) -> Result<()> {
+        self.state.lock().record.progress.acting = count;
+        self.save(TurnState::Running, durability)
+    }
+
+    /// Makes sure that the turn and its results so far are on record, as before something slow or far-reaching.
+    pub fn save_results(&self) -> Result<()> {
+        let count = self.next();
+        let is_current = self.state.lock().stored_results == Some(count);
+        if is_current { Ok(()) } else { self.save(TurnState::Running, Durability::Lazy) }
+    }
+
+    fn save(&self, turn_state: TurnState, durability: Durability) -> Result<()> {
+        let database = &self.services().database;
+        let owner = database.owner()?;
+        let mut state = self.state.lock();
+        let TurnProgress { record, stored_results, .. } = &mut *state;
+        let was_waiting = std::mem::replace(&mut record.state, turn_state) == TurnState::Waiting;
+        // The results have rows of their own until the turn is done.
+        let results = std::mem::take(&mut record.progress.settled);
+        let saved = database.write_as(durability, |tables| {
+            match stored_results {
+                Some(_) => tables.replace_turn(record, 1)?,
+                None => tables.insert_turn(record, Some(owner), self.batch.text())?,
+            }
+            if was_waiting && turn_state != TurnState::Waiting {
+                tables.set_draft(&self.id, None)?;
+            }
+            tables.add_results(&self.id, &results, stored_results.unwrap_or(0))
+        });
+        if saved.is_ok() {
+            *stored_results = Some(results.len());
+        }
+        record.progress.settled = results;
+        drop(state);
+        if let Some(active) = self.turns.active.lock().get_mut(&self.id) {
+            active.waiting = turn_state == TurnState::Waiting;
+        }
+        self.turns.changed.notify_all();
+        database.events.emit(Event::Turn { project: self.conversation.project.clone(), turn: self.id.clone() });
+        saved
+    }
+}
+
+impl GateCaller for RunningTurn {
+    fn load(&self, author: Author) -> Result<Workspace> {
+        if let Some(workspace) = self.state.lock().just_read.take() {
+            return Ok(workspace);
+        }
+        let mut conversation = self.services().database.conversation(&self.conversation.id)?;
+        if author == Author::User {
+            // Plan mode binds the model, and not the user.
+            conversation.planning = Some(false);
+        }
+        self.services().workspaces.under(&conversation, &self.terms)
+    }
+
+    fn may_act(&self) -> Planned<()> {
+        let record = &self.state.lock().record;
+        if record.altered {
+            Err(Refusal::error(
+                "The chat page altered file text in the last message, so this was not run. Send it again, from the exact text.",
             ))
-            .into());
-        }
-        if let Some(check) = &run.check {
-            (check.verify)(&self.ask_git(workspace, &check.commands)?, &Guarded::new(workspace, &[]))?;
-        }
-        let engine = self.engine.clone();
-        let history = engine.store().history(&workspace.root);
-        let recording = if ruling.read_only.is_none() && !run.background {
-            Some(self.record_files(&history, command)?)
+        } else if !record.whole {
+            Err(Refusal::error(
+                "This was read from the rendered page, which may have cut it short, so it was not run. Send it again in smaller blocks.",
+            ))
         } else {
-            None
-        };
-        let scratch = command.scratch_file.as_deref().and_then(Path::parent);
-        // If it cannot be made, the compiler says so. If it cannot be removed, the same call uses it again.
-        drop(scratch.map(std::fs::create_dir_all));
-        let ended = self.run_jobs(workspace, command);
-        drop(scratch.map(std::fs::remove_dir_all));
-        let changed = match recording {
-            Some(Some(recording)) => self.record_outcome(&history, recording),
-            Some(None) => Some("The project is too large to snapshot, so this cannot be undone.".into()),
-            None => None,
-        };
-        let Ended { status, output, .. } = ended?;
-        let failure = if status == Status::Ok { String::new() } else { output.render() };
-        let hints = run.hints.iter().filter(|(sign, _)| failure.contains(sign)).map(|(_, hint)| (*hint).to_owned());
-        let notes = hints.chain(run.notes.iter().cloned()).chain(changed);
-        Ok(Ended { status, ..Ended::ok(notes.fold(output, Output::say)) })
-    }
-
-    /// Each is a job of its own, since one may build the program that the next starts. They share the time.
-    fn run_jobs(&mut self, workspace: &Workspace, command: &Offered) -> Result<Ended, Ended> {
-        let Offered { run, line, folder, seconds, ruling, .. } = command;
-        let shell = workspace.shell()?;
-        let jobs = match (&run.program, &ruling.read_only) {
-            (Planned::Line(_), Some(pipelines)) => vec![(line.clone(), Program::Words(pipelines.clone()))],
-            (Planned::Line(_), None) => vec![(line.clone(), Program::Shell(shell, line.clone()))],
-            (Planned::Words(commands), _) => {
-                let alone = |one: &[Vec<String>]| {
-                    Program::Words(vec![Pipeline { joiner: Joiner::Always, programs: one.to_vec() }])
-                };
-                commands.chunks(1).map(|one| (line_of(one, shell.dialect()), alone(one))).collect()
-            }
-        };
-        let typed = matches!(run.program, Planned::Line(_));
-        let most =
-            (RESULT_BYTES / jobs.len().max(1)).saturating_sub(if typed { 0 } else { HEADING_BYTES }).max(HEADING_BYTES);
-        self.begin_acting(1, if ruling.read_only.is_some() { Durability::Lazy } else { Durability::Synced })?;
-        let (deadline, mut output) = (Instant::now() + Duration::from_secs(*seconds), Output::default());
-        for (line, program) in jobs {
-            if !typed {
-                output =
-                    output.say(format!("Ran `{}` in `{}`.", one_line(&line, 160), one_line(path::shown(folder), 80)));
-            }
-            let launch = Launch {
-                timeout: (!run.background).then(|| deadline.saturating_duration_since(Instant::now())),
-                variables: run.variables.iter().map(|&(name, value)| (name.into(), value.into())).collect(),
-                ..Launch::new(program, workspace.root.absolute(folder))
-            };
-            let (project, turn) = (self.record.project.clone(), self.record.id.clone());
-            let job =
-                self.engine.start_job(JobLabel { project, turn, command: line, background: run.background }, launch)?;
-            let ended = if run.background { launched(&job) } else { self.await_job(&job, *seconds, typed, most) };
-            output = output.then(ended.output);
-            if ended.status != Status::Ok {
-                return Ok(Ended { output, ..ended });
-            }
-        }
-        Ok(Ended::ok(output))
-    }
-
-    /// `None` if the project is over the limit.
-    fn record_files(&self, history: &History<'_>, command: &Offered) -> Result<Option<Recording>, Ended> {
-        let (engine, project) = (&self.engine, &self.record.project);
-        let progress = |done: usize, total: usize| {
-            if total >= 500 && (done.is_multiple_of(100) || done == total) {
-                engine.emit(Event::Snapshot { project: project.clone(), done, total });
-            }
-        };
-        let limit = engine.preferences()?.quotas.project_bytes;
-        Ok(history.lock()?.before_command(
-            &command.line,
-            &self.label(command.index),
-            self.record.progress.change,
-            limit,
-            &progress,
-        )?)
-    }
-
-    fn record_outcome(&mut self, history: &History<'_>, recording: Recording) -> Option<String> {
-        match history.lock().and_then(|locked| locked.after_command(recording)) {
-            Ok((_, paths)) if paths.is_empty() => None,
-            Ok((change, paths)) => {
-                self.record.progress.change = change;
-                self.engine.emit(Event::History { project: self.record.project.clone() });
-                Some(format!(
-                    "Changed while it ran ({}): {}",
-                    paths.len(),
-                    one_line(&paths[..paths.len().min(30)].join(", "), 200)
-                ))
-            }
-            Err(error) => Some(format!("What it changed could not be recorded yet: {error}")),
+            Ok(())
         }
     }
 
-    fn await_job(&self, job: &JobEntry, seconds: u64, typed: bool, most: usize) -> Ended {
-        // A halt that came before the job was listed could not stop it.
-        if self.halt() == Some(Halt::Cancelled) {
-            job.process.stop();
-        }
-        let ending = job.process.wait();
-        let said = match ending {
-            Ending::Exited(code) => format!("Exit status {code}."),
-            Ending::TimedOut => format!(
-                "Timed out after {seconds} s, and was ended. {} `timeout` (up to {MOST_SECONDS}), or `background: true` for a server.",
-                if typed { "Set" } else { "Use run_command with" }
-            ),
-            Ending::Stopped if self.halt() == Some(Halt::Closing) => {
-                "Interrupted, because CodeDrop was closed. It is not run again.".into()
-            }
-            Ending::Stopped => "The user stopped it.".into(),
-        };
-        Ended {
-            status: if ending == Ending::Exited(0) { Status::Ok } else { Status::Error },
-            ..Ended::ok(with_output(said, job, most))
-        }
+    fn withdrawal(&self) -> Option<&'static str> {
+        self.halt().filter(|halt| halt.abandons_turn()).map(Halt::why)
+    }
+
+    fn take_draft(&self) -> Option<serde_json::Value> {
+        self.state.lock().draft.take()
+    }
+
+    fn set_waiting(&self, waiting: bool) -> Result<()> {
+        self.save(if waiting { TurnState::Waiting } else { TurnState::Running }, Durability::Lazy)
+    }
+
+    fn hear_note(&self, note: Option<&str>) {
+        let mut state = self.state.lock();
+        state.has_note |= note.is_some();
+        state.note = note.map(String::from);
     }
 }
 
-fn launched(job: &JobEntry) -> Ended {
-    job.process.wait_for_output(u64::MAX, STARTUP);
-    let (id, ending) = (&job.id, job.process.ending());
-    let said = match ending {
-        Some(Ending::Exited(code)) => format!("Job {id} has already ended, with exit status {code}."),
-        _ => format!("Running in the background as job {id}. Use job_output and job_stop with `job: {id}`."),
-    };
-    Ended {
-        status: if matches!(ending, Some(Ending::Exited(1..))) { Status::Error } else { Status::Ok },
-        ..Ended::ok(with_output(said, job, RESULT_BYTES))
+impl Drop for RunningTurn {
+    fn drop(&mut self) {
+        self.turns.active.lock().remove(&self.id);
+        self.turns.changed.notify_all();
     }
 }
 
-/// `said`, then the start and the end of what the job has printed.
-fn with_output(said: String, job: &JobEntry, most: usize) -> Output {
-    let advice = |offset: u64| format!("read the middle with job_output, `job: {}`, `offset: {offset}`", job.id);
-    let (text, read) = match job.process.summary(most) {
-        (whole, None) => (whole.text, whole.range.end),
-        (start, Some(end)) => (
-            format!("{}\n{CUT_MARK} {}]\n{}", start.text.trim_end_matches('\n'), advice(start.range.end), end.text),
-            start.range.end,
-        ),
-    };
-    *locked(&job.cursor) = read;
-    if text.trim().is_empty() {
-        format!("{said} No output.").into()
-    } else {
-        Output::from(said).quote(text, Rest::Ends { advice: advice(0) })
-    }
+fn capitalised(text: &str) -> String {
+    let mut chars = text.chars();
+    chars.next().into_iter().flat_map(char::to_uppercase).chain(chars).collect()
 }

@@ -145,4 +145,13 @@ pub struct Choice {
     pub always: Option<Scope>,
     /// For an undo.
     pub rewind: Option<RewindChoice>,
+    /// Goes to the model with the result.
+    pub note: Option<String>,
+}
+
+impl Choice {
+    /// Whether the user has unticked a file or a hunk.
+    pub(crate) fn declines_files(&self) -> bool {
+        self.declined.as_ref().is_some_and(|declined| !declined.files.is_empty() || !declined.hunks.is_empty())
+    }
 }

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::Fit;
+use super::VersionMatch;
 
 /// All checks, worded in one language. It holds no secret.
 #[derive(Debug, Clone, Serialize, TS)]
@@ -111,7 +111,7 @@ pub enum Finding {
         name: Option<String>,
         seen_at: Option<i64>,
         version: Option<String>,
-        fit: Option<Fit>,
+        fit: Option<VersionMatch>,
     },
     KeychainOpen,
     KeychainAbsent,
@@ -174,8 +174,8 @@ impl Finding {
             PortServing { .. } => (Topic::Port, Ok),
             PortFree { .. } => (Topic::Port, Note),
             PortRival { .. } | PortForeign { .. } | PortUnusable { .. } => (Topic::Port, Failed),
-            ExtensionPaired { fit: Some(Fit::Same), .. } => (Topic::Extension, Ok),
-            ExtensionPaired { fit: Some(Fit::TooOld), .. } => (Topic::Extension, Failed),
+            ExtensionPaired { fit: Some(VersionMatch::Same), .. } => (Topic::Extension, Ok),
+            ExtensionPaired { fit: Some(VersionMatch::TooOld), .. } => (Topic::Extension, Failed),
             ExtensionPaired { .. } | ExtensionUnpaired => (Topic::Extension, Note),
             KeychainOpen => (Topic::Keychain, Ok),
             KeychainAbsent => (Topic::Keychain, Note),

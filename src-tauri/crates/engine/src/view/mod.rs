@@ -3,9 +3,11 @@
 mod app;
 mod approval;
 mod doctor;
+mod error;
 mod project;
 mod services;
 mod turn;
+pub(crate) mod versions;
 
 pub use app::*;
 pub use approval::*;
@@ -15,9 +17,10 @@ pub use codedrop_history::{
     TrashItem, Usage, Version,
 };
 pub use codedrop_policy::{Block, Decision, Mode, Origin, Reason, Verdict};
+pub use codedrop_project::{Trust, TrustRequest, TrustState};
 pub use codedrop_protocol::Status;
 pub use doctor::*;
-pub use project::*;
+pub use project::{VersionMatch as Fit, *};
 use serde::Serialize;
 pub use services::*;
 use ts_rs::TS;

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Mode, Origin, Quotas, Verdict};
+use super::{Mode, Origin, Quotas, Trust, Verdict};
 
 /// A project as a browser may know it.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
@@ -11,6 +11,18 @@ pub struct ProjectLabel {
     pub id: String,
     pub name: String,
     pub mode: Mode,
+}
+
+impl ProjectLabel {
+    pub(crate) fn of(workspace: &codedrop_project::Workspace) -> Self {
+        Self { id: workspace.project.id.clone(), name: workspace.project.name(), mode: workspace.policy.mode }
+    }
+}
+
+impl From<Project> for ProjectLabel {
+    fn from(Project { id, name, mode, .. }: Project) -> Self {
+        Self { id, name, mode }
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
@@ -46,32 +58,6 @@ pub struct RuleEntry {
     pub origin: Origin,
     /// `false` while it is ignored for lack of trust.
     pub active: bool,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
-pub struct Trust {
-    pub state: TrustState,
-    /// All that the project's own files ask for and that counts only with trust.
-    pub requests: Vec<TrustRequest>,
-    /// Names these requests. Trust is given to this value.
-    pub fingerprint: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
-#[serde(rename_all = "lowercase")]
-pub enum TrustState {
-    Trusted,
-    Untrusted,
-    /// It was trusted, and now asks for something else.
-    Changed,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
-pub struct TrustRequest {
-    pub file: String,
-    /// The setting, as in `permissions.allow`.
-    pub key: String,
-    pub value: String,
 }
 
 /// Something to try against the rules, without doing it.
@@ -130,7 +116,8 @@ pub enum Notice {
 /// How an extension's version stands to the app's.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
 #[serde(rename_all = "snake_case")]
-pub enum Fit {
+#[ts(rename = "Fit")]
+pub enum VersionMatch {
     Same,
     /// They work together.
     Older,
@@ -150,7 +137,7 @@ pub struct Client {
     pub seen_at: Option<i64>,
     /// The extension's, as it last told it.
     pub version: Option<String>,
-    pub fit: Option<Fit>,
+    pub fit: Option<VersionMatch>,
     /// There was no usable keychain, so its token is in a file that only the user can read.
     pub token_in_file: bool,
 }

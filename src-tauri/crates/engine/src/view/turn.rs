@@ -94,6 +94,8 @@ pub struct Reply {
     pub answers: Option<String>,
     /// `false` if the code blocks may be cut short, which refuses changes and commands.
     pub whole: Option<bool>,
+    /// The chat's page altered file text in the message that this answers, which refuses changes and commands.
+    pub altered: Option<bool>,
     /// Replaces the conversation's limits.
     pub limits: Option<Limits>,
 }
@@ -167,12 +169,49 @@ pub struct Turn {
     /// The reply's prose.
     pub said: String,
     pub calls: Vec<CallLabel>,
+    /// How many of the calls after the last result are being written or run.
+    pub acting: usize,
+    /// The places of the calls whose command the user stopped.
+    pub stopped: Vec<usize>,
     /// In the order of `calls`, and as long once the turn is done.
     pub results: Vec<CallResult>,
+    /// What was found after its changes. They never alter a call's status.
+    pub checks: Vec<TurnCheck>,
+    /// How often the most stubborn of its failed calls has failed since the last request or change.
+    pub repeats: u32,
+    /// The model ended its task, all went well, and the message need not be sent.
+    pub finished: bool,
+    /// The model's account of a finished task, for the user.
+    pub summary: Option<String>,
     /// Exactly what goes back to the chat. A reply with no call has none.
     pub message: Option<String>,
+    /// A longer form of a message that was cut and is not yet sent, for a site that takes an attachment.
+    pub full_message: Option<String>,
     pub delivery: Delivery,
     pub undo: UndoState,
+    /// It is past the age limit, or its session was deleted, so its text is gone.
+    pub pruned: bool,
+}
+
+/// One finding of the check stage.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+#[non_exhaustive]
+pub struct TurnCheck {
+    /// `syntax`, `diagnostics`, or `check` for the project's check command.
+    pub name: String,
+    /// The command, or the first file with a problem.
+    pub subject: String,
+    pub status: Status,
+    pub output: String,
+}
+
+/// A message for the chat that answers no reply.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+#[non_exhaustive]
+pub struct Outgoing {
+    pub message: String,
+    /// Set if it carries news. Hand it back once the message is sent.
+    pub receipt: Option<String>,
 }
 
 /// The answer to a tab that wants to deliver a turn's message.

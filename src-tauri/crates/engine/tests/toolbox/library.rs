@@ -46,7 +46,7 @@ fn a_skills_body_comes_only_on_demand_and_a_faulty_one_is_named() {
     expect(
         &bench.call(json!({"tool": "use_skill", "name": "../x"})),
         Status::Error,
-        &["The skills are: bad, code-review"],
+        &["The skills are: code-review, bad"],
     );
 }
 

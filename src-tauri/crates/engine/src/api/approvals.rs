@@ -1,0 +1,83 @@
+//! The user's side of the questions that wait.
+
+use std::time::Duration;
+
+use super::Engine;
+use crate::Result;
+use crate::services::approvals::{ApprovalEvent, Heading, PendingApproval};
+use crate::services::terms::TurnRules;
+use crate::view::{Answer, Approval, ApprovalHead, Asker, Door, Error, ErrorCode, Question};
+
+const MAX_DRAFT_BYTES: usize = 1 << 20;
+
+impl Engine {
+    /// The questions that wait, oldest first.
+    pub fn approvals(&self) -> Vec<ApprovalHead> {
+        self.services().approvals.heads()
+    }
+
+    pub fn approval(&self, id: &str) -> Result<Approval> {
+        self.services().approvals.get(id)
+    }
+
+    /// Answers a question. A yes counts only for the revision that the user saw.
+    pub fn answer(&self, id: &str, revision: u64, answer: Answer) -> Result<()> {
+        self.services().approvals.answer(id, revision, answer)
+    }
+
+    /// Keeps what the user has ticked and typed, in the window's own form, until the question is answered.
+    /// It comes back from [`Self::draft`], also when the turn asks again after a restart.
+    pub fn keep_draft(&self, id: &str, draft: serde_json::Value) -> Result<()> {
+        if draft.to_string().len() > MAX_DRAFT_BYTES {
+            return Err(Error::new(
+                ErrorCode::TooLarge,
+                "The note has more than 1 MB. Put the long part in a file of the project.",
+            ));
+        }
+        let Some(turn) = self.services().approvals.keep_draft(id, draft.clone())? else { return Ok(()) };
+        self.database().write(|tables| tables.set_draft(&turn, Some(&draft)))
+    }
+
+    /// What [`Self::keep_draft`] was last given for a question.
+    pub fn draft(&self, id: &str) -> Result<Option<serde_json::Value>> {
+        self.services().approvals.draft(id)
+    }
+
+    /// Rejects what came in through the bridge, which is closing.
+    pub fn withdraw_bridged(&self) {
+        let is_bridged = |head: &ApprovalHead| TurnRules::for_door(head.asker.door).1.bridged;
+        self.services().approvals.withdraw(is_bridged, "the user switched the bridge off");
+    }
+
+    /// Asks whether the browser that shows `code` may connect.
+    pub fn ask_to_pair(&self, name: &str, code: &str) -> Result<Pairing> {
+        if !self.is_attended() {
+            return Err(Error::nobody_to_ask());
+        }
+        let name = codedrop_protocol::one_line(name, 60);
+        let asker = Asker { door: Door::Browser, name: Some(name.clone()) };
+        let heading = Heading { asker, project: None, turn: None, subject: name.clone() };
+        self.services().approvals.post(heading, Question::Pair { name, code: code.into() }, None).map(Pairing)
+    }
+}
+
+/// A browser that waits to be let in.
+pub struct Pairing(PendingApproval);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum PairingOutcome {
+    Approved,
+    Rejected,
+    Expired,
+}
+
+impl Pairing {
+    /// Waits for the user's answer, and takes the question down.
+    pub fn wait(self, timeout: Duration) -> PairingOutcome {
+        match self.0.wait_for(timeout) {
+            Some(ApprovalEvent::Yes(..)) => PairingOutcome::Approved,
+            Some(_) => PairingOutcome::Rejected,
+            None => PairingOutcome::Expired,
+        }
+    }
+}

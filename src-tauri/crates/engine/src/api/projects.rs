@@ -1,0 +1,96 @@
+//! The folders that CodeDrop works in.
+
+use std::path::{Path, PathBuf};
+
+use codedrop_history::project_id;
+use codedrop_project::SavedProject;
+
+use super::Engine;
+use crate::Result;
+use crate::store::ProjectEdit;
+use crate::view::{Error, ErrorCode, Project, ProjectLabel};
+
+impl Engine {
+    fn describe(&self, saved: SavedProject) -> Project {
+        let workspace = self.services().workspaces.of_saved(saved.clone());
+        Project {
+            name: saved.name(),
+            root: saved.root.display().to_string(),
+            mode: workspace.as_ref().map_or(saved.mode.unwrap_or_default(), |workspace| workspace.policy.mode),
+            added: saved.added,
+            sample: dunce::canonicalize(self.sample_folder()).is_ok_and(|sample| sample == saved.root),
+            missing: workspace.is_err(),
+            id: saved.id,
+        }
+    }
+
+    /// The projects that the user added, and those that only the terminal has changed.
+    pub fn projects(&self) -> Result<Vec<Project>> {
+        let listed = self.database().read(|tables| tables.listed_projects())?;
+        Ok(listed.into_iter().map(|saved| self.describe(saved)).collect())
+    }
+
+    pub fn project(&self, id: &str) -> Result<Project> {
+        Ok(self.describe(self.database().project(id)?))
+    }
+
+    /// The projects that a browser may use.
+    pub fn offered_projects(&self) -> Result<Vec<ProjectLabel>> {
+        let projects = match &self.options().only {
+            Some(folder) => vec![self.project_at(folder)?],
+            None => self.projects()?.into_iter().filter(|project| project.added).collect(),
+        };
+        Ok(projects.into_iter().map(ProjectLabel::from).collect())
+    }
+
+    /// Whether a browser may use the project.
+    pub fn offers(&self, id: &str) -> bool {
+        match &self.options().only {
+            Some(folder) => dunce::canonicalize(folder).is_ok_and(|root| project_id(&root) == id),
+            None => self.database().project(id).is_ok_and(|saved| saved.added),
+        }
+    }
+
+    /// The project in `folder`, for the terminal. It is not offered to browsers by this.
+    pub fn project_at(&self, folder: &Path) -> Result<Project> {
+        let invalid = |cause: String| {
+            Error::new(
+                ErrorCode::Invalid,
+                format!("{} cannot be a project: {cause}. Choose another folder.", folder.display()),
+            )
+        };
+        let root = dunce::canonicalize(folder).map_err(|error| invalid(error.to_string()))?;
+        let text = root.to_str().ok_or_else(|| invalid("its name is not Unicode".into()))?;
+        if !root.is_dir() {
+            return Err(invalid("it is not a folder".into()));
+        } else if dunce::canonicalize(self.data_dir()).is_ok_and(|data| data == root) {
+            return Err(invalid("it holds CodeDrop's own data".into()));
+        }
+        let id = project_id(&root);
+        if self.database().project(&id).is_err() {
+            self.database().write(|tables| tables.insert_project(&id, text))?;
+        }
+        self.project(&id)
+    }
+
+    /// Offers `folder` to the paired browsers.
+    pub fn add_project(&self, folder: &Path) -> Result<Project> {
+        let id = self.project_at(folder)?.id;
+        self.database().edit_project(&id, ProjectEdit::Added(true))?;
+        self.project(&id)
+    }
+
+    /// Withdraws a project from browsers and from the list. Its backups stay, and return if it is added again.
+    pub fn remove_project(&self, id: &str) -> Result<()> {
+        self.database().edit_project(id, ProjectEdit::Added(false))?;
+        self.turns.cancel_in(id);
+        self.stop_preview(id);
+        Ok(())
+    }
+
+    /// The absolute path of something in a project.
+    pub fn locate(&self, project: &str, path: &str) -> Result<PathBuf> {
+        let root = self.workspace(project)?.root;
+        Ok(root.absolute(&root.resolve(path)?.path))
+    }
+}

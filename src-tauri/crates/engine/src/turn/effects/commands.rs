@@ -1,0 +1,250 @@
+//! A step's commands: shown together in one question, and each planned and judged again just before it runs.
+
+use std::cell::LazyCell;
+use std::ops::Range;
+use std::path::PathBuf;
+
+use codedrop_files::{hash_of, path};
+use codedrop_policy::{Access, Author, CallReach, Command, CommandText, Ruling};
+use codedrop_project::{GuardedView, Workspace};
+use codedrop_protocol::Trait;
+use codedrop_tools::{Plan, Planned, Program, Refusal, Run};
+
+use super::execution;
+use crate::turn::RunningTurn;
+use crate::turn::gate::{CallAccesses, Gate, Proposal, Proposed, Unplanned, Yes};
+use crate::turn::outcome::{CallOutcome, Performed};
+use crate::view::{Coverage, Decision, Question, Reason, Step, StepCommand, Verdict};
+
+const DEFAULT_SECONDS: u64 = 30;
+pub(in crate::turn) const MAX_SECONDS: u64 = 600;
+
+/// A command as it is shown and run.
+pub(super) struct PlannedCommand<'a> {
+    turn: &'a RunningTurn,
+    /// Its call's place in the turn.
+    pub index: usize,
+    pub run: Run,
+    pub line: String,
+    pub folder: String,
+    pub seconds: u64,
+    /// The program that it builds, in a folder that lasts as long as it runs.
+    pub scratch_file: Option<PathBuf>,
+    /// The commands after it, which its question shows too.
+    later: Range<usize>,
+    approved: Option<&'a ApprovedCommands>,
+}
+
+/// What the user said of the commands that they were shown.
+#[derive(Default)]
+pub(in crate::turn) struct ApprovedCommands {
+    /// The place in the turn of the first that was shown.
+    first: usize,
+    /// Each with its tick.
+    shown: Vec<(StepCommand, bool)>,
+    /// Why the user was asked.
+    reasons: Vec<Decision>,
+}
+
+impl ApprovedCommands {
+    /// After a declined hunk the commands would run on code that the model never proposed, so they need a tick of their own.
+    pub fn new(Yes { choice, step }: Yes, first: usize) -> Self {
+        let is_ticked =
+            |at| choice.declined_commands.as_ref().map_or(!choice.declines_files(), |declined| !declined.contains(&at));
+        let shown = step.commands.into_iter().enumerate().map(|(at, command)| (command, is_ticked(at))).collect();
+        Self { first, shown, reasons: step.reasons }
+    }
+
+    fn find(&self, index: usize) -> Option<&(StepCommand, bool)> {
+        self.shown.get(index.checked_sub(self.first)?)
+    }
+
+    /// Whether the call at `index` was ticked. `None` if it was not shown.
+    pub fn tick(&self, index: usize) -> Option<bool> {
+        self.find(index).map(|(_, ticked)| *ticked)
+    }
+}
+
+impl Proposal for PlannedCommand<'_> {
+    fn question(&self, mut step: Step, workspace: &Workspace, rulings: &[Vec<Ruling>]) -> Question {
+        let fits_snapshot = LazyCell::new(|| fits_snapshot(self.turn, workspace));
+        step.commands.extend(rulings.iter().flatten().map(|ruling| self.shown(ruling, || *fits_snapshot)));
+        offer_with(self.turn, workspace, self.later.clone(), &mut step, || *fits_snapshot);
+        Question::Step { step }
+    }
+
+    fn subject(&self) -> Option<String> {
+        Some(self.line.clone())
+    }
+
+    /// A change before it may have put a link where its folder was, or a secret where it reads, or a manifest that makes
+    /// it another command. So a yes holds only for the same line in the same folder, asked about for no new reason.
+    fn was_answered(&self, asked: &Decision) -> bool {
+        let Some((approved, (shown, ticked))) =
+            self.approved.and_then(|approved| Some((approved, approved.find(self.index)?)))
+        else {
+            return false;
+        };
+        let is_plain = matches!(asked.reason, Reason::Mode { .. });
+        let was_reason =
+            |given: &Decision| given.subject == asked.subject && (given.reason == asked.reason || is_plain);
+        let is_as_shown = shown.line == self.line && shown.folder == path::shown(&self.folder);
+        !ticked || is_as_shown && approved.reasons.iter().any(was_reason)
+    }
+}
+
+impl PlannedCommand<'_> {
+    fn shown(&self, ruling: &Ruling, fits_snapshot: impl Fn() -> bool) -> StepCommand {
+        let coverage = match () {
+            () if ruling.read_only.is_some() => Coverage::ReadOnly,
+            () if self.run.background => Coverage::Background,
+            () if !fits_snapshot() => Coverage::TooLarge,
+            () if ruling.moves_head => Coverage::MovesHead,
+            () => Coverage::Files,
+        };
+        StepCommand {
+            line: self.line.clone(),
+            folder: path::shown(&self.folder).into(),
+            timeout_seconds: self.seconds,
+            background: self.run.background,
+            coverage,
+        }
+    }
+}
+
+/// Runs the first of `commands`. If that must ask, it asks about them all, and `approved` gets the answer.
+pub(in crate::turn) fn run(turn: &RunningTurn, commands: Range<usize>, approved: &mut ApprovedCommands) -> Performed {
+    let index = commands.start;
+    let earlier = &*approved;
+    let mut answer = None;
+    let outcome = turn.gate(index).run(
+        |workspace| {
+            let mut proposed = plan_call(turn, workspace, index)?;
+            proposed.proposal.later = index + 1..commands.end;
+            proposed.proposal.approved = Some(earlier);
+            Ok(proposed)
+        },
+        |mut authorized| {
+            answer = authorized.yes.take().map(|yes| ApprovedCommands::new(yes, index));
+            if answer.as_ref().unwrap_or(earlier).tick(index) == Some(false) {
+                return Err(CallOutcome::denied("The user chose not to run this command."));
+            }
+            execution::run(turn, &authorized)
+        },
+    );
+    if let Some(answer) = answer {
+        *approved = answer;
+    }
+    outcome
+}
+
+/// Runs a command that the user has set, after the turn's calls.
+pub(in crate::turn) fn run_for_user(turn: &RunningTurn, run: &Run) -> Performed {
+    let index = turn.next();
+    let plan = |workspace: &Workspace| {
+        let (access, proposal) = describe(turn, workspace, &GuardedView::new(workspace, &[]), index, run.clone())?;
+        Ok(Proposed { calls: vec![CallAccesses { names: Vec::new(), accesses: vec![access] }], proposal })
+    };
+    Gate { author: Author::User, ..turn.gate(index) }.run(plan, |authorized| execution::run(turn, &authorized))
+}
+
+fn plan_call<'a>(
+    turn: &'a RunningTurn,
+    workspace: &Workspace,
+    index: usize,
+) -> Result<Proposed<PlannedCommand<'a>>, Unplanned> {
+    let call = turn.resolve(index)?;
+    let Plan::Command(plan) = call.tool.plan else { return Err(Refusal::error("This tool runs no command.").into()) };
+    let mut view = GuardedView::new(workspace, &call.names);
+    // The same call gets the same path, so that a rule saved for it matches again.
+    let hash = hash_of(format!("{} {:?}", workspace.project.id, call.call).as_bytes());
+    let built = format!("main{}", std::env::consts::EXE_SUFFIX);
+    view.scratch_file = Some(turn.services().database.folder().join("scratch").join(&hash[..12]).join(built));
+    match plan(call.call, &view).and_then(|run| describe(turn, workspace, &view, index, run)) {
+        Ok((access, proposal)) => Ok(call.proposes(access, proposal)),
+        Err(refusal) => {
+            // A call that would be denied anyway is told so, rather than what else it lacks.
+            let may_only_read = call.tool.declaration.has(Trait::ListedInPlanMode);
+            let reach = if may_only_read { CallReach::Harmless } else { CallReach::Acting };
+            Err(Unplanned { calls: vec![call.making(vec![Access::Call(reach)])], refusal })
+        }
+    }
+}
+
+fn describe<'a>(
+    turn: &'a RunningTurn,
+    workspace: &Workspace,
+    view: &GuardedView<'_>,
+    index: usize,
+    run: Run,
+) -> Planned<(Access, PlannedCommand<'a>)> {
+    let folder = workspace.root.resolve(&run.folder)?.path;
+    let (text, words) = match &run.program {
+        Program::Line(line) => (CommandText::Line(line.clone()), &[][..]),
+        Program::Words(commands) => (CommandText::Words(commands.clone()), &commands[..]),
+    };
+    if words.iter().flatten().any(|word| word.contains('\0')) {
+        return Err(Refusal::error("An argument holds a NUL character. Send plain text."));
+    }
+    let places = |paths: &[String]| paths.iter().map(|path| view.operand(path)).collect();
+    let command = Command {
+        text,
+        dialect: workspace.shell()?.dialect(),
+        folder: workspace.place_at(&folder),
+        reads: places(&run.reads),
+        changes: places(&run.changes),
+    };
+    let asked_seconds = run.timeout.filter(|seconds| *seconds > 0).or(workspace.config.run.command_timeout);
+    let is_named = |file: &PathBuf| words.iter().flatten().any(|word| file.as_os_str() == word.as_str());
+    let planned = PlannedCommand {
+        turn,
+        index,
+        line: command.line(),
+        folder,
+        seconds: asked_seconds.unwrap_or(DEFAULT_SECONDS).clamp(1, MAX_SECONDS),
+        scratch_file: view.scratch_file.clone().filter(is_named),
+        later: 0..0,
+        approved: None,
+        run,
+    };
+    Ok((Access::Run(Box::new(command)), planned))
+}
+
+fn fits_snapshot(turn: &RunningTurn, workspace: &Workspace) -> bool {
+    let database = &turn.services().database;
+    database.history(workspace).fits_snapshot(database.preferences().unwrap_or_default().quotas.project_bytes)
+}
+
+/// Adds `commands` to a question, up to the first that cannot run whatever the user says.
+pub(super) fn offer(turn: &RunningTurn, workspace: &Workspace, commands: Range<usize>, step: &mut Step) {
+    let fits_snapshot = LazyCell::new(|| fits_snapshot(turn, workspace));
+    offer_with(turn, workspace, commands, step, || *fits_snapshot);
+}
+
+fn offer_with(
+    turn: &RunningTurn,
+    workspace: &Workspace,
+    commands: Range<usize>,
+    step: &mut Step,
+    fits_snapshot: impl Fn() -> bool,
+) {
+    let mut is_savable = !step.rules.is_empty();
+    for judged in commands.map_while(|index| turn.gate(index).judge(workspace, plan_call(turn, workspace, index)).ok())
+    {
+        for ruling in judged.rulings.into_iter().flatten() {
+            step.commands.push(judged.proposal.shown(&ruling, &fits_snapshot));
+            if ruling.decision.verdict == Verdict::Ask {
+                is_savable &= !ruling.rules.is_empty();
+                step.reasons.push(ruling.decision);
+                for rule in ruling.rules {
+                    if !step.rules.contains(&rule) {
+                        step.rules.push(rule);
+                    }
+                }
+            }
+        }
+    }
+    if !is_savable {
+        step.rules.clear();
+    }
+}
