@@ -65,7 +65,7 @@ impl Judge<'_> {
 
     /// Judges creating, editing, moving or deleting a path.
     pub fn change(&self, place: &Place) -> Decision {
-        self.change_of(place, self.name() == "update_memory")
+        self.change_of(place, false)
     }
 
     /// With `remembers`, the configuration's `Memory.md` counts as an ordinary file.

@@ -45,7 +45,10 @@ pub(super) fn message(record: &TurnRecord, limit: usize) -> String {
 pub(super) fn finish(turn: &RunningTurn) -> Result<CallEnd> {
     let database = &turn.services().database;
     let conversation = turn.conversation.id.as_str();
+    // What the user ordered is answered to the user: it carries no news, and no tab sends it.
+    let is_for_model = turn.batch.author != Author::User;
     let rules = turn.terms.turns;
+    let is_leased = rules.leased && is_for_model;
     let limit = rules.message_bytes(turn.conversation.limits);
     let mut state = turn.state.lock();
     state.record.state = TurnState::Done;
@@ -56,12 +59,10 @@ pub(super) fn finish(turn: &RunningTurn) -> Result<CallEnd> {
     let conclude = |record: &mut TurnRecord| {
         record.message = (!rules.parallel).then(|| message(record, limit));
         let is_abandoned = turn.halt().is_some_and(Halt::abandons_turn);
-        record.delivery = if rules.leased && !is_abandoned { Delivery::Pending } else { Delivery::None };
+        record.delivery = if is_leased && !is_abandoned { Delivery::Pending } else { Delivery::None };
         record.report.summary = summary.clone().filter(|_| record.report.news.is_empty());
     };
     let saved = database.write(|tables| {
-        // What the user ordered is answered to the user, and so carries no news for the model.
-        let is_for_model = turn.batch.author != Author::User;
         let waiting = if is_for_model { tables.news(conversation, 0)? } else { Vec::new() };
         let told = news::render(&waiting, |id| tables.turn_record(id).ok().flatten(), limit);
         record.report.news_range = told.range;
@@ -79,7 +80,7 @@ pub(super) fn finish(turn: &RunningTurn) -> Result<CallEnd> {
         }
         // The halt is looked at inside the write, so that a newer reply either sees this delivery or is seen here.
         conclude(record);
-        if !rules.leased {
+        if !is_leased {
             tables.remove_news(conversation, told.range)?;
         } else if record.delivery == Delivery::None {
             tables.add_news(conversation, &News::Results(record.id.clone()))?;

@@ -237,3 +237,45 @@ fn the_sample_goes_through_the_real_stages_each_time() {
         assert_eq!(statuses(&desk.done(&head.turn.unwrap())), "ok ok ok");
     }
 }
+
+#[test]
+fn a_deny_rule_that_is_added_while_a_cards_undo_waits_holds_after_the_yes() {
+    let desk = Desk::with(&[]);
+    let turn = desk.send(&[write("a", "one\n")]);
+    desk.approve(Choice::default());
+    desk.done(&turn);
+    desk.engine.ask_to_undo(&turn).unwrap();
+    desk.engine.add_rule(&desk.project, Verdict::Deny, "Edit(a)").unwrap();
+    desk.approve(Choice::default());
+    let refusal = until("the refusal", || desk.engine.ask_to_undo(&turn).err());
+    assert_eq!((refusal.code, desk.read("a").as_str()), (ErrorCode::Forbidden, "one\n"));
+}
+
+#[test]
+fn what_the_user_ticked_and_typed_lasts_through_a_restart_until_the_answer() {
+    let mut desk = Desk::with(&[]);
+    let turn = desk.send(&[write("a", "one\n"), json!({"tool": "list_dir"}), write("b", "two\n")]);
+    let draft = json!({"note": "half a thought"});
+    until("the record", || (desk.engine.turn(&turn).unwrap().state == TurnState::Waiting).then_some(()));
+    desk.engine.keep_draft(&desk.asked().head.id, draft.clone()).unwrap();
+    for _ in 0..2 {
+        desk.restart();
+        assert_eq!(desk.engine.draft(&desk.asked().head.id).unwrap().as_ref(), Some(&draft));
+    }
+    desk.approve(Choice::default());
+    desk.step_when(|step| step.files[0].path == "b");
+    until("the record", || (desk.engine.turn(&turn).unwrap().state == TurnState::Waiting).then_some(()));
+    desk.restart();
+    assert_eq!(desk.engine.draft(&desk.asked().head.id).unwrap(), None);
+    desk.approve(Choice::default());
+    assert_eq!(statuses(&desk.done(&turn)), "ok ok ok");
+}
+
+#[test]
+fn always_allow_saves_no_rule_beside_an_unticked_command() {
+    let desk = Desk::with(&[]);
+    let turn = desk.send(&[command("touch a"), command("touch b")]);
+    desk.approve(Choice { declined_commands: Some(vec![1]), always: Some(Scope::Project), ..Choice::default() });
+    assert_eq!(statuses(&desk.done(&turn)), "ok denied");
+    assert_eq!(desk.engine.permissions(&desk.project).unwrap().rules, []);
+}

@@ -12,6 +12,7 @@ pub struct Desk {
     pub engine: Engine,
     pub project: String,
     pub chat: String,
+    options: Options,
     folder: tempfile::TempDir,
 }
 
@@ -47,12 +48,20 @@ impl Desk {
     pub fn under(options: Options, files: &[(&str, &str)]) -> Self {
         let folder = tempfile::tempdir().unwrap();
         fs::create_dir(folder.path().join("project")).unwrap();
-        let engine = Engine::open(Options { home: Some(folder.path().join("home")), ..options }).unwrap();
+        let options = Options { home: Some(folder.path().join("home")), ..options };
+        let engine = Engine::open(options.clone()).unwrap();
         let project = engine.add_project(&folder.path().join("project")).unwrap().id;
-        let mut desk = Self { engine, project, chat: String::new(), folder };
+        let mut desk = Self { engine, project, chat: String::new(), options, folder };
         files.iter().for_each(|(path, text)| desk.write(path, text));
         desk.new_chat();
         desk
+    }
+
+    /// Closes the engine, and opens another on the same data.
+    pub fn restart(&mut self) {
+        self.engine.shutdown();
+        self.engine = Engine::open(self.options.clone()).unwrap();
+        self.engine.resume().unwrap();
     }
 
     pub fn new_chat(&mut self) {

@@ -1,11 +1,11 @@
 //! Goes over every registered tool, so that one added later is covered too.
 
 use codedrop_engine::Options;
-use codedrop_engine::view::Mode;
-use codedrop_protocol::{Arg, ArgKind};
+use codedrop_engine::view::*;
+use codedrop_protocol::{Arg, ArgKind, Declaration};
 use serde_json::{Map, Value, json};
 
-use crate::desk::{Desk, calls, reply};
+use crate::desk::{Desk, calls, reply, until};
 
 const HIDDEN: &str = "private/plans.py";
 const RULES: &str = ".codedrop/Rules.md";
@@ -67,4 +67,71 @@ fn no_tool_reads_a_denied_file_or_changes_the_users_rules() {
         }
     }
     assert!(sound >= codedrop_tools::all().len() * aims.len() * 9 / 10, "too few calls got past the parser: {sound}");
+}
+
+/// What makes a tool's call sound in the project below, where its required arguments alone would not.
+fn sound_arguments(tool: &Declaration) -> Map<String, Value> {
+    let mut arguments = aimed(&tool.args, "main.py", "other.py", "marker = 1");
+    let special = match tool.name.as_str() {
+        "create_file" | "mkdir" => json!({"path": "new"}),
+        "batch_create" => json!({"files": [{"path": "new", "content": "x"}]}),
+        "list_dir" | "tree" | "start_preview" | "run_tests" | "install_deps" => json!({"path": "."}),
+        "run_command" => json!({"path": ".", "command": "touch new"}),
+        "format_code" => json!({"path": "main.rs"}),
+        "fetch_url" => json!({"url": "http://127.0.0.1:9/"}),
+        "git_checkout" => json!({"target": "branch", "create": true}),
+        _ => json!({}),
+    };
+    arguments.extend(special.as_object().unwrap().clone());
+    arguments.insert("tool".into(), json!(tool.name));
+    arguments
+}
+
+#[test]
+fn a_deny_rule_that_is_added_while_any_tool_waits_holds_after_the_yes() {
+    let files = [
+        ("main.py", "marker = 1\n"),
+        ("main.rs", "fn main() {}\n"),
+        ("package.json", r#"{"scripts": {"test": "touch new"}}"#),
+        (".codedrop/settings.json", r#"{"run": {"searxngUrl": "http://127.0.0.1:9/"}}"#),
+    ];
+    // The user's MCP servers have a test of their own, with a real server.
+    for tool in codedrop_tools::all().iter().map(|tool| &tool.declaration).filter(|tool| !tool.is_any_mcp_tool()) {
+        let desk = Desk::under(Options { attended: true, trust: true, ..Options::default() }, &files);
+        assert!(
+            std::process::Command::new("git")
+                .args(["init", "-q"])
+                .current_dir(desk.path(""))
+                .status()
+                .unwrap()
+                .success()
+        );
+        desk.engine
+            .order(&desk.chat, "", vec![codedrop_engine::bind("mkdir", json!({"path": "earlier"}))], |_| ())
+            .unwrap();
+        desk.engine.add_rule(&desk.project, Verdict::Ask, &tool.name).unwrap();
+
+        let turn = desk.send(&[sound_arguments(tool).into()]);
+        until(&format!("{} to ask", tool.name), || {
+            let turn = desk.engine.turn(&turn).unwrap();
+            assert_ne!(turn.state, TurnState::Done, "it did not ask: {:?}", turn.results);
+            (turn.state == TurnState::Waiting).then_some(())
+        });
+        desk.engine.add_rule(&desk.project, Verdict::Deny, &tool.name).unwrap();
+        // A question that follows the disk may be revised at any moment, and is then answered again.
+        let result = until("the turn", || {
+            for head in desk.engine.approvals() {
+                drop(desk.engine.answer(&head.id, head.revision, Answer::Approve { choice: Choice::default() }));
+            }
+            desk.engine.turn(&turn).unwrap().results.pop()
+        });
+        assert!(
+            result.status == Status::Denied && result.output.contains(&format!("the rule {}", tool.name)),
+            "{result:?}"
+        );
+        assert_eq!(
+            desk.engine.changes(&desk.project, None, 9).unwrap().iter().filter(|change| !change.undone).count(),
+            1
+        );
+    }
 }

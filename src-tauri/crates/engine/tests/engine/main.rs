@@ -3,8 +3,13 @@
 
 mod approvals;
 mod calls;
+mod checks;
 mod configuration;
 mod desk;
 mod every_tool;
+mod news;
+mod overwrites;
+mod pruning;
 mod stored;
+mod terms;
 mod tidy;

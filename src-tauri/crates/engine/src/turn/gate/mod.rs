@@ -252,7 +252,7 @@ impl Gate<'_> {
         }
     }
 
-    /// The same as [`Self::authorize`] for one call, whose outcome is given the decision about it.
+    /// Authorizes and performs one call, and adds the decision about it to its outcome.
     pub fn run<P: Proposal>(
         &self,
         plan: impl Fn(&Workspace) -> std::result::Result<Proposed<P>, Unplanned>,
