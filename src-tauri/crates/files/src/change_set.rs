@@ -12,6 +12,7 @@ use crate::Kind;
 /// BLAKE3, in hex.
 pub type Hash = String;
 
+/// The hash by which contents are known.
 pub fn hash_of(bytes: &[u8]) -> Hash {
     blake3::hash(bytes).to_hex().to_string()
 }
@@ -23,6 +24,7 @@ pub fn hash_reader(reader: impl Read) -> io::Result<(Hash, u64)> {
     Ok((hasher.finalize().to_hex().to_string(), hasher.count()))
 }
 
+/// What stands at a path.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Node {
@@ -32,6 +34,7 @@ pub enum Node {
 }
 
 impl Node {
+    /// Whether it is a file, a folder or a link.
     pub fn kind(&self) -> Kind {
         match self {
             Self::File { .. } => Kind::File,
@@ -40,18 +43,22 @@ impl Node {
         }
     }
 
+    /// The hash of a file's contents.
     pub fn hash(&self) -> Option<&str> {
         if let Self::File { hash, .. } = self { Some(hash) } else { None }
     }
 
+    /// The size of a file.
     pub fn size(&self) -> Option<u64> {
         if let Self::File { size, .. } = self { Some(*size) } else { None }
     }
 
+    /// The permission bits of a file or a folder.
     pub fn mode(&self) -> Option<u32> {
         if let Self::File { mode, .. } | Self::Folder { mode } = self { Some(*mode) } else { None }
     }
 
+    /// The node with other permission bits. A link has none.
     pub fn with_mode(mut self, new: u32) -> Self {
         if let Self::File { mode, .. } | Self::Folder { mode } = &mut self {
             *mode = new;
@@ -89,13 +96,13 @@ pub struct Entry {
     pub path: String,
     pub before: Option<Node>,
     pub after: Option<Node>,
-    /// The path that it is moved from. Nothing was here before, and nothing is left there.
+    /// The path of the thing that is moved here. That path has an entry too, and may be filled again.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub from: Option<String>,
     /// Another hard link to the file that appears or goes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub twin: Option<String>,
-    /// What was here goes to the trash.
+    /// What was here goes to the trash, so what is here afterwards is another thing.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub trashed: bool,
 }
@@ -110,6 +117,7 @@ pub enum Content {
     Stored(PathBuf),
 }
 
+/// A planned change: its entries, and the new contents that they name. The `history` crate writes it.
 #[derive(Debug, Clone, Default)]
 pub struct ChangeSet {
     /// In the order of their paths, so a folder comes before what is in it.
@@ -120,6 +128,7 @@ pub struct ChangeSet {
 }
 
 impl ChangeSet {
+    /// What happens to `path`, if anything does.
     pub fn entry(&self, path: &str) -> Option<&Entry> {
         self.entries.binary_search_by(|entry| entry.path.as_str().cmp(path)).ok().map(|at| &self.entries[at])
     }

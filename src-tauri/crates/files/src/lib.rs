@@ -28,6 +28,8 @@ mod read;
 mod resolve;
 mod root;
 mod search;
+mod spelling;
+mod stat;
 mod text;
 mod walk;
 
@@ -41,10 +43,12 @@ pub use error::Error;
 pub use listing::{Glob, Listing};
 pub use read::Excerpt;
 pub use resolve::Resolved;
-pub use root::{Root, Stat};
+pub use root::Root;
 pub use search::{Hits, Query};
+pub use spelling::{Spellings, folded};
+pub use stat::Stat;
 pub use text::{decode, encoding_named, is_binary};
-pub use walk::{Found, IgnoreFiles, Walker};
+pub use walk::{Found, IgnoreFiles, Surveyed, Walker};
 
 /// The largest file that is edited.
 pub const MAX_EDITED_BYTES: u64 = 50 << 20;

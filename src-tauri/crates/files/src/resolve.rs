@@ -3,13 +3,11 @@
 use std::collections::VecDeque;
 use std::path::{Component, Path, PathBuf};
 
-use unicode_normalization::UnicodeNormalization;
+use crate::{Error, Kind, Result, Root, Spellings, path};
 
-use crate::{Error, Kind, Result, Root, path};
+const MAX_LINKS: usize = 40;
 
-const MOST_LINKS: usize = 40;
-const IGNORES_CASE: bool = cfg!(any(windows, target_os = "macos"));
-
+/// Where a typed path leads.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Resolved {
     /// Project-relative, with no link in it. It need not exist.
@@ -28,7 +26,18 @@ pub(crate) enum Step {
 pub(crate) trait Tree {
     fn root(&self) -> &Root;
     fn step(&self, path: &str) -> Result<Option<Step>>;
-    fn names(&self, folder: &str) -> Result<Vec<String>>;
+    /// Finds `name` in `folder`, and gives its path as the folder spells it.
+    fn look_up(&self, folder: &str, name: &str) -> Result<Option<(String, Step)>>;
+}
+
+impl Step {
+    fn on_disk(root: &Root, path: &str, kind: Option<Kind>) -> Result<Self> {
+        Ok(match kind {
+            Some(Kind::Folder) => Self::Folder,
+            Some(Kind::Link) => Self::Link(root.link_target(path)?),
+            Some(Kind::File) | None => Self::Leaf,
+        })
+    }
 }
 
 impl Tree for Root {
@@ -37,16 +46,11 @@ impl Tree for Root {
     }
 
     fn step(&self, path: &str) -> Result<Option<Step>> {
-        Ok(match self.stat(path)?.map(|stat| stat.kind) {
-            None => None,
-            Some(Some(Kind::Folder)) => Some(Step::Folder),
-            Some(Some(Kind::Link)) => Some(Step::Link(self.link_target(path)?)),
-            Some(_) => Some(Step::Leaf),
-        })
+        self.stat(path)?.map(|stat| Step::on_disk(self, path, stat.kind)).transpose()
     }
 
-    fn names(&self, folder: &str) -> Result<Vec<String>> {
-        Root::names(self, folder)
+    fn look_up(&self, folder: &str, name: &str) -> Result<Option<(String, Step)>> {
+        look_up_on_disk(self, &Spellings::new(self), folder, name)
     }
 }
 
@@ -80,7 +84,8 @@ pub(crate) fn resolve(tree: &impl Tree, typed: &str, follow: bool) -> Result<Res
 fn walk(tree: &impl Tree, typed: &str, start: &Path, follow: bool) -> Result<Resolved> {
     let root = tree.root();
     let outside = || Error::Outside(typed.to_owned());
-    let (mut here, mut aliases, mut links) = (String::new(), Vec::new(), 0);
+    let mut here = String::new();
+    let mut aliases = Vec::new();
     let mut pending = parts_of(root, start, &mut here).ok_or_else(outside)?;
     while let Some(part) = pending.pop_front() {
         if part == ".." {
@@ -99,11 +104,11 @@ fn walk(tree: &impl Tree, typed: &str, start: &Path, follow: bool) -> Result<Res
                 "`{part}` {fault}, which Windows does not allow. Choose another name."
             )));
         }
-        let (next, step) = look_up(tree, &here, &part)?;
+        let (next, step) = tree.look_up(&here, &part)?.unzip();
+        let next = next.unwrap_or_else(|| path::join(&here, &part));
         match step {
             Some(Step::Link(target)) if follow || !pending.is_empty() => {
-                links += 1;
-                if links > MOST_LINKS {
+                if aliases.len() == MAX_LINKS {
                     return Err(Error::Refused(format!("`{typed}` leads into a loop of links. Name the real file.")));
                 }
                 aliases.push(pending.iter().fold(next, |path, part| path::join(&path, part)));
@@ -146,28 +151,26 @@ fn parts_of(root: &Root, path: &Path, here: &mut String) -> Option<VecDeque<Stri
     }
 }
 
-/// Finds `name` in `folder` as the folder spells it, whatever its Unicode form.
-fn look_up(tree: &impl Tree, folder: &str, name: &str) -> Result<(String, Option<Step>)> {
+/// Finds `name` in `folder` in any Unicode form, and in any letter case that the volume takes for the same.
+pub(crate) fn look_up_on_disk(
+    root: &Root,
+    spellings: &Spellings<'_>,
+    folder: &str,
+    name: &str,
+) -> Result<Option<(String, Step)>> {
+    if let Some((spelt, stat)) = spellings.find(folder, name)? {
+        let path = path::join(folder, &spelt);
+        let step = Step::on_disk(root, &path, stat.kind)?;
+        return Ok(Some((path, step)));
+    }
+    if let Some(spelt) = spellings.equivalent(folder, name) {
+        let path = path::join(folder, &spelt);
+        return Ok(root.step(&path)?.map(|step| (path, step)));
+    }
+    // An 8.3 short name such as `GIT~1` opens a file that no folder lists, and would get past every rule.
     let typed = path::join(folder, name);
-    let step = tree.step(&typed)?;
-    if if step.is_some() { !IGNORES_CASE } else { name.is_ascii() && !IGNORES_CASE } {
-        return Ok((typed, step));
+    if name.contains('~') && root.stat(&typed)?.is_some() {
+        return Err(Error::Refused(format!("`{typed}` is a short name. Use the full one.")));
     }
-    let folded = |name: &str| {
-        let composed: String = name.nfc().collect();
-        if IGNORES_CASE { composed.to_lowercase() } else { composed }
-    };
-    let (names, wanted) = (tree.names(folder).unwrap_or_default(), folded(name));
-    match names.iter().find(|known| *known == name).or_else(|| names.iter().find(|known| folded(known) == wanted)) {
-        Some(known) => {
-            let spelt = path::join(folder, known);
-            let step = tree.step(&spelt)?;
-            Ok((spelt, step))
-        }
-        // An 8.3 short name such as `GIT~1` would get past every rule.
-        None if step.is_some() && name.contains('~') => {
-            Err(Error::Refused(format!("`{typed}` is a short name. Use the full one.")))
-        }
-        None => Ok((typed, step)),
-    }
+    Ok(None)
 }

@@ -3,13 +3,17 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use cap_std::fs::{Dir, OpenOptions};
 use encoding_rs::Encoding;
-use serde::{Deserialize, Serialize};
 
-use crate::{Error, Kind, Node, Result, hash_reader, path};
+use crate::{Error, Kind, Node, Result, Stat, hash_reader, path};
 
+/// A project's folder, held open so that no path can lead out of it.
+///
+/// Text from a model goes through [`Root::resolve`] first. The other methods trust their paths to be relative, spelt as
+/// the folders spell them, and free of links.
 #[derive(Debug)]
 pub struct Root {
     dir: Dir,
@@ -18,66 +22,11 @@ pub struct Root {
     pub(crate) encoding: Option<&'static Encoding>,
     /// CodeDrop's own data, when it lies inside the project.
     pub(crate) excluded: Option<String>,
-}
-
-/// What the file system says of a path, without following a link.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Stat {
-    /// `None` for a FIFO, a socket or a device.
-    pub kind: Option<Kind>,
-    pub size: u64,
-    pub mode: u32,
-    pub links: u64,
-    /// The device and the inode, where the system tells them.
-    pub identity: Option<(u64, u64)>,
-    /// The times of the last write and of the last change of any kind, in nanoseconds since 1970.
-    pub times: (i64, i64),
-}
-
-impl Stat {
-    #[cfg(unix)]
-    pub fn of(meta: &std::fs::Metadata) -> Self {
-        use std::os::unix::fs::MetadataExt;
-        let nanos = |seconds: i64, rest: i64| seconds.saturating_mul(1_000_000_000).saturating_add(rest);
-        Self {
-            kind: kind_of(meta.file_type()),
-            size: meta.len(),
-            mode: meta.mode() & 0o7777,
-            links: meta.nlink(),
-            identity: Some((meta.dev(), meta.ino())),
-            times: (nanos(meta.mtime(), meta.mtime_nsec()), nanos(meta.ctime(), meta.ctime_nsec())),
-        }
-    }
-
-    #[cfg(not(unix))]
-    pub fn of(meta: &std::fs::Metadata) -> Self {
-        let written = meta.modified().ok().and_then(|time| time.duration_since(std::time::UNIX_EPOCH).ok());
-        let written = written.map_or(0, |since| since.as_nanos() as i64);
-        let mode = if meta.is_dir() {
-            0o755
-        } else if meta.permissions().readonly() {
-            0o444
-        } else {
-            0o644
-        };
-        Self {
-            kind: kind_of(meta.file_type()),
-            size: meta.len(),
-            mode,
-            links: 1,
-            identity: None,
-            times: (written, written),
-        }
-    }
-}
-
-pub(crate) fn kind_of(kind: std::fs::FileType) -> Option<Kind> {
-    [(kind.is_symlink(), Kind::Link), (kind.is_dir(), Kind::Folder), (kind.is_file(), Kind::File)]
-        .into_iter()
-        .find_map(|(is, kind)| is.then_some(kind))
+    ignores_case: OnceLock<bool>,
 }
 
 impl Root {
+    /// Opens `folder`, following the links on the way to it.
     pub fn open(folder: &Path) -> io::Result<Self> {
         let path = dunce::canonicalize(folder)?;
         Ok(Self {
@@ -85,6 +34,7 @@ impl Root {
             path,
             encoding: None,
             excluded: None,
+            ignores_case: OnceLock::new(),
         })
     }
 
@@ -98,6 +48,12 @@ impl Root {
         Self { excluded: self.relative(folder).filter(|path| !path.is_empty()), ..self }
     }
 
+    /// Whether the volume takes names that differ in letter case for one.
+    pub(crate) fn ignores_case(&self) -> bool {
+        *self.ignores_case.get_or_init(|| crate::spelling::volume_ignores_case(&self.path))
+    }
+
+    /// The canonical path of the folder.
     pub fn path(&self) -> &Path {
         &self.path
     }
@@ -107,8 +63,15 @@ impl Root {
         &self.dir
     }
 
+    /// `path` as the system knows it.
     pub fn absolute(&self, path: &str) -> PathBuf {
-        path.split('/').filter(|part| !part.is_empty()).fold(self.path.clone(), |folder, part| folder.join(part))
+        let mut absolute = self.path.clone();
+        if cfg!(windows) || path.is_empty() || path.starts_with('/') || path.ends_with('/') {
+            absolute.extend(path.split('/').filter(|part| !part.is_empty()));
+        } else {
+            absolute.push(path);
+        }
+        absolute
     }
 
     /// The project-relative path of something that exists.
@@ -118,10 +81,10 @@ impl Root {
         Some(parts.collect::<Option<Vec<_>>>()?.join("/"))
     }
 
-    /// `None` if nothing is there.
+    /// What the file system says of `path`, or `None` if nothing is there.
     pub fn stat(&self, path: &str) -> Result<Option<Stat>> {
-        match std::fs::symlink_metadata(self.absolute(path)) {
-            Ok(meta) => Ok(Some(Stat::of(&meta))),
+        match Stat::at(&self.absolute(path)) {
+            Ok(stat) => Ok(Some(stat)),
             Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
             Err(error) => Err(Error::io(path)(error)),
         }
@@ -145,6 +108,7 @@ impl Root {
         }))
     }
 
+    /// Where the link at `path` points, as it is written in the link.
     pub fn link_target(&self, path: &str) -> Result<String> {
         let target = self.dir.read_link_contents(path).map_err(Error::io(path))?;
         target.into_os_string().into_string().map_err(|_| not_unicode(path))
@@ -155,7 +119,7 @@ impl Root {
         self.open_sized(path).map(|(file, _)| file)
     }
 
-    /// The same, with the file's size.
+    /// Opens a regular file, and gives its size too.
     pub(crate) fn open_sized(&self, path: &str) -> Result<(File, u64)> {
         let mut options = OpenOptions::new();
         options.read(true);
@@ -175,10 +139,10 @@ impl Root {
         }
     }
 
-    /// A file's bytes, if there are at most `most`.
-    pub fn bytes(&self, path: &str, most: u64) -> Result<Vec<u8>> {
+    /// A file's bytes, if there are at most `limit`.
+    pub fn bytes(&self, path: &str, limit: u64) -> Result<Vec<u8>> {
         let (file, size) = self.open_sized(path)?;
-        loaded(path, file, size, most)
+        loaded(path, file, size, limit)
     }
 
     /// All the names in a folder, in order.
@@ -194,15 +158,16 @@ impl Root {
     }
 }
 
-pub(crate) fn loaded(path: &str, file: File, size: u64, most: u64) -> Result<Vec<u8>> {
+pub(crate) fn loaded(path: &str, file: File, size: u64, limit: u64) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    if size <= most {
+    if size <= limit {
         bytes.reserve_exact(size as usize + 1);
-        file.take(most + 1).read_to_end(&mut bytes).map_err(Error::io(path))?;
+        file.take(limit + 1).read_to_end(&mut bytes).map_err(Error::io(path))?;
     }
-    if size.max(bytes.len() as u64) > most {
-        let (size, most) = (path::size(size), path::size(most));
-        return Err(Error::Refused(format!("`{path}` has {size}, and the limit is {most}. Use a command for it.")));
+    if size.max(bytes.len() as u64) > limit {
+        let size = path::size(size);
+        let limit = path::size(limit);
+        return Err(Error::Refused(format!("`{path}` has {size}, and the limit is {limit}. Use a command for it.")));
     }
     Ok(bytes)
 }

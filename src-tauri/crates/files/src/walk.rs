@@ -1,25 +1,27 @@
 //! Walks folders by the project's ignore rules, in a stable order, without following links.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::Path;
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use parking_lot::Mutex;
 use rayon::prelude::*;
 
-use crate::root::kind_of;
+use crate::stat::{kind_of, nanos};
 use crate::{Kind, Root, Stat, path};
 
 const SKIPPED: [&str; 5] = [".git", ".svn", ".hg", ".codedrop-backup", ".codedrop-trash"];
 /// Ignored where no ignore file says otherwise. So is a folder with a `pyvenv.cfg`.
 const USUALLY_IGNORED: [&str; 5] = ["node_modules", "target", ".venv", "venv", "__pycache__"];
-const MOST_IGNORE_BYTES: u64 = 1 << 20;
+const MAX_IGNORE_BYTES: u64 = 1 << 20;
 /// The most text of ignore files whose compiled rules are kept for the next walk.
-const MOST_COMPILED_BYTES: usize = 256 * 1024;
+const MAX_COMPILED_BYTES: usize = 256 * 1024;
 
 /// The text of each ignore file that a walk met, by its folder. A folder above the root is `..`, `../..` and so on.
 pub type IgnoreFiles = BTreeMap<String, String>;
 
+/// A file, a folder or a link that a walk met.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Found {
     pub path: String,
@@ -29,6 +31,34 @@ pub struct Found {
     pub stat: Option<Stat>,
 }
 
+/// A file, a folder or a link that a [survey](Walker::survey) met.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Surveyed {
+    pub path: String,
+    pub stat: Stat,
+    /// When it was made, in nanoseconds since 1970, if the volume keeps that. A move does not change it.
+    pub born: Option<i64>,
+    /// Whether it is an ignored folder, or belongs to version control.
+    pub ignored: bool,
+    /// Whether it is a folder whose contents are in the survey too.
+    pub entered: bool,
+    /// Whether it is a folder that was to be entered, and could not be read.
+    pub unreadable: bool,
+}
+
+impl Surveyed {
+    /// What is at `path`, which is neither judged by the ignore rules nor entered.
+    pub fn at(root: &Root, path: &str) -> std::io::Result<Self> {
+        Ok(Self::of(root, path.to_owned(), &std::fs::symlink_metadata(root.absolute(path))?))
+    }
+
+    fn of(root: &Root, path: String, meta: &std::fs::Metadata) -> Self {
+        let stat = Stat::of(meta).completed(|| root.absolute(&path));
+        Self { path, stat, born: nanos(meta.created()), ignored: false, entered: false, unreadable: false }
+    }
+}
+
 /// The ignore rules that hold in one folder, innermost last.
 #[derive(Clone, Default)]
 pub(crate) struct Scope(Vec<Arc<(String, Arc<Gitignore>)>>);
@@ -36,6 +66,7 @@ pub(crate) struct Scope(Vec<Arc<(String, Arc<Gitignore>)>>);
 /// Whether an earlier walk ignored a folder, if it met it.
 type WasIgnored<'a> = &'a (dyn Fn(&str) -> Option<bool> + Sync);
 
+/// One walk through a project. It remembers the ignore files that it met.
 pub struct Walker<'a> {
     root: &'a Root,
     frozen: Option<(&'a IgnoreFiles, WasIgnored<'a>)>,
@@ -44,10 +75,12 @@ pub struct Walker<'a> {
 }
 
 impl<'a> Walker<'a> {
+    /// A walk by the ignore files as they are on the disk.
     pub fn new(root: &'a Root) -> Self {
         Self { root, frozen: None, met: Mutex::default(), stats: false }
     }
 
+    /// Fills in [`Found::stat`].
     pub fn with_stats(self) -> Self {
         Self { stats: true, ..self }
     }
@@ -57,8 +90,9 @@ impl<'a> Walker<'a> {
         Self { frozen: Some((files, was_ignored)), ..self }
     }
 
+    /// The ignore files that the walk went by.
     pub fn ignore_files(self) -> IgnoreFiles {
-        self.met.into_inner().unwrap_or_else(PoisonError::into_inner)
+        self.met.into_inner()
     }
 
     /// All that is beneath `folder`. Ignored things are listed and marked, but an ignored folder is not entered.
@@ -83,6 +117,64 @@ impl<'a> Walker<'a> {
             all.extend(inner.unwrap_or_default());
         }
         all
+    }
+
+    /// The whole project in no order, version control's folders included. `enters` chooses the folders to look into.
+    pub fn survey(&self, enters: &(dyn Fn(&Surveyed) -> bool + Sync)) -> std::io::Result<Vec<Surveyed>> {
+        Ok(self.survey_folder("", &self.repository_scope(), enters)?.into_iter().flatten().collect())
+    }
+
+    /// One list for each folder, so that nothing is copied on the way up.
+    fn survey_folder(
+        &self,
+        folder: &str,
+        outer: &Scope,
+        enters: &(dyn Fn(&Surveyed) -> bool + Sync),
+    ) -> std::io::Result<Vec<Vec<Surveyed>>> {
+        let mut children = Vec::new();
+        for entry in std::fs::read_dir(self.root.absolute(folder))? {
+            let entry = entry?;
+            let Some(path) = self.path_of(folder, &entry) else { continue };
+            match entry.metadata() {
+                Ok(meta) if kind_of(meta.file_type()).is_some() => children.push(Surveyed::of(self.root, path, &meta)),
+                Err(error) if error.kind() != std::io::ErrorKind::NotFound => return Err(error),
+                _ => {}
+            }
+        }
+        let has_rules = children.iter().any(|child| path::name(&child.path) == ".gitignore");
+        let scope = self.entered(outer.clone(), folder, has_rules);
+        let mut folders = Vec::new();
+        for child in &mut children {
+            child.ignored = SKIPPED.contains(&path::name(&child.path));
+            if child.stat.kind == Some(Kind::Folder) {
+                folders.push(child);
+            }
+        }
+        let look_into = |child: &mut Surveyed| {
+            child.ignored = child.ignored || self.is_ignored(&scope, &child.path, true);
+            if !enters(child) {
+                return Vec::new();
+            }
+            let inside = self.survey_folder(&child.path, &scope, enters);
+            child.entered = inside.is_ok();
+            child.unreadable = inside.is_err();
+            inside.unwrap_or_default()
+        };
+        let mut lists: Vec<_> = folders.into_par_iter().flat_map_iter(look_into).collect();
+        lists.push(children);
+        Ok(lists)
+    }
+
+    /// `None` for a name that is not Unicode, and for CodeDrop's own data.
+    fn path_of(&self, folder: &str, entry: &std::fs::DirEntry) -> Option<String> {
+        Some(path::join(folder, entry.file_name().to_str()?)).filter(|path| Some(path) != self.root.excluded.as_ref())
+    }
+
+    fn is_ignored(&self, scope: &Scope, path: &str, is_folder: bool) -> bool {
+        let known = self.frozen.filter(|_| is_folder).and_then(|(_, was_ignored)| was_ignored(path));
+        let usual =
+            || USUALLY_IGNORED.contains(&path::name(path)) || self.root.absolute(path).join("pyvenv.cfg").exists();
+        known.or_else(|| scope.verdict(path, is_folder)).unwrap_or_else(|| is_folder && scope.0.is_empty() && usual())
     }
 
     /// The rules that reach `folder` from above. There are none inside an ignored folder that was asked for by name.
@@ -119,13 +211,13 @@ impl<'a> Walker<'a> {
 
     fn ignore_text(&self, key: &str, read: impl FnOnce() -> Option<String>) -> Option<String> {
         let text = self.frozen.map_or_else(read, |(files, _)| files.get(key).cloned())?;
-        self.met.lock().unwrap_or_else(PoisonError::into_inner).insert(key.to_owned(), text.clone());
+        self.met.lock().insert(key.to_owned(), text.clone());
         Some(text)
     }
 
     fn entered(&self, mut scope: Scope, folder: &str, may_have_rules: bool) -> Scope {
         let read = |name: &str| {
-            self.root.bytes(&path::join(folder, name), MOST_IGNORE_BYTES).ok().map(|bytes| crate::decode(&bytes, None))
+            self.root.bytes(&path::join(folder, name), MAX_IGNORE_BYTES).ok().map(|bytes| crate::decode(&bytes, None))
         };
         let has_rules = |text: &String| text.lines().any(|line| !line.trim().is_empty() && !line.starts_with('#'));
         let own = || match (
@@ -143,9 +235,8 @@ impl<'a> Walker<'a> {
     pub(crate) fn children(&self, folder: &str, outer: &Scope) -> (Vec<Found>, Scope) {
         let entries = std::fs::read_dir(self.root.absolute(folder)).into_iter().flatten().flatten();
         let found = |entry: std::fs::DirEntry| {
-            let name = entry.file_name().into_string().ok().filter(|name| !SKIPPED.contains(&name.as_str()))?;
+            let path = self.path_of(folder, &entry).filter(|path| !SKIPPED.contains(&path::name(path)))?;
             let stat = if self.stats { Some(Stat::of(&entry.metadata().ok()?)) } else { None };
-            let path = Some(path::join(folder, &name)).filter(|path| Some(path) != self.root.excluded.as_ref())?;
             Some(Found { path, kind: kind_of(entry.file_type().ok()?)?, ignored: false, stat })
         };
         let mut children: Vec<Found> = entries.filter_map(found).collect();
@@ -153,15 +244,7 @@ impl<'a> Walker<'a> {
         let scope =
             self.entered(outer.clone(), folder, children.iter().any(|found| path::name(&found.path) == ".gitignore"));
         for found in &mut children {
-            let is_folder = found.kind == Kind::Folder;
-            let known = self.frozen.filter(|_| is_folder).and_then(|(_, was_ignored)| was_ignored(&found.path));
-            let usual = || {
-                USUALLY_IGNORED.contains(&path::name(&found.path))
-                    || self.root.absolute(&found.path).join("pyvenv.cfg").exists()
-            };
-            found.ignored = known
-                .or_else(|| scope.verdict(&found.path, is_folder))
-                .unwrap_or_else(|| is_folder && scope.0.is_empty() && usual());
+            found.ignored = self.is_ignored(&scope, &found.path, found.kind == Kind::Folder);
         }
         (children, scope)
     }
@@ -182,7 +265,7 @@ impl Scope {
 }
 
 fn read_outer(file: &Path) -> Option<String> {
-    std::fs::metadata(file).ok().filter(|meta| meta.is_file() && meta.len() <= MOST_IGNORE_BYTES)?;
+    std::fs::metadata(file).ok().filter(|meta| meta.is_file() && meta.len() <= MAX_IGNORE_BYTES)?;
     Some(crate::decode(&std::fs::read(file).ok()?, None))
 }
 
@@ -190,15 +273,17 @@ fn compile(text: &str) -> Arc<Gitignore> {
     /// With the length of all the texts.
     type Compiled = (HashMap<String, Arc<Gitignore>>, usize);
     static COMPILED: LazyLock<Mutex<Compiled>> = LazyLock::new(Mutex::default);
-    let compiled = || COMPILED.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some(rules) = compiled().0.get(text) {
+    if let Some(rules) = COMPILED.lock().0.get(text) {
         return rules.clone();
     }
     let mut builder = GitignoreBuilder::new(".");
     // Git passes over a line that is no valid pattern.
-    text.lines().for_each(|line| drop(builder.add_line(None, line)));
-    let (rules, mut kept) = (Arc::new(builder.build().unwrap_or_else(|_| Gitignore::empty())), compiled());
-    if kept.1 > MOST_COMPILED_BYTES {
+    for line in text.lines() {
+        let _ = builder.add_line(None, line);
+    }
+    let rules = Arc::new(builder.build().unwrap_or_else(|_| Gitignore::empty()));
+    let mut kept = COMPILED.lock();
+    if kept.1 > MAX_COMPILED_BYTES {
         *kept = Compiled::default();
     }
     kept.0.insert(text.to_owned(), rules.clone());
@@ -212,21 +297,31 @@ impl Root {
         self.twins_of(&[path.to_owned()]).remove(path).unwrap_or_default()
     }
 
+    /// The other hard links to each of `paths` that has any, in order.
     pub(crate) fn twins_of(&self, paths: &[String]) -> HashMap<String, Vec<String>> {
-        let shared = |stat: Stat| stat.identity.filter(|_| stat.links > 1 && stat.kind == Some(Kind::File));
-        let linked: Vec<_> = paths.iter().filter_map(|path| Some((path, shared(self.stat(path).ok()??)?))).collect();
-        let mut names: HashMap<_, Vec<String>> = HashMap::new();
-        for found in if linked.is_empty() { Vec::new() } else { Walker::new(self).with_stats().walk("") } {
-            found
-                .stat
-                .and_then(shared)
-                .into_iter()
-                .for_each(|identity| names.entry(identity).or_default().push(found.path.clone()));
+        let linked: Vec<_> =
+            paths.iter().filter_map(|path| Some((path, self.stat(path).ok()??.shared_identity()?))).collect();
+        if linked.is_empty() {
+            return HashMap::new();
+        }
+        let mut names: HashMap<_, BTreeSet<String>> = HashMap::new();
+        for found in Walker::new(self).survey(&|folder| !folder.ignored).unwrap_or_default() {
+            if let Some(identity) = found.stat.shared_identity() {
+                names.entry(identity).or_default().insert(found.path);
+            }
         }
         let others = |path: &String, identity| {
             names.get(&identity).into_iter().flatten().filter(|name| *name != path).cloned().collect()
         };
         linked.into_iter().map(|(path, identity)| (path.clone(), others(path, identity))).collect()
+    }
+
+    /// Whether `folder` has a `.gitignore` that ignores all in it, itself included, as the caches of tools do.
+    pub fn ignores_itself(&self, folder: &str) -> bool {
+        self.bytes(&path::join(folder, ".gitignore"), MAX_IGNORE_BYTES).is_ok_and(|bytes| {
+            let rules = compile(&crate::decode(&bytes, None));
+            rules.num_whitelists() == 0 && [".gitignore", "-"].iter().all(|name| rules.matched(name, false).is_ignore())
+        })
     }
 
     /// The first file beneath `folder`, ignored or not, that `wanted` holds for.

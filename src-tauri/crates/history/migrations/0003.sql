@@ -1,6 +1,3 @@
--- A content is stored once, so quotas count it once, however many changes name it.
-ALTER TABLE versions ADD COLUMN size INTEGER;
-
 -- How much of the file the conversation was shown.
 ALTER TABLE seen ADD COLUMN lines_json TEXT NOT NULL DEFAULT '"all"';
 
@@ -22,3 +19,14 @@ CREATE TABLE news (
     news_json TEXT NOT NULL
 );
 CREATE INDEX news_by_conversation ON news (conversation, id);
+
+-- SQLite checks the structure of its file, and not what a row says.
+ALTER TABLE changes ADD COLUMN checksum TEXT;
+
+-- A command that is running, and whose changes are being recorded.
+CREATE TABLE recordings (
+    id TEXT PRIMARY KEY,
+    project TEXT NOT NULL,
+    next_index TEXT, -- the file in the project's snapshots that takes the place of its index
+    note_json TEXT NOT NULL
+);

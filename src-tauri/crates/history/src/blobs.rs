@@ -42,7 +42,10 @@ impl Blobs {
             }?;
             Ok((hash, size))
         });
-        stored.inspect_err(|_| drop(std::fs::remove_file(&partial)))
+        if stored.is_err() {
+            let _ = std::fs::remove_file(&partial);
+        }
+        stored
     }
 
     pub fn sync(&self, hashes: &[&str]) -> io::Result<()> {

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+/// Why the history did not do what was asked.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("`{0}` changed in the meantime. Nothing was changed.")]

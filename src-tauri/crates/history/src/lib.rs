@@ -2,7 +2,10 @@
 //!
 //! A [`Store`] is the data folder: one SQLite database, and plain files for backups, snapshots and the trash.
 //! A [`History`] is one project's part of it. Whatever writes needs a [`Locked`] history, which orders the commits
-//! of all processes and first rolls back any commit that a crash left half done.
+//! of all processes and first settles any commit that a crash left half done.
+//!
+//! A step, an undo and a redo take one way to the disk: `overlay` plays them in memory, and `commit` writes the
+//! difference under a journal. `snapshot` records what commands do.
 //!
 //! ```
 //! use codedrop_files::{Draft, Root};
@@ -23,6 +26,8 @@
 mod blobs;
 mod commit;
 mod error;
+mod overlay;
+mod part;
 mod project;
 mod quota;
 mod records;
@@ -30,8 +35,8 @@ mod rewind;
 mod snapshot;
 mod store;
 mod syncs;
-mod timeline;
 mod trash;
+mod versions;
 mod view;
 
 pub use error::Error;
@@ -41,4 +46,5 @@ pub use snapshot::Recording;
 pub use store::{Durability, FORMAT_VERSION, Store, from_json, now, random_id, to_json};
 pub use view::*;
 
+/// The result of anything that touches the history.
 pub type Result<T> = std::result::Result<T, Error>;

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use codedrop_files::{Root, hash_of};
 
 use crate::blobs::Blobs;
+use crate::snapshot::Running;
 use crate::{Durability, Error, Result, Store};
 
 /// In a project's backups: the path of the project, for people and for a rebuild.
@@ -17,6 +18,9 @@ pub fn project_id(root: &Path) -> String {
     hash_of(root.as_os_str().as_encoded_bytes())[..16].to_owned()
 }
 
+/// One project's changes, backups and trash.
+///
+/// It is cheap to make and takes no lock, so it only looks. To write, [lock](History::lock) it.
 pub struct History<'a> {
     pub(crate) store: &'a Store,
     pub(crate) root: &'a Root,
@@ -52,13 +56,17 @@ impl Store {
     pub fn recover(&self) -> Result<()> {
         let mut projects: Vec<String> =
             self.read(|db| db.prepare("SELECT project FROM journal")?.query_map([], |row| row.get(0))?.collect())?;
-        projects.extend(self.abandoned_recordings());
+        projects.extend(self.abandoned_recordings()?);
         for id in projects {
             let path = std::fs::read_to_string(self.folder().join("backups").join(&id).join(ROOT_FILE));
             // A project on a drive that is not mounted is recovered when it is next used.
             let Ok(root) = path.and_then(|path| Root::open(Path::new(&path))) else { continue };
             let root = root.excluding(self.folder());
-            if let Err(error) = self.history_of(&id, &root).lock().and_then(|locked| locked.finish_abandoned()) {
+            let finish = |locked: Locked<'_>| {
+                locked.take_over_format_2()?;
+                locked.catch_up(Running::MayJoin).map(drop)
+            };
+            if let Err(error) = self.history_of(&id, &root).lock().and_then(finish) {
                 tracing::warn!("{}: {error}", root.path().display());
             }
         }
@@ -67,12 +75,10 @@ impl Store {
 }
 
 impl<'a> History<'a> {
-    /// Waits for the project's lock.
+    /// Waits for the project's lock, and first settles a commit that a crash interrupted.
     pub fn lock(&'a self) -> Result<Locked<'a>> {
-        let lock = self.store.lock_file(&self.id)?;
-        lock.lock().map_err(Error::data(self.store.folder()))?;
-        let locked = Locked { history: self, _lock: lock };
-        locked.roll_back_journal()?;
+        let locked = Locked { history: self, _lock: self.store.lock(&self.id)? };
+        locked.settle_journal()?;
         Ok(locked)
     }
 

@@ -5,10 +5,10 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 /// Syncing the whole file system is quicker than syncing more files than this one by one.
-const MOST_SINGLE_SYNCS: usize = 200;
-const MOST_THREADS: usize = 8;
+const MAX_SINGLE_SYNCS: usize = 200;
+const MAX_THREADS: usize = 8;
 /// Fewer syncs than this are not worth starting a thread.
-const FEWEST_SHARED: usize = 3;
+const MIN_SHARED: usize = 3;
 
 /// Runs `first` on a thread of its own and `second` on this one.
 pub(crate) fn both<T>(
@@ -25,19 +25,19 @@ pub(crate) fn both<T>(
 /// Calls `sync` for every item, several at a time.
 pub(crate) fn each<T: Sync>(items: &[T], sync: &(impl Fn(&T) -> io::Result<()> + Sync)) -> io::Result<()> {
     fn share<T: Sync>(items: &[T], sync: &(impl Fn(&T) -> io::Result<()> + Sync), threads: usize) -> io::Result<()> {
-        if items.len() < FEWEST_SHARED || threads < 2 {
+        if items.len() < MIN_SHARED || threads < 2 {
             return items.iter().try_for_each(sync);
         }
         let (left, right) = items.split_at(items.len() / 2);
         let (left, right) = both(|| share(left, sync, threads / 2), || share(right, sync, threads / 2));
         left.and(right)
     }
-    share(items, sync, MOST_THREADS)
+    share(items, sync, MAX_THREADS)
 }
 
 /// Makes files and folders of one file system durable. The last of them is a folder.
 pub(crate) fn sync_all(paths: &[PathBuf]) -> io::Result<()> {
-    match paths.last().filter(|_| paths.len() > MOST_SINGLE_SYNCS) {
+    match paths.last().filter(|_| paths.len() > MAX_SINGLE_SYNCS) {
         #[cfg(target_os = "linux")]
         Some(folder) => Ok(rustix::fs::syncfs(File::open(folder)?)?),
         _ => each(paths, &|path| sync_path(path)),

@@ -2,7 +2,7 @@
 //!
 //! An item is the folder `ID`, which holds the thing, and `ID.json`, which says where it was.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashMap};
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
@@ -11,12 +11,11 @@ use std::sync::Arc;
 use codedrop_files::{ChangeSet, Content, Entry, FileDiff, Kind, Node, Root, Stat, path};
 
 use crate::blobs::size_of;
-use crate::records::Record;
 use crate::syncs::sync_all;
 use crate::{Cause, Error, History, Label, Locked, Result, TrashItem, now};
 
 impl History<'_> {
-    /// Newest first.
+    /// The items in the trash, newest first.
     pub fn trash(&self) -> Vec<TrashItem> {
         let mut items: Vec<_> = self.trash_ids().into_iter().filter_map(|id| self.trash_item(&id).ok()).collect();
         items.sort_by(|a, b| (b.deleted_at, &a.path).cmp(&(a.deleted_at, &b.path)));
@@ -30,11 +29,9 @@ impl History<'_> {
 
     fn trash_item(&self, id: &str) -> Result<TrashItem> {
         let gone = || Error::Gone("That item in the trash");
-        id.chars()
-            .all(|c| c.is_ascii_alphanumeric() || c == '-')
-            .then_some(())
-            .filter(|()| !id.is_empty())
-            .ok_or_else(gone)?;
+        if id.is_empty() || !id.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
+            return Err(gone());
+        }
         let folder = self.area("trash").join(id);
         let thing = fs::read_dir(&folder).ok().and_then(|mut entries| entries.next()?.ok()).ok_or_else(gone)?;
         let described =
@@ -49,6 +46,7 @@ impl History<'_> {
         }))
     }
 
+    /// What restoring an item would make.
     pub fn preview_trash(&self, id: &str) -> Result<Vec<FileDiff>> {
         let item = self.trash_item(id)?;
         let set = self.unpacked(&item, &item.path, ChangeSet::default())?;
@@ -62,14 +60,15 @@ impl History<'_> {
     /// Adds to `set` the entries that put `item` at `to`.
     fn unpacked(&self, item: &TrashItem, to: &str, mut set: ChangeSet) -> Result<ChangeSet> {
         let folder = self.area("trash").join(&item.id);
-        let (inside, top) = (Root::open(&folder).map_err(Error::data(&folder))?, path::name(&item.path));
+        let inside = Root::open(&folder).map_err(Error::data(&folder))?;
+        let top = path::name(&item.path);
         let mut pending = vec![top.to_owned()];
         while let Some(path) = pending.pop() {
             let node = inside.node(&path)?.ok_or(Error::Gone("That item in the trash"))?;
             match &node {
                 Node::Folder { .. } => pending.extend(inside.names(&path)?.iter().map(|name| path::join(&path, name))),
                 Node::File { hash, .. } => {
-                    drop(set.contents.insert(hash.clone(), Content::Stored(inside.absolute(&path))))
+                    set.contents.insert(hash.clone(), Content::Stored(inside.absolute(&path)));
                 }
                 Node::Link { .. } => {}
             }
@@ -108,28 +107,37 @@ impl Locked<'_> {
 
     /// Removes items whose things are in the project again. One that stays is only a spare copy.
     pub(crate) fn discard_trash(&self, unwanted: impl Fn(&str) -> bool) {
-        self.trash_ids().iter().filter(|id| unwanted(id)).for_each(|id| drop(remove(&self.area("trash").join(id))));
+        for id in self.trash_ids().iter().filter(|id| unwanted(id)) {
+            let _ = remove(&self.area("trash").join(id));
+        }
     }
 
-    /// Copies what `record` deletes from the backups to the trash, and gives the items' ids.
-    pub(crate) fn put_in_trash(&self, record: &Record, prefix: &str) -> Result<Vec<String>> {
-        let trashed: Vec<&Entry> = record.entries().filter(|entry| entry.trashed).collect();
-        let paths: HashSet<&str> = trashed.iter().map(|entry| entry.path.as_str()).collect();
-        let (mut ids, mut written) = (Vec::new(), Vec::new());
-        for top in trashed.iter().filter(|entry| !paths.contains(path::parent(&entry.path))) {
-            let id = format!("{prefix}-{}", ids.len());
-            let inside = trashed.iter().filter(|entry| path::beneath(&entry.path, &top.path).is_some());
-            let nodes: Vec<_> = inside
-                .filter_map(|entry| {
-                    Some((path::beneath(&entry.path, path::parent(&top.path))?, entry.before.as_ref()?))
-                })
-                .collect();
-            let kind = top.before.as_ref().map_or(Kind::File, Node::kind);
+    /// Copies things from the backups to the trash, and gives the items' ids. A folder comes before what is in it.
+    pub(crate) fn put_in_trash(&self, things: &[(String, Node)], prefix: &str) -> Result<Vec<String>> {
+        // Each item's things by their paths in it. One path can be filled and deleted twice, which makes two items.
+        let mut items: Vec<(&str, BTreeMap<&str, &Node>)> = Vec::new();
+        let mut folders: HashMap<&str, usize> = HashMap::new();
+        for (path, node) in things {
+            let inside = |top: &str| path::beneath(path, path::parent(top)).unwrap_or(path);
+            let has_room = |at: &usize| !items[*at].1.contains_key(inside(items[*at].0));
+            let at = folders.get(path::parent(path)).copied().filter(has_room).unwrap_or(items.len());
+            if at == items.len() {
+                items.push((path, BTreeMap::new()));
+            }
+            let (top, nodes) = &mut items[at];
+            nodes.insert(inside(top), node);
+            if node.kind() == Kind::Folder {
+                folders.insert(path, at);
+            }
+        }
+        let mut ids = Vec::new();
+        let mut written = Vec::new();
+        for (top, nodes) in items {
             let item = TrashItem {
-                id,
-                path: top.path.clone(),
-                kind,
-                size: nodes.iter().filter_map(|(_, node)| node.size()).sum(),
+                id: format!("{prefix}-{}", ids.len()),
+                path: top.into(),
+                kind: nodes[path::name(top)].kind(),
+                size: nodes.values().filter_map(|node| node.size()).sum(),
                 deleted_at: now(),
             };
             self.pack(&item, &nodes, &mut written).map_err(Error::data(&self.area("trash")))?;
@@ -140,7 +148,7 @@ impl Locked<'_> {
         Ok(ids)
     }
 
-    fn pack(&self, item: &TrashItem, nodes: &[(&str, &Node)], written: &mut Vec<PathBuf>) -> io::Result<()> {
+    fn pack(&self, item: &TrashItem, nodes: &BTreeMap<&str, &Node>, written: &mut Vec<PathBuf>) -> io::Result<()> {
         let folder = self.area("trash").join(&item.id);
         fs::create_dir_all(&folder)?;
         for (path, node) in nodes {

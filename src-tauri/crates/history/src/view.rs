@@ -4,6 +4,7 @@ use codedrop_files::{Action, FileDiff, Kind};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
+/// The number of a change. A later change has a higher one.
 pub type ChangeId = i64;
 
 /// How a change came about.

@@ -8,13 +8,14 @@ use std::time::{Duration, Instant};
 use crate::tree::Tree;
 use crate::{command, find_program};
 
-const MOST_COMPLAINT_BYTES: u64 = 8 * 1024;
-const SLOWEST_POLL: Duration = Duration::from_millis(50);
+const MAX_COMPLAINT_BYTES: u64 = 8 * 1024;
+const MAX_POLL_INTERVAL: Duration = Duration::from_millis(50);
 /// A daemon that the program started may hold its pipes for ever.
-const PIPE_PATIENCE: Duration = Duration::from_secs(5);
+const PIPE_TIMEOUT: Duration = Duration::from_secs(5);
 
+/// What git printed, and how it ended.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub struct Answer {
+pub struct GitOutput {
     pub succeeded: bool,
     pub output: Vec<u8>,
     /// It printed more than `output` holds.
@@ -22,22 +23,25 @@ pub struct Answer {
     pub complaints: String,
 }
 
-/// Runs git with `args`, keeping `most` bytes of its output. It is ended after `timeout`, or once `stopped` holds.
+/// Runs git with `args`, keeping `limit` bytes of its output. It is ended after `timeout`, or once `stopped` holds.
 pub fn ask_git(
     args: &[String],
     folder: &Path,
-    most: usize,
+    limit: usize,
     timeout: Duration,
     stopped: &dyn Fn() -> bool,
-) -> io::Result<Answer> {
+) -> io::Result<GitOutput> {
     let mut command = command(find_program("git", folder)?, folder);
-    let ((output, printed), (complaints, complained)) = (io::pipe()?, io::pipe()?);
+    let (output, printed) = io::pipe()?;
+    let (complaints, complained) = io::pipe()?;
     // Chinese names stay readable, and a mere look does not rewrite the index.
     command.args(["-c", "core.quotepath=false"]).args(args).env("GIT_OPTIONAL_LOCKS", "0");
     command.stdout(printed).stderr(complained);
     let mut tree = Tree::spawn(command)?;
-    let (output, complaints) = (collect(output, most as u64 + 1), collect(complaints, MOST_COMPLAINT_BYTES));
-    let (deadline, mut pause) = (Instant::now() + timeout, Duration::from_millis(1));
+    let output = collect(output, limit as u64 + 1);
+    let complaints = collect(complaints, MAX_COMPLAINT_BYTES);
+    let deadline = Instant::now() + timeout;
+    let mut pause = Duration::from_millis(1);
     let status = loop {
         if let Some(status) = tree.try_wait()? {
             break status;
@@ -48,22 +52,22 @@ pub fn ask_git(
             return Err(io::Error::other(cause));
         }
         std::thread::sleep(pause);
-        pause = SLOWEST_POLL.min(pause * 5 / 4);
+        pause = MAX_POLL_INTERVAL.min(pause * 5 / 4);
     };
     tree.end_stragglers();
-    let mut output = output.recv_timeout(PIPE_PATIENCE).map_err(|_| io::Error::other("its output never ended"))?;
-    let cut = output.len() > most;
-    output.truncate(most);
-    let complaints = codedrop_files::decode(&complaints.recv_timeout(PIPE_PATIENCE).unwrap_or_default(), None);
-    Ok(Answer { succeeded: status.success(), output, cut, complaints })
+    let mut output = output.recv_timeout(PIPE_TIMEOUT).map_err(|_| io::Error::other("its output never ended"))?;
+    let cut = output.len() > limit;
+    output.truncate(limit);
+    let complaints = codedrop_files::decode(&complaints.recv_timeout(PIPE_TIMEOUT).unwrap_or_default(), None);
+    Ok(GitOutput { succeeded: status.success(), output, cut, complaints })
 }
 
-/// The first `most` bytes. The rest is read and dropped, so that the program can end.
-fn collect(mut pipe: io::PipeReader, most: u64) -> mpsc::Receiver<Vec<u8>> {
+/// The first `limit` bytes. The rest is read and dropped, so that the program can end.
+fn collect(mut pipe: io::PipeReader, limit: u64) -> mpsc::Receiver<Vec<u8>> {
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || {
         let mut bytes = Vec::new();
-        if (&mut pipe).take(most).read_to_end(&mut bytes).and_then(|_| io::copy(&mut pipe, &mut io::sink())).is_ok() {
+        if (&mut pipe).take(limit).read_to_end(&mut bytes).and_then(|_| io::copy(&mut pipe, &mut io::sink())).is_ok() {
             // Nobody waits for the output of a program that was ended.
             let _ = sender.send(bytes);
         }

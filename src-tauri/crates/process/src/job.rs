@@ -3,10 +3,11 @@
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitStatus, Stdio};
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use codedrop_policy::{Joiner, Pipeline};
+use parking_lot::{Condvar, Mutex};
 
 use crate::spool::Spool;
 use crate::tree::Tree;
@@ -14,15 +15,18 @@ use crate::{Page, Shell, command, find_program};
 
 /// Written to the pipe once the command has ended. All before it is output; a child may hold the pipe for ever.
 const LAST_WORD: &[u8] = b"\0\x04codedrop:end-of-output\x04\0";
-const SLOWEST_POLL: Duration = Duration::from_millis(50);
+const MAX_POLL_INTERVAL: Duration = Duration::from_millis(50);
 
+/// What a job runs.
 #[derive(Debug, Clone)]
 pub enum Program {
+    /// A command line, and the shell that reads it.
     Shell(Shell, String),
     /// Programs that run from their words, with no shell.
     Words(Vec<Pipeline>),
 }
 
+/// All that it takes to start a job.
 #[derive(Debug, Clone)]
 pub struct Launch {
     pub program: Program,
@@ -33,11 +37,13 @@ pub struct Launch {
 }
 
 impl Launch {
+    /// Runs `program` in `folder`, with no timeout.
     pub fn new(program: Program, folder: PathBuf) -> Self {
         Self { program, folder, timeout: None, variables: Vec::new() }
     }
 }
 
+/// How a job ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Ending {
     /// With this status; 128 and up stands for a signal, as in a shell.
@@ -53,6 +59,10 @@ struct State {
     ending: Option<Ending>,
 }
 
+/// A running or finished command.
+///
+/// One thread of its own starts and watches its programs, and another drains their output into a capped spool. Any
+/// other thread may read that, wait, or stop it. It has ended only when all of its output is in the spool.
 #[derive(Debug, Default)]
 pub struct Job {
     state: Mutex<State>,
@@ -86,9 +96,11 @@ impl Job {
         with_errors: bool,
         on_news: Arc<dyn Fn() + Send + Sync>,
     ) -> io::Result<Arc<Self>> {
-        let (job, (reader, mut writer)) = (Arc::new(Self::default()), io::pipe()?);
+        let job = Arc::new(Self::default());
+        let (reader, mut writer) = io::pipe()?;
         let deadline = timeout.map(|timeout| Instant::now() + timeout);
-        let (reading, news) = (job.clone(), on_news.clone());
+        let reading = job.clone();
+        let news = on_news.clone();
         let drained = std::thread::Builder::new().spawn(move || reading.drain(reader, &*news))?;
         let running = job.clone();
         std::thread::Builder::new().spawn(move || {
@@ -96,7 +108,9 @@ impl Job {
             for (joiner, commands) in stages {
                 match (joiner, ending) {
                     (_, Ending::TimedOut | Ending::Stopped) => break,
-                    (Joiner::OnSuccess, Ending::Exited(1..)) | (Joiner::OnFailure, Ending::Exited(0)) => continue,
+                    (Joiner::OnSuccess, Ending::Exited(..=-1 | 1..)) | (Joiner::OnFailure, Ending::Exited(0)) => {
+                        continue;
+                    }
                     _ => {}
                 }
                 ending = running.run_pipeline(commands, &writer, with_errors, deadline).unwrap_or_else(|error| {
@@ -107,7 +121,7 @@ impl Job {
             if writer.write_all(LAST_WORD).is_ok() {
                 let _ = drained.join();
             }
-            running.state().ending = Some(ending);
+            running.state.lock().ending = Some(ending);
             running.changed.notify_all();
             on_news();
         })?;
@@ -124,11 +138,10 @@ impl Job {
         let mut trees = Vec::new();
         let ending =
             spawn_all(commands, output, with_errors, &mut trees).and_then(|()| self.watch(&mut trees, deadline));
-        trees.iter_mut().for_each(if matches!(ending, Ok(Ending::Exited(_))) {
-            Tree::end_stragglers
-        } else {
-            Tree::end
-        });
+        let has_exited = matches!(ending, Ok(Ending::Exited(_)));
+        for tree in &mut trees {
+            if has_exited { tree.end_stragglers() } else { tree.end() }
+        }
         ending
     }
 
@@ -141,16 +154,18 @@ impl Job {
             } else if deadline.is_some_and(|deadline| Instant::now() >= deadline) {
                 return Ok(Ending::TimedOut);
             }
-            let waited = self.changed.wait_timeout_while(self.state(), pause, |state| !state.stopping);
-            if waited.unwrap_or_else(PoisonError::into_inner).0.stopping {
+            let mut state = self.state.lock();
+            self.changed.wait_while_for(&mut state, |state| !state.stopping, pause);
+            if state.stopping {
                 return Ok(Ending::Stopped);
             }
-            pause = SLOWEST_POLL.min(pause * 5 / 4);
+            pause = MAX_POLL_INTERVAL.min(pause * 5 / 4);
         }
     }
 
     fn drain(&self, mut reader: PipeReader, on_news: &dyn Fn()) {
-        let (mut chunk, mut held) = (vec![0; 64 * 1024], Vec::new());
+        let mut chunk = vec![0; 64 * 1024];
+        let mut held = Vec::new();
         loop {
             match reader.read(&mut chunk) {
                 Ok(length @ 1..) => held.extend(&chunk[..length]),
@@ -160,7 +175,7 @@ impl Job {
             // The last word may arrive in two reads.
             let begins = |at: &usize| held[*at] == 0 && LAST_WORD.iter().zip(&held[*at..]).all(|(a, b)| a == b);
             let end = (0..held.len()).find(begins).unwrap_or(held.len());
-            self.state().spool.push(&held[..end]);
+            self.state.lock().spool.push(&held[..end]);
             held.drain(..end);
             self.changed.notify_all();
             on_news();
@@ -170,45 +185,47 @@ impl Job {
         }
     }
 
-    fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
+    /// Has its whole process tree ended, without waiting for that.
     pub fn stop(&self) {
-        self.state().stopping = true;
+        self.state.lock().stopping = true;
         self.changed.notify_all();
     }
 
+    /// How it ended, if it has.
     pub fn ending(&self) -> Option<Ending> {
-        self.state().ending
+        self.state.lock().ending
     }
 
+    /// Waits for its end.
     pub fn wait(&self) -> Ending {
-        let state = self.changed.wait_while(self.state(), |state| state.ending.is_none());
-        state.unwrap_or_else(PoisonError::into_inner).ending.unwrap_or(Ending::Stopped)
+        let mut state = self.state.lock();
+        self.changed.wait_while(&mut state, |state| state.ending.is_none());
+        state.ending.unwrap_or(Ending::Stopped)
     }
 
-    /// Waits until the job has ended or printed beyond `offset`, but no longer than `patience`.
-    pub fn wait_for_output(&self, offset: u64, patience: Duration) {
+    /// Waits until the job has ended or printed beyond `offset`, but no longer than `timeout`.
+    pub fn wait_for_output(&self, offset: u64, timeout: Duration) {
         let quiet = |state: &mut State| state.ending.is_none() && state.spool.page(offset, 0).total <= offset;
-        drop(self.changed.wait_timeout_while(self.state(), patience, quiet));
+        self.changed.wait_while_for(&mut self.state.lock(), quiet, timeout);
     }
 
-    pub fn page(&self, offset: u64, most: usize) -> Page {
-        self.state().spool.page(offset, most)
+    /// At most `limit` bytes of its output, from `offset` on.
+    pub fn page(&self, offset: u64, limit: usize) -> Page {
+        self.state.lock().spool.page(offset, limit)
     }
 
-    pub fn tail(&self, most: usize) -> Page {
-        self.state().spool.tail(most)
+    /// At most the last `limit` bytes of its output.
+    pub fn tail(&self, limit: usize) -> Page {
+        self.state.lock().spool.tail(limit)
     }
 
-    /// All the output if it has at most `most` bytes. Otherwise its start and its end.
-    pub fn summary(&self, most: usize) -> (Page, Option<Page>) {
-        let whole = self.page(0, most);
+    /// All the output if it has at most `limit` bytes. Otherwise its start and its end.
+    pub fn summary(&self, limit: usize) -> (Page, Option<Page>) {
+        let whole = self.page(0, limit);
         if whole.range.end == whole.total {
             return (whole, None);
         }
-        (self.page(0, most * 2 / 5), Some(self.tail(most * 3 / 5)))
+        (self.page(0, limit * 2 / 5), Some(self.tail(limit * 3 / 5)))
     }
 }
 
@@ -229,7 +246,8 @@ fn spawn_all(
     with_errors: bool,
     trees: &mut Vec<Tree>,
 ) -> io::Result<()> {
-    let (count, mut input) = (commands.len(), None);
+    let count = commands.len();
+    let mut input = None;
     for (index, command) in commands.into_iter().enumerate() {
         let mut command = command?;
         command.stdin(input.take().map_or(Stdio::null(), Stdio::from));
@@ -261,5 +279,5 @@ pub fn capture(words: &[impl AsRef<str>], folder: &Path) -> Option<Vec<u8>> {
 
 pub(crate) fn output_of(command: Command, timeout: Duration) -> Option<Vec<u8>> {
     let job = Job::supervise(vec![(Joiner::Always, vec![Ok(command)])], Some(timeout), false, Arc::new(|| {})).ok()?;
-    (job.wait() == Ending::Exited(0)).then(|| job.state().spool.raw())?
+    (job.wait() == Ending::Exited(0)).then(|| job.state.lock().spool.raw())?
 }

@@ -1,7 +1,8 @@
 //! The one place that starts a process.
 //!
 //! A [`Job`] has no input and no terminal, gets the login shell's `PATH` and none of CodeDrop's secrets, and keeps
-//! a capped spool of its output. When it times out or is stopped, its whole process tree ends.
+//! a capped spool of its output. When it times out or is stopped, its whole process tree ends. So it does when the process
+//! that started it ends, however that ends.
 //!
 //! ```
 //! use codedrop_process::{Ending, Job, Launch, Program, Shell};
@@ -16,13 +17,15 @@
 mod answer;
 mod attached;
 mod environment;
+#[cfg(unix)]
+mod guard;
 mod job;
 mod piped;
 mod shell;
 mod spool;
 mod tree;
 
-pub use answer::{Answer, ask_git};
+pub use answer::{GitOutput, GitOutput as Answer, ask_git};
 pub use attached::run_attached;
 pub use environment::{command, find_program, prefer_login_path};
 pub use job::{Ending, Job, Launch, Program, capture};

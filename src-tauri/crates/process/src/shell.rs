@@ -12,6 +12,7 @@ use crate::{capture, command, find_program};
 /// PowerShell would otherwise turn every failure into status 1.
 const POWERSHELL_EXIT: &str = "\nif (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 } }";
 
+/// A shell, known by its name or its path.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Shell {
     /// A name or a path. It is looked up when it is first needed.
@@ -39,6 +40,7 @@ impl Shell {
         matches!(self.name().as_str(), "pwsh" | "powershell")
     }
 
+    /// The grammar by which its command lines are judged.
     pub fn dialect(&self) -> Dialect {
         if ["ash", "bash", "dash", "ksh", "sh", "zsh"].contains(&self.name().as_str()) {
             Dialect::Posix

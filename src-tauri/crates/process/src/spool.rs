@@ -37,8 +37,8 @@ impl Spool {
             .then(|| self.start.iter().chain(&self.latest).copied().collect())
     }
 
-    /// At most `most` bytes from `offset`, or from the first byte after it that is still kept.
-    pub fn page(&self, offset: u64, most: usize) -> Page {
+    /// At most `limit` bytes from `offset`, or from the first byte after it that is still kept.
+    pub fn page(&self, offset: u64, limit: usize) -> Page {
         let resumes = self.total - self.latest.len() as u64;
         let gap = self.start.len() as u64..resumes;
         let offset = if gap.contains(&offset) { resumes } else { offset.min(self.total) };
@@ -46,8 +46,8 @@ impl Spool {
         let late = self
             .latest
             .range(offset.saturating_sub(resumes) as usize..)
-            .take(if early.is_empty() || gap.is_empty() { most } else { 0 });
-        let mut bytes: Vec<u8> = early.iter().chain(late).take(most).copied().collect();
+            .take(if early.is_empty() || gap.is_empty() { limit } else { 0 });
+        let mut bytes: Vec<u8> = early.iter().chain(late).take(limit).copied().collect();
         if offset + (bytes.len() as u64) < self.total {
             // A byte below 0x30 is never part of a longer character, in any of our encodings.
             let boundary =
@@ -57,12 +57,12 @@ impl Spool {
         Page { text: plain(&bytes), range: offset..offset + bytes.len() as u64, total: self.total }
     }
 
-    /// At most the last `most` bytes, from the start of a line if there is one.
-    pub fn tail(&self, most: usize) -> Page {
-        let from = self.total.saturating_sub(most as u64);
-        let bytes = self.latest.iter().rev().chain(self.start.iter().rev()).take(most).collect::<Vec<_>>();
+    /// At most the last `limit` bytes, from the start of a line if there is one.
+    pub fn tail(&self, limit: usize) -> Page {
+        let from = self.total.saturating_sub(limit as u64);
+        let bytes = self.latest.iter().rev().chain(self.start.iter().rev()).take(limit).collect::<Vec<_>>();
         let partial = bytes.iter().rev().position(|byte| **byte == b'\n').filter(|at| from > 0 && at + 1 < bytes.len());
-        self.page(from + partial.map_or(0, |at| at as u64 + 1), most)
+        self.page(from + partial.map_or(0, |at| at as u64 + 1), limit)
     }
 }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 use codedrop_policy::{Joiner, Pipeline};
 use codedrop_process::*;
 
-const PATIENCE: Duration = Duration::from_secs(120);
+const TIMEOUT: Duration = Duration::from_secs(120);
 
 fn start(line: &str) -> Arc<Job> {
     Job::start(Launch::new(Program::Shell(Shell::choose(None).unwrap(), line.into()), std::env::temp_dir()), || {})
@@ -39,7 +39,7 @@ fn output_in_gbk_is_decoded() {
 #[cfg(target_os = "linux")]
 fn stop_ends_a_child_that_left_the_session() {
     let job = start("(setsid sh -c 'echo $$; exec sleep 300' &); sleep 300");
-    job.wait_for_output(0, PATIENCE);
+    job.wait_for_output(0, TIMEOUT);
     let stat = format!("/proc/{}/stat", job.page(0, 100).text.trim());
     let alive = || std::fs::read_to_string(&stat).is_ok_and(|stat| !stat.contains(") Z"));
     assert!(alive());
@@ -47,8 +47,40 @@ fn stop_ends_a_child_that_left_the_session() {
     assert_eq!(job.wait(), Ending::Stopped);
     let started = std::time::Instant::now();
     while alive() {
-        assert!(started.elapsed() < PATIENCE, "the child is still running");
+        assert!(started.elapsed() < TIMEOUT, "the child is still running");
         std::thread::yield_now();
+    }
+}
+
+/// It runs itself as the process that is killed.
+#[test]
+#[cfg(target_os = "linux")]
+fn a_job_ends_with_the_process_that_started_it() {
+    use std::io::{BufRead, BufReader};
+    const NAME: &str = "a_job_ends_with_the_process_that_started_it";
+    if std::env::var_os("TO_BE_KILLED").is_some() {
+        let say = "sh -c 'echo $$; exec sleep 300'";
+        let job = start(&format!("{say} & (setsid {say} &); env -i setsid {say} & (env -i {say} &); {say}"));
+        while job.page(0, 1000).text.lines().count() < 5 {
+            job.wait_for_output(job.page(0, 1000).total, TIMEOUT);
+        }
+        println!("\nids {}", job.page(0, 1000).text.replace('\n', " "));
+        job.wait();
+    }
+    let mut command = std::process::Command::new(std::env::current_exe().unwrap());
+    command.args(["--exact", NAME, "--nocapture"]).env("TO_BE_KILLED", "1").stdout(std::process::Stdio::piped());
+    let mut parent = command.spawn().unwrap();
+    let mut lines = BufReader::new(parent.stdout.take().unwrap()).lines();
+    let ids = lines.find_map(|line| Some(line.unwrap().strip_prefix("ids ")?.to_owned())).unwrap();
+    let is_alive =
+        |id: &&str| std::fs::read_to_string(format!("/proc/{id}/stat")).is_ok_and(|stat| !stat.contains(") Z"));
+    assert_eq!(ids.split_whitespace().filter(is_alive).count(), 5);
+    parent.kill().unwrap();
+    parent.wait().unwrap();
+    let killed = std::time::Instant::now();
+    while let Some(id) = ids.split_whitespace().find(is_alive) {
+        assert!(killed.elapsed() < TIMEOUT / 4, "{id} of {ids} is still running");
+        std::thread::sleep(Duration::from_millis(10));
     }
 }
 

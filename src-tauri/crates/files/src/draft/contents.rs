@@ -165,8 +165,7 @@ impl Draft<'_> {
         }
         let bytes = Document::compose(self.root, path, text)?;
         self.make_parents(path)?;
-        let earlier = self.entry(path)?.before.clone().filter(|node| node.kind() == Kind::File);
-        let node = self.set.file(bytes, earlier.and_then(|node| node.mode()).unwrap_or(Node::usual_mode(Kind::File)));
+        let node = self.set.file(bytes, Node::usual_mode(Kind::File));
         self.entry(path)?.after = Some(node);
         Ok(Rewrite { path: path.into(), old: None, new: text.into(), lines: Vec::new() })
     }
@@ -211,27 +210,5 @@ impl Draft<'_> {
         if let Some(hash) = hash.filter(|hash| !used(hash)) {
             self.set.contents.remove(hash);
         }
-    }
-
-    /// Hard links are one file, so all of a draft's writes to it go through one name, and all its names are judged.
-    fn written_name(&mut self, path: &str) -> Result<String> {
-        let origin = match self.entries.get(path) {
-            Some(entry) if entry.trashed || entry.after.is_none() => None,
-            Some(entry) => entry.from.clone().or_else(|| entry.before.as_ref().map(|_| path.to_owned())),
-            None => self.shows_disk(path).then(|| path.to_owned()),
-        };
-        let Some(origin) = origin else { return Ok(path.into()) };
-        let shared = self.root.stat(&origin)?.filter(|stat| stat.links > 1 && stat.kind == Some(Kind::File));
-        let Some(identity) = shared.and_then(|stat| stat.identity) else { return Ok(path.into()) };
-        let name = self.written_as.entry(identity).or_insert_with(|| path.into()).clone();
-        let twins = self.root.twins(&origin);
-        self.touches
-            .iter_mut()
-            .filter(|touch| touch.path == path)
-            .for_each(|touch| touch.aliases.extend(twins.clone()));
-        if name != path {
-            self.note(&name, &[], &[Use::Write]);
-        }
-        Ok(name)
     }
 }

@@ -1,16 +1,17 @@
 //! Single operations on the project, each beneath its directory handle.
 
-use std::collections::BTreeSet;
+use std::cell::RefCell;
+use std::collections::HashSet;
 use std::fs::File;
-use std::io::{self, Seek};
+use std::io;
 use std::path::PathBuf;
 
 use cap_std::fs::{Dir, OpenOptions};
-use codedrop_files::{Node, Root, path};
+use codedrop_files::{Kind, Node, Root, Spellings, Stat, path};
 
-use super::Operation;
 use crate::Store;
 use crate::blobs::Blobs;
+use crate::overlay::Operation;
 use crate::syncs::{self, sync_path};
 
 pub(super) enum Fault {
@@ -26,25 +27,70 @@ impl From<io::Error> for Fault {
 }
 
 pub(super) struct Disk<'a> {
-    pub root: &'a Root,
-    pub backups: Blobs,
-    pub store: &'a Store,
+    root: &'a Root,
+    backups: Blobs,
+    store: &'a Store,
+    /// The paths that were seen to be real folders, with real folders above them, since a folder last moved or went.
+    folders: RefCell<HashSet<String>>,
 }
 
-impl Disk<'_> {
+impl<'a> Disk<'a> {
+    pub fn new(root: &'a Root, backups: Blobs, store: &'a Store) -> Self {
+        Self { root, backups, store, folders: RefCell::default() }
+    }
+
     fn dir(&self) -> &Dir {
         self.root.dir()
     }
 
-    fn holds(&self, path: &str, expected: Option<&Node>) -> bool {
-        self.root.is_reachable(path) && self.root.node(path).is_ok_and(|found| Node::alike(found.as_ref(), expected))
+    /// Whether `folder` is one, and no link leads to it.
+    fn is_real_folder(&self, folder: &str) -> bool {
+        if folder.is_empty() || self.folders.borrow().contains(folder) {
+            return true;
+        }
+        let is_real = self.stat(folder).is_some_and(|stat| stat.kind == Some(Kind::Folder));
+        if is_real {
+            self.folders.borrow_mut().insert(folder.into());
+        }
+        is_real
     }
 
-    /// A file with hard links is written through, because replacing it would part it from them.
-    pub fn writes_in_place(&self, operation: &Operation) -> bool {
-        operation.from.is_none()
-            && operation.old.is_some()
-            && self.root.stat(&operation.path).is_ok_and(|stat| stat.is_some_and(|stat| stat.links > 1))
+    fn stat(&self, path: &str) -> Option<Stat> {
+        self.is_real_folder(path::parent(path)).then(|| self.root.stat(path).ok()?)?
+    }
+
+    fn is_free(&self, path: &str) -> bool {
+        let folder = path::parent(path);
+        let is_listed = || !matches!(Spellings::new(self.root).find(folder, path::name(path)), Ok(None));
+        self.is_real_folder(folder) && (matches!(self.root.stat(path), Ok(None)) || !is_listed())
+    }
+
+    /// Whether `path` has these contents, or is free if there are none.
+    pub fn holds(&self, path: &str, expected: Option<&Node>) -> bool {
+        if expected.is_none() {
+            return self.is_free(path);
+        }
+        self.is_real_folder(path::parent(path))
+            && self.root.node(path).is_ok_and(|found| Node::alike(found.as_ref(), expected))
+    }
+
+    /// Whether the disk is as `operation` expects. A move or a mode needs no contents, which may be shut away.
+    fn is_ready_for(&self, operation: &Operation) -> bool {
+        let Operation { path, old, from, .. } = operation;
+        match from {
+            Some(from) if old.is_some() => self.holds(from, old.as_ref()) && self.is_free(path),
+            Some(from) => self.stat(from).is_some() && self.is_free(path),
+            None if operation.sets_only_mode() => {
+                self.stat(path).is_some_and(|stat| stat.kind == old.as_ref().map(Node::kind))
+            }
+            None => self.holds(path, old.as_ref()),
+        }
+    }
+
+    /// Journals of formats 1 and 2 do not say, and wrote through every file with hard links.
+    fn writes_in_place(&self, operation: &Operation) -> bool {
+        let is_linked = || self.stat(&operation.path).is_some_and(|stat| stat.links > 1);
+        operation.written_hash().is_some() && operation.old.is_some() && operation.in_place.unwrap_or_else(is_linked)
     }
 
     fn stage_durably(&self, operation: &Operation, temporary: &str) -> io::Result<()> {
@@ -53,18 +99,19 @@ impl Disk<'_> {
 
     /// Writes an operation's new contents, if it has any, to `temporary`. The caller syncs that file.
     pub fn stage(&self, operation: &Operation, temporary: &str) -> io::Result<Option<File>> {
-        let Some(Node::File { hash, mode, .. }) = &operation.new else { return Ok(None) };
-        if Node::alike(operation.old.as_ref(), operation.new.as_ref()) {
+        let Some((hash, mode)) = operation.written_hash().zip(operation.new.as_ref().and_then(Node::mode)) else {
             return Ok(None);
-        }
+        };
         let mut options = OpenOptions::new();
         #[cfg(unix)]
         cap_std::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let mut file = self.dir().open_with(temporary, options.write(true).create_new(true))?.into_std();
         self.store.probe()?;
         io::copy(&mut File::open(self.backups.path(hash))?, &mut file)?;
-        self.inherit(&file, &operation.path);
-        set_mode(&file, *mode)?;
+        if operation.old.is_some() {
+            self.inherit(&file, &operation.path);
+        }
+        set_mode(&file, mode)?;
         Ok(Some(file))
     }
 
@@ -89,39 +136,43 @@ impl Disk<'_> {
     #[cfg(not(unix))]
     fn inherit(&self, _: &File, _: &str) {}
 
+    /// Removes a staged file.
     pub fn discard(&self, temporary: &str) {
         // Most operations have none.
         let _ = self.dir().remove_file(temporary);
     }
 
+    /// Checks that the disk is as `operation` expects, and performs it.
     pub fn perform(&self, operation: &Operation, temporary: &str) -> Result<(), Fault> {
         self.store.probe()?;
-        let Operation { path, old, new, from, .. } = operation;
-        let expected = match from {
-            Some(from) => self.holds(from, old.as_ref()) && self.holds(path, None),
-            None => self.holds(path, old.as_ref()),
-        };
-        if expected {
-            return Ok(patiently(|| self.swap(operation, temporary))?);
+        if !self.is_ready_for(operation) {
+            return Err(Fault::Unexpected);
         }
-        // Writing through another of its hard links has done it already.
-        if self.writes_in_place(operation) && self.holds(path, new.as_ref()) {
-            self.discard(temporary);
-            return Ok(());
+        if operation.from.is_some() || matches!((&operation.old, &operation.new), (Some(Node::Folder { .. }), None)) {
+            self.folders.borrow_mut().clear();
         }
-        Err(Fault::Unexpected)
+        Ok(with_retries(|| self.swap(operation, temporary))?)
     }
 
     /// Takes an operation back if the disk shows that it happened.
     pub fn revert(&self, operation: &Operation, temporary: &str) -> io::Result<()> {
-        let inverse = operation.inverse();
+        let mut inverse = operation.inverse();
         if self.is_torn(operation) {
             return self.write_through(&inverse.path, inverse.new.as_ref());
         }
-        let happened = self.holds(&operation.path, operation.new.as_ref());
-        let mode_now = self.root.stat(&operation.path).ok().flatten().map(|stat| stat.mode);
-        let only_mode = operation.from.is_none() && Node::alike(operation.old.as_ref(), operation.new.as_ref());
-        if !happened || only_mode && mode_now != operation.new.as_ref().and_then(Node::mode) {
+        if operation.parks() && self.stat(&operation.path).is_some() && !self.is_free(&inverse.path) {
+            // Somebody has taken its name since, and it must not stay hidden.
+            let token = path::name(&operation.path).trim_start_matches(".codedrop-").trim_end_matches(".parked");
+            let name = format!("recovered-{token}-{}", path::name(&inverse.path));
+            inverse.path = path::join(path::parent(&operation.path), &name);
+        }
+        // A folder may have a set-group-id bit that it inherited.
+        let bits = |mode: u32| mode & !0o2000;
+        let has_new_mode = || {
+            self.stat(&operation.path).map(|stat| bits(stat.mode))
+                == operation.new.as_ref().and_then(Node::mode).map(bits)
+        };
+        if !self.is_ready_for(&inverse) || operation.sets_only_mode() && !has_new_mode() {
             return Ok(());
         }
         self.stage_durably(&inverse, temporary)?;
@@ -135,7 +186,8 @@ impl Disk<'_> {
     fn is_torn(&self, operation: &Operation) -> bool {
         let load = |node: &Option<Node>| self.backups.load(node.as_ref()?.hash()?);
         let torn = || {
-            let (old, new) = (load(&operation.old)?, load(&operation.new)?);
+            let old = load(&operation.old)?;
+            let new = load(&operation.new)?;
             let now = self.root.bytes(&operation.path, old.len().max(new.len()) as u64).ok()?;
             let ours = now.iter().enumerate().all(|(at, byte)| old.get(at) == Some(byte) || new.get(at) == Some(byte));
             Some(ours && now.len() >= old.len().min(new.len()) && now != old && now != new)
@@ -144,7 +196,8 @@ impl Disk<'_> {
     }
 
     fn swap(&self, operation: &Operation, temporary: &str) -> io::Result<()> {
-        let (dir, path) = (self.dir(), operation.path.as_str());
+        let dir = self.dir();
+        let path = operation.path.as_str();
         match (&operation.from, &operation.old, &operation.new) {
             (Some(from), ..) => dir.rename(from, dir, path),
             (_, Some(Node::Folder { .. }), None) => dir.remove_dir(path),
@@ -154,10 +207,12 @@ impl Disk<'_> {
             }
             (_, _, None) => dir.remove_file(path),
             (_, _, Some(Node::Link { target })) => self.link(target, path),
-            (_, None, Some(Node::Folder { mode })) => dir.create_dir(path).and_then(|()| self.chmod(path, *mode)),
-            (_, old, Some(new)) if Node::alike(old.as_ref(), Some(new)) => {
-                self.chmod(path, new.mode().unwrap_or_default())
+            (_, None, Some(Node::Folder { mode })) => {
+                dir.create_dir(path)?;
+                // A new folder keeps the set-group-id bit that it inherits.
+                self.chmod(path, mode | self.stat(path).map_or(0, |stat| stat.mode & 0o2000))
             }
+            (_, _, Some(new)) if operation.sets_only_mode() => self.chmod(path, new.mode().unwrap_or_default()),
             (_, _, new) if self.writes_in_place(operation) => {
                 self.discard(temporary);
                 self.write_through(path, new.as_ref())
@@ -175,7 +230,6 @@ impl Disk<'_> {
     fn write_through(&self, path: &str, node: Option<&Node>) -> io::Result<()> {
         let Some(Node::File { hash, size, mode }) = node else { return Ok(()) };
         let mut file = self.dir().open_with(path, OpenOptions::new().write(true))?.into_std();
-        file.rewind()?;
         io::copy(&mut File::open(self.backups.path(hash))?, &mut file)?;
         self.store.probe()?;
         file.set_len(*size)?;
@@ -183,21 +237,13 @@ impl Disk<'_> {
         file.sync_all()
     }
 
+    /// It goes by the whole path, since a handle on something whose mode shuts us out cannot always be had.
     fn chmod(&self, path: &str, mode: u32) -> io::Result<()> {
-        let mut permissions = self.dir().metadata(path)?.permissions();
-        #[cfg(unix)]
-        {
-            use cap_std::fs::PermissionsExt;
-            // A new folder keeps the set-group-id bit that it inherits.
-            let inherited = if self.dir().is_dir(path) { permissions.mode() & 0o2000 } else { 0 };
-            if permissions.mode() & 0o7777 == mode | inherited {
-                return Ok(());
-            }
-            permissions.set_mode(mode | inherited);
+        let absolute = self.root.absolute(path);
+        match with_mode(std::fs::symlink_metadata(&absolute)?.permissions(), mode) {
+            Some(permissions) => unless_unsupported(std::fs::set_permissions(absolute, permissions)),
+            None => Ok(()),
         }
-        #[cfg(not(unix))]
-        permissions.set_readonly(mode & 0o200 == 0);
-        unless_unsupported(self.dir().set_permissions(path, permissions))
     }
 
     fn link(&self, target: &str, path: &str) -> io::Result<()> {
@@ -210,28 +256,34 @@ impl Disk<'_> {
         }
     }
 
-    pub fn sync_folders(&self, operations: &[Operation]) -> io::Result<()> {
+    /// Makes the names in `folders` durable. One that is gone is passed over.
+    pub fn sync_folders<'p>(&self, folders: impl Iterator<Item = &'p str>) -> io::Result<()> {
         self.store.probe()?;
-        let folders: BTreeSet<&str> = operations.iter().flat_map(Operation::paths).map(path::parent).collect();
-        let present = folders.into_iter().map(|folder| self.root.absolute(folder)).filter(|folder| folder.is_dir());
-        let sync = |folder: &PathBuf| unless_unsupported(sync_path(folder));
-        syncs::each(&Vec::from_iter(present), &sync)
+        let folders: HashSet<&str> = folders.collect();
+        let present = folders.into_iter().filter(|folder| self.is_real_folder(folder));
+        let present: Vec<PathBuf> = present.map(|folder| self.root.absolute(folder)).collect();
+        syncs::each(&present, &|folder| unless_unsupported(sync_path(folder)))
     }
 }
 
 pub(crate) fn set_mode(file: &File, mode: u32) -> io::Result<()> {
-    let mut permissions = file.metadata()?.permissions();
+    match with_mode(file.metadata()?.permissions(), mode) {
+        Some(permissions) => unless_unsupported(file.set_permissions(permissions)),
+        None => Ok(()),
+    }
+}
+
+/// `None` if the permissions have that mode already.
+pub(crate) fn with_mode(mut permissions: std::fs::Permissions, mode: u32) -> Option<std::fs::Permissions> {
+    let old = permissions.clone();
     #[cfg(unix)]
     {
         use std::os::unix::fs::PermissionsExt;
-        if permissions.mode() & 0o7777 == mode {
-            return Ok(());
-        }
-        permissions.set_mode(mode);
+        permissions.set_mode(permissions.mode() & !0o7777 | mode);
     }
     #[cfg(not(unix))]
     permissions.set_readonly(mode & 0o200 == 0);
-    unless_unsupported(file.set_permissions(permissions))
+    (permissions != old).then_some(permissions)
 }
 
 /// FAT and some shared folders refuse to set a mode, and some network and virtual file systems to sync a folder.
@@ -244,7 +296,7 @@ fn unless_unsupported(result: io::Result<()>) -> io::Result<()> {
 }
 
 /// On Windows, a virus scanner or an editor often holds a file for a moment.
-fn patiently(mut attempt: impl FnMut() -> io::Result<()>) -> io::Result<()> {
+fn with_retries(mut attempt: impl FnMut() -> io::Result<()>) -> io::Result<()> {
     let locked = |error: &io::Error| cfg!(windows) && matches!(error.raw_os_error(), Some(5 | 32 | 33));
     for pause in [20, 50, 100, 250, 500] {
         match attempt() {

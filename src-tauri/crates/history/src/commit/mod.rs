@@ -1,50 +1,87 @@
 //! Writes a change so that a crash leaves it whole or absent.
 //!
-//! 1. The old contents go to the backups and the plan to the journal, both durably.
-//! 2. The new contents are staged beside their files, so a full disk shows before anything has changed.
-//! 3. Each operation checks that its path is as expected, and swaps it.
-//! 4. One transaction records the change and clears the journal.
+//! 1. The plan goes to the journal, the old contents to the backups, and the new contents beside their files. All three
+//!    reach the disk together, so a full disk shows before anything has changed.
+//! 2. Each operation checks that its path is as expected, and swaps it. Then the folders are synced.
+//! 3. One transaction records the change and clears the journal.
 //!
 //! Whoever finds a journal rolls it back, touching only what is exactly as an operation left it.
+//!
+//! Most changes write one file, by one rename, which cannot happen by half. Their journal carries the record too, and
+//! whoever finds it saves that if the rename happened. So their last transaction need not wait for the disk.
 
 mod disk;
-mod operations;
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::File;
+use std::io::Read;
+use std::ops::Range;
 
-use codedrop_files::{ChangeSet, Content, Hash, Node, path};
-pub(crate) use disk::set_mode;
+use codedrop_files::{ChangeSet, Content, Entry, Hash, Kind, Node, path};
 use disk::{Disk, Fault};
-pub(crate) use operations::{Operation, operations};
-use rusqlite::OptionalExtension;
+pub(crate) use disk::{set_mode, with_mode};
+use rusqlite::{Connection, OptionalExtension};
 use serde::{Deserialize, Serialize};
 
-use crate::records::{self, Part, Record};
+use crate::overlay::{Operation, Overlay, Schedule};
+use crate::part::{Part, Traits, Transition, known_hash};
+use crate::records::{self, Record};
+use crate::snapshot::{Running, Timeline};
 use crate::{Cause, ChangeId, Durability, Error, Label, Locked, Result, from_json, random_id, syncs, to_json};
 
 /// Few enough for the 256 open files that macOS allows a process.
-const MOST_STAGED_AT_ONCE: usize = 64;
+const MAX_STAGED_AT_ONCE: usize = 64;
 
+/// A commit that has begun and not finished.
 #[derive(Debug, Serialize, Deserialize)]
-struct Plan {
-    /// Part of the names of its temporary files and its trash items.
-    token: String,
-    operations: Vec<Operation>,
-    /// For each operation, the folder that its new contents are staged in.
-    stages: Vec<String>,
+struct Journal {
+    #[serde(flatten)]
+    schedule: Schedule,
+    /// Whether the first round is wholly done, where the schedule has two.
+    #[serde(default)]
+    in_second_round: bool,
+    /// What to save if the only operation has happened.
+    #[serde(default)]
+    records: Vec<Record>,
 }
 
-impl Plan {
-    fn temporary(&self, index: usize) -> String {
-        path::join(&self.stages[index], &format!(".codedrop-{}-{index}.tmp", self.token))
+impl Journal {
+    fn rounds(&self) -> [Range<usize>; 2] {
+        let count = self.schedule.operations.len();
+        let second = self.schedule.second_round.unwrap_or(count);
+        [0..second, second..count]
+    }
+
+    fn folders(&self, round: Range<usize>) -> impl Iterator<Item = &str> {
+        self.schedule.operations[round].iter().flat_map(Operation::paths).map(path::parent)
     }
 }
 
+/// All that is written together or not at all.
+pub(crate) struct Transaction<'a> {
+    pub overlay: &'a Overlay<'a>,
+    /// The new contents that are not in the backups.
+    pub contents: &'a HashMap<Hash, Content>,
+    pub records: &'a mut [Record],
+    /// For each of the first records, what it sends to the trash.
+    pub trashed: Vec<Vec<(String, Node)>>,
+    /// Whether a mode that stands in the way is lifted meanwhile.
+    pub opens: bool,
+    /// The commands that are running, whose doings up to now are recorded.
+    pub running: Option<Timeline<'a>>,
+}
+
+/// What `transitions` send to the trash.
+pub(crate) fn trashed_by(transitions: &[Transition]) -> impl Iterator<Item = (String, Node)> {
+    let trashed = transitions.iter().filter(|transition| transition.trashed);
+    trashed.filter_map(|transition| Some((transition.path.clone(), transition.before.clone()?)))
+}
+
 fn failed(operation: &Operation, fault: Fault) -> Error {
+    let path = operation.shown_path().to_owned();
     match fault {
-        Fault::Unexpected => Error::Stale(operation.path.clone()),
-        Fault::Io(source) => Error::Write { path: operation.path.clone(), source },
+        Fault::Unexpected => Error::Stale(path),
+        Fault::Io(source) => Error::Write { path, source },
     }
 }
 
@@ -58,114 +95,182 @@ impl Locked<'_> {
         if set.entries.is_empty() {
             return Ok(None);
         }
-        let mut records =
-            [Record::new(cause, label.clone(), vec![Part { command: None, entries: set.entries.clone() }])];
-        self.transact(operations(&set.entries), &set.contents, &mut records)?;
+        let running = self.catch_up(Running::MayJoin)?;
+        let mut part = Part::of(set.entries.clone());
+        let mut transitions = part.transitions(false);
+        // A file tool's change reaches all the names of a file.
+        for transition in &mut transitions {
+            transition.in_place = true;
+        }
+        let mut overlay = Overlay::new(self.root);
+        overlay.play(&transitions)?;
+        if let Some(path) = overlay.conflicts.keys().next() {
+            return Err(Error::Stale(path.clone()));
+        }
+        for (path, node) in overlay.written_in_place() {
+            // A name that is only moved has new contents too, if another name of its file was written.
+            if let Ok(at) = part.entries.binary_search_by(|entry| entry.path.cmp(&path)) {
+                part.entries[at].after = Some(node.clone());
+                part.traits.get_or_insert_default().insert(path, Traits { in_place: true, ..Traits::default() });
+            }
+        }
+        let mut records = [Record::new(cause, label.clone(), vec![part])];
+        self.transact(Transaction {
+            overlay: &overlay,
+            contents: &set.contents,
+            records: &mut records,
+            trashed: vec![trashed_by(&transitions).collect()],
+            opens: false,
+            running,
+        })?;
         Ok(records[0].id)
     }
 
-    /// Performs `operations` and saves `records`, both or neither.
-    pub(crate) fn transact(
-        &self,
-        operations: Vec<Operation>,
-        contents: &HashMap<Hash, Content>,
-        records: &mut [Record],
-    ) -> Result<()> {
+    /// Makes the disk like the overlay and saves the records, both or neither.
+    pub(crate) fn transact(&self, mut transaction: Transaction<'_>) -> Result<()> {
         self.prepare()?;
-        let backups = self.backups();
-        let hashes =
-            operations.iter().flat_map(|operation| [&operation.old, &operation.new]).flatten().filter_map(Node::hash);
-        let added: Vec<_> = hashes.map(|hash| backups.path(hash)).filter(|file| !file.exists()).collect();
-        let done =
-            self.back_up(&operations, contents).and_then(|needed| self.under_journal(operations, &needed, records));
-        // No change names these contents, so no quota would ever free them. An unfinished rollback still needs them.
-        let unfinished =
-            || self.store.read(|db| db.prepare("SELECT 1 FROM journal WHERE project = ?")?.exists([&self.id]));
-        if done.is_err() && matches!(unfinished(), Ok(false)) {
-            added.iter().for_each(|file| drop(std::fs::remove_file(file)));
+        let schedule = transaction.overlay.operations(random_id(6)?, transaction.opens);
+        let is_one_rename =
+            matches!(&schedule.operations[..], [only] if only.written_hash().is_some() && only.in_place == Some(false));
+        let carries_records =
+            is_one_rename && transaction.running.is_none() && transaction.trashed.iter().all(Vec::is_empty);
+        let records = if carries_records { transaction.records.to_vec() } else { Vec::new() };
+        let mut journal = Journal { schedule, in_second_round: false, records };
+        let mut added = Vec::new();
+        let mut done = self.back_up_old(transaction.overlay, &mut added);
+        if done.is_ok() {
+            done = self.write_under(&mut journal, &mut transaction, &mut added);
+            if done.is_err() {
+                self.roll_back(&mut journal)?;
+            }
+        }
+        if done.is_err() {
+            // No change names these contents, and the disk may be full.
+            for hash in added {
+                let _ = std::fs::remove_file(self.backups().path(&hash));
+            }
         }
         done
     }
 
-    fn under_journal(&self, operations: Vec<Operation>, needed: &[Hash], records: &mut [Record]) -> Result<()> {
-        let touched: BTreeSet<&str> = operations.iter().flat_map(Operation::paths).collect();
-        let stage = |operation: &Operation| {
-            path::ancestors(&operation.path)
-                .take_while(|folder| !touched.contains(folder))
-                .last()
-                .unwrap_or_default()
-                .to_owned()
+    fn write_under(
+        &self,
+        journal: &mut Journal,
+        transaction: &mut Transaction<'_>,
+        added: &mut Vec<Hash>,
+    ) -> Result<()> {
+        self.save_journal(journal, Durability::Lazy)?;
+        let backups = self.backups();
+        let old: Vec<&str> = transaction.overlay.read_files().map(|(hash, _)| hash).collect();
+        let store = self.store;
+        // Any of them may reach the disk first: a rollback needs no backup until an operation has happened.
+        let sync_data = || {
+            let (flushed, synced) = syncs::both(|| store.flush(), || backups.sync(&old));
+            flushed.and(synced)
         };
-        let plan = Plan { token: random_id(6)?, stages: operations.iter().map(stage).collect(), operations };
-        let (backups, needed) = (self.backups(), Vec::from_iter(needed.iter().map(String::as_str)));
-        let journal = |db: &rusqlite::Connection| {
-            db.prepare_cached("INSERT INTO journal VALUES (?, ?)")?.execute((&self.id, to_json(&plan)?))
-        };
-        // Either may reach the disk first: a rollback needs no backup until an operation has happened.
-        let (backed_up, journalled) = syncs::both(
-            || backups.sync(&needed),
-            || self.store.write(Durability::Synced, journal).map(|_| self.stage(&plan, records)),
-        );
-        let staged = journalled?.and(backed_up.map_err(Error::data(&backups.folder)));
-        let done = staged.and_then(|()| self.carry_out(&plan)).and_then(|()| {
-            self.store.write(Durability::Synced, |db| {
-                records.iter_mut().try_for_each(|record| records::save(db, &self.id, record))?;
-                db.prepare_cached("DELETE FROM journal WHERE project = ?")?.execute([&self.id])
-            })
-        });
-        if let Err(error) = done {
-            self.roll_back(&plan)?;
-            return Err(error);
+        let (synced, staged) = syncs::both(sync_data, || self.stage(&journal.schedule, transaction, added));
+        staged?;
+        synced.map_err(Error::data(store.folder()))?;
+
+        let entries = transaction.overlay.entries();
+        self.carry_out(journal, &entries)?;
+        let followed = transaction.running.take().map(|timeline| timeline.follow(&entries)).transpose()?;
+        self.finish(journal, transaction.records, |db| followed.as_ref().map_or(Ok(()), |next| next.note(db)))?;
+        if let Some(next) = followed {
+            next.adopt();
         }
-        records.iter().for_each(|record| self.mirror(record));
         Ok(())
     }
 
-    /// Stores both sides of each operation, and gives the contents that a rollback needs, which are not yet durable.
-    fn back_up(&self, operations: &[Operation], contents: &HashMap<Hash, Content>) -> Result<Vec<Hash>> {
-        let backups = self.backups();
-        let (mut stored, mut needed) = (BTreeSet::new(), BTreeSet::new());
-        let store = |hash: &str, path: &str, source: &mut dyn std::io::Read| {
-            let (found, _) =
-                self.store.probe().and_then(|()| backups.put(source)).map_err(Error::data(&backups.folder))?;
-            if found == hash { Ok(()) } else { Err(Error::Stale(path.into())) }
-        };
-        let from_project = |hash: &str, path: &str| match self.root.open_file(path) {
-            Err(codedrop_files::Error::NotFound(_)) => Err(Error::Stale(path.into())),
-            opened => store(hash, path, &mut opened?),
-        };
-        // In this order, whatever an operation replaces is either on the disk now or stored by an earlier one.
-        for operation in operations {
-            let [old, new] = [&operation.old, &operation.new].map(|node| node.as_ref().and_then(Node::hash));
-            if let Some(hash) = old.filter(|hash| stored.insert(*hash) && !backups.is_sound(hash)) {
-                from_project(hash, operation.from.as_deref().unwrap_or(&operation.path))?;
+    /// Saves the records and clears the journal, in one transaction with `also`.
+    fn finish(
+        &self,
+        journal: &Journal,
+        records: &mut [Record],
+        also: impl FnOnce(&Connection) -> rusqlite::Result<()>,
+    ) -> Result<()> {
+        let durability = if journal.records.is_empty() { Durability::Synced } else { Durability::Lazy };
+        self.store.probe().map_err(Error::data(self.store.folder()))?;
+        self.store.write(durability, |db| {
+            for record in records.iter_mut() {
+                records::save(db, &self.id, record)?;
             }
-            if let Some(hash) = new.filter(|hash| stored.insert(*hash) && !backups.is_sound(hash)) {
-                let missing = || Error::BackupMissing(operation.path.clone());
-                match contents.get(hash).ok_or_else(missing)? {
-                    Content::Bytes(bytes) => store(hash, &operation.path, &mut &bytes[..]),
-                    Content::Project(source) => from_project(hash, source),
-                    Content::Stored(file) => {
-                        store(hash, &operation.path, &mut File::open(file).map_err(|_| missing())?)
-                    }
-                }?;
-            }
-            // Telling a half-written file from somebody else's takes the new contents too.
-            needed.extend(old.into_iter().chain(new.filter(|_| self.disk().writes_in_place(operation))));
+            also(db)?;
+            db.prepare_cached("DELETE FROM journal WHERE project = ?")?.execute([&self.id])
+        })?;
+        for record in records {
+            self.mirror(record);
         }
-        Ok(needed.into_iter().map(String::from).collect())
+        Ok(())
+    }
+
+    fn save_journal(&self, journal: &Journal, durability: Durability) -> Result<()> {
+        let save = "INSERT OR REPLACE INTO journal (project, plan_json) VALUES (?, ?)";
+        self.store.write(durability, |db| db.prepare_cached(save)?.execute((&self.id, to_json(journal)?)))?;
+        Ok(())
+    }
+
+    /// Stores the contents of `path`, which must have this hash, and notes in `added` if they were not there.
+    fn back_up(&self, hash: &str, path: &str, source: impl Read, added: &mut Vec<Hash>) -> Result<()> {
+        let backups = self.backups();
+        if !backups.path(hash).exists() {
+            added.push(hash.into());
+        }
+        let (found, _) = self.store.probe().and_then(|()| backups.put(source)).map_err(Error::data(&backups.folder))?;
+        if found == hash { Ok(()) } else { Err(Error::Stale(path.into())) }
+    }
+
+    fn open_to_back_up(&self, path: &str) -> Result<File> {
+        match self.root.open_file(path) {
+            Err(codedrop_files::Error::NotFound(_)) => Err(Error::Stale(path.into())),
+            opened => Ok(opened?),
+        }
+    }
+
+    fn back_up_old(&self, overlay: &Overlay<'_>, added: &mut Vec<Hash>) -> Result<()> {
+        let backups = self.backups();
+        let mut seen = HashSet::new();
+        for (hash, path) in overlay.read_files() {
+            if seen.insert(hash) && !backups.is_sound(hash) {
+                self.back_up(hash, path, self.open_to_back_up(path)?, added)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn back_up_new(&self, schedule: &Schedule, contents: &HashMap<Hash, Content>, added: &mut Vec<Hash>) -> Result<()> {
+        let backups = self.backups();
+        let mut seen = HashSet::new();
+        for operation in &schedule.operations {
+            let Some(hash) = operation.written_hash().filter(|hash| seen.insert(*hash) && !backups.is_sound(hash))
+            else {
+                continue;
+            };
+            let path = &operation.path;
+            let missing = || Error::BackupMissing(path.clone());
+            match contents.get(hash).ok_or_else(missing)? {
+                Content::Bytes(bytes) => self.back_up(hash, path, &bytes[..], added),
+                Content::Project(source) => self.back_up(hash, source, self.open_to_back_up(source)?, added),
+                Content::Stored(file) => self.back_up(hash, path, File::open(file).map_err(|_| missing())?, added),
+            }?;
+        }
+        // Telling a half-written file from somebody else's takes the new contents too.
+        let in_place = schedule.operations.iter().filter(|operation| operation.in_place == Some(true));
+        let in_place: Vec<&str> = in_place.filter_map(|operation| known_hash(operation.new.as_ref())).collect();
+        backups.sync(&in_place).map_err(Error::data(&backups.folder))
     }
 
     /// Writes what the operations need, and changes no file of the project.
-    fn stage(&self, plan: &Plan, records: &mut [Record]) -> Result<()> {
-        let disk = self.disk();
-        for (index, record) in records.iter_mut().enumerate().filter(|(_, record)| record.undone.is_none()) {
-            record.trash = self.put_in_trash(record, &format!("{}-{index}", plan.token))?;
+    fn stage(&self, schedule: &Schedule, transaction: &mut Transaction<'_>, added: &mut Vec<Hash>) -> Result<()> {
+        self.back_up_new(schedule, transaction.contents, added)?;
+        for (index, (record, trashed)) in transaction.records.iter_mut().zip(&transaction.trashed).enumerate() {
+            record.trash = self.put_in_trash(trashed, &format!("{}-{index}", schedule.token))?;
         }
-        for batch in Vec::from_iter(plan.operations.iter().enumerate()).chunks(MOST_STAGED_AT_ONCE) {
+        let disk = self.disk();
+        for batch in Vec::from_iter(schedule.operations.iter().enumerate()).chunks(MAX_STAGED_AT_ONCE) {
             let mut staged = Vec::new();
             for &(index, operation) in batch {
-                let file = disk.stage(operation, &plan.temporary(index));
+                let file = disk.stage(operation, &schedule.temporary(index));
                 staged.extend(file.map_err(|error| failed(operation, error.into()))?);
             }
             syncs::each(&staged, &File::sync_all).map_err(|error| failed(batch[0].1, error.into()))?;
@@ -173,38 +278,81 @@ impl Locked<'_> {
         Ok(())
     }
 
-    fn carry_out(&self, plan: &Plan) -> Result<()> {
+    fn carry_out(&self, journal: &mut Journal, entries: &[Entry]) -> Result<()> {
         let disk = self.disk();
-        for (index, operation) in plan.operations.iter().enumerate() {
-            disk.perform(operation, &plan.temporary(index)).map_err(|fault| failed(operation, fault))?;
+        let unsynced = |source| Error::Write { path: ".".into(), source };
+        let perform = |schedule: &Schedule, round: Range<usize>| {
+            round.into_iter().try_for_each(|index| {
+                let operation = &schedule.operations[index];
+                disk.perform(operation, &schedule.temporary(index)).map_err(|fault| failed(operation, fault))
+            })
+        };
+        let [first, second] = journal.rounds();
+        perform(&journal.schedule, first.clone())?;
+        disk.sync_folders(journal.folders(first)).map_err(unsynced)?;
+        if second.is_empty() {
+            return Ok(());
         }
-        disk.sync_folders(&plan.operations).map_err(|source| Error::Write { path: ".".into(), source })
+        journal.in_second_round = true;
+        self.save_journal(journal, Durability::Synced)?;
+        perform(&journal.schedule, second.clone())?;
+        // The first round may have changed what is in a folder, and then parked the folder.
+        let is_moved_folder =
+            |entry: &&Entry| entry.from.is_some() && entry.after.as_ref().map(Node::kind) == Some(Kind::Folder);
+        let moved: BTreeSet<&str> = entries.iter().filter(is_moved_folder).map(|entry| entry.path.as_str()).collect();
+        disk.sync_folders(journal.folders(second).chain(moved)).map_err(unsynced)
     }
 
-    pub(crate) fn roll_back_journal(&self) -> Result<()> {
+    /// Leaves a commit that a crash interrupted wholly done or wholly absent.
+    pub(crate) fn settle_journal(&self) -> Result<()> {
         let query = "SELECT plan_json FROM journal WHERE project = ?";
-        let plan = self
-            .store
-            .read(|db| db.prepare_cached(query)?.query_row([&self.id], |row| from_json(row, 0)).optional())?;
-        plan.map_or(Ok(()), |plan| self.roll_back(&plan))
+        let read =
+            |db: &Connection| db.prepare_cached(query)?.query_row([&self.id], |row| from_json(row, 0)).optional();
+        let Some(mut journal): Option<Journal> = self.store.read(read)? else { return Ok(()) };
+        let disk = self.disk();
+        let has_happened = |operation: &Operation| {
+            let is_staged = matches!(self.root.stat(&journal.schedule.temporary(0)), Ok(Some(_)));
+            !is_staged && !disk.holds(&operation.path, operation.old.as_ref())
+        };
+        if journal.records.is_empty() || !journal.schedule.operations.iter().all(has_happened) {
+            return self.roll_back(&mut journal);
+        }
+        disk.sync_folders(journal.folders(0..1)).map_err(|source| Error::Write { path: ".".into(), source })?;
+        let mut records = std::mem::take(&mut journal.records);
+        self.finish(&journal, &mut records, |_| Ok(()))
     }
 
-    fn roll_back(&self, plan: &Plan) -> Result<()> {
+    fn roll_back(&self, journal: &mut Journal) -> Result<()> {
         let disk = self.disk();
+        let [first, second] = journal.rounds();
         // The temporary files go first, which gives a full disk the room to put the old contents back.
-        (0..plan.operations.len()).for_each(|index| disk.discard(&plan.temporary(index)));
-        self.discard_trash(|id| id.starts_with(&plan.token));
-        for (index, operation) in plan.operations.iter().enumerate().rev() {
-            let reverted = disk.revert(operation, &plan.temporary(index));
-            disk.discard(&plan.temporary(index));
-            reverted.map_err(|source| Error::Rollback { path: operation.path.clone(), source })?;
+        for index in 0..second.end {
+            disk.discard(&journal.schedule.temporary(index));
         }
-        disk.sync_folders(&plan.operations).map_err(|source| Error::Rollback { path: ".".into(), source })?;
+        self.discard_trash(|id| id.starts_with(&journal.schedule.token));
+        if journal.in_second_round {
+            self.revert(journal, second)?;
+            journal.in_second_round = false;
+            self.save_journal(journal, Durability::Synced)?;
+        }
+        self.revert(journal, first)?;
         self.store.write(Durability::Synced, |db| db.execute("DELETE FROM journal WHERE project = ?", [&self.id]))?;
         Ok(())
     }
 
+    fn revert(&self, journal: &Journal, round: Range<usize>) -> Result<()> {
+        let disk = self.disk();
+        for index in round.clone().rev() {
+            let operation = &journal.schedule.operations[index];
+            let temporary = journal.schedule.temporary(index);
+            let reverted = disk.revert(operation, &temporary);
+            disk.discard(&temporary);
+            reverted.map_err(|source| Error::Rollback { path: operation.shown_path().into(), source })?;
+        }
+        disk.sync_folders(journal.folders(round)).map_err(|source| Error::Rollback { path: ".".into(), source })
+    }
+
     fn disk(&self) -> Disk<'_> {
-        Disk { root: self.root, backups: self.backups(), store: self.store }
+        Disk::new(self.root, self.backups(), self.store)
     }
 }

@@ -1,223 +1,184 @@
-//! A project's files at one moment. A file whose size, times and inode are unchanged is not read again.
+//! A project's files as they were last seen, and the file that keeps that.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fs;
-use std::io::Read;
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, PoisonError};
+use std::io::{self, Write};
+use std::path::Path;
+use std::sync::OnceLock;
 
-use codedrop_files::{Entry, Found, IgnoreFiles, Kind, Node, Stat, Walker, hash_of};
-use rayon::prelude::*;
+use codedrop_files::{Entry, IgnoreFiles, Kind, Node, Root, Stat, Surveyed, hash_of, path};
 use serde::{Deserialize, Serialize};
 
-use crate::blobs::Blobs;
-use crate::{Error, Locked, Result, now};
+use crate::part::unread_file;
 
-const MOST_FILE_BYTES: u64 = 5 << 20;
-/// A file written this recently could be written again within the same tick of the file system's clock.
-const SETTLING_MILLIS: i64 = 2000;
-
-/// Is told how many files are recorded, and of how many.
-pub(super) type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+/// The length of a hash, with which the file begins.
+const CHECKSUM_BYTES: usize = 64;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub(super) struct Index {
-    paths: HashMap<String, Seen>,
-    ignore_files: IgnoreFiles,
+pub(crate) struct Index {
+    pub(super) paths: HashMap<String, Seen>,
+    pub(super) ignore_files: IgnoreFiles,
+    /// The state of the pack when its offsets were last known to be right.
+    pub(super) pack: Stat,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-struct Seen {
+/// One path as a scan saw it.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub(super) struct Seen {
     /// `None` for what is not covered: an ignored folder, or a file that is large or cannot be read.
-    node: Option<Node>,
-    stat: Stat,
-    settled: bool,
+    pub node: Option<Node>,
+    pub stat: Stat,
+    /// When it was made, if the volume keeps that.
+    pub born: Option<i64>,
+    /// Where the pack has its contents. Those of a covered file that is not there are in the backups.
+    pub packed_at: Option<u64>,
+    /// Whether it was written so long before the scan that a later write must change `stat`.
+    pub settled: bool,
 }
+
+/// The paths at which a scan differs from the index, with what is there now.
+pub(super) type Delta = BTreeMap<String, Option<Seen>>;
 
 impl Seen {
-    fn hash(&self) -> Option<&str> {
+    /// A thing that is not covered, unless it is given a node.
+    pub fn of(found: &Surveyed) -> Self {
+        Self { stat: found.stat, born: found.born, ..Self::default() }
+    }
+
+    pub fn hash(&self) -> Option<&str> {
         self.node.as_ref()?.hash()
     }
+
+    /// Whether both are one file or folder. Inodes are used again, and only the time of birth tells those apart.
+    pub fn is_same_thing(&self, other: &Self) -> bool {
+        self.stat.kind == other.stat.kind
+            && self.stat.identity == other.stat.identity
+            && self.born.zip(other.born).is_none_or(|(a, b)| a == b)
+    }
+
+    /// Whether `later`, at another path, is this very thing.
+    pub fn has_moved_to(&self, later: &Self) -> bool {
+        let is_unwritten = (self.stat.size, self.stat.times.0) == (later.stat.size, later.stat.times.0);
+        let is_certain = self.born.and(later.born).is_some() || self.stat.kind == Some(Kind::Folder) || is_unwritten;
+        self.stat.identity.is_some() && self.is_same_thing(later) && is_certain
+    }
+
+    /// What can be said of it without its contents.
+    pub fn outline(&self) -> Option<Node> {
+        match self.stat.kind? {
+            Kind::File => Some(unread_file(&self.stat)),
+            Kind::Folder => Some(Node::Folder { mode: self.stat.mode }),
+            Kind::Link => self.node.clone(),
+        }
+    }
 }
 
-/// The index that this process last saw, and the state of its file then.
-pub(crate) struct Cached(Arc<Index>, Stat);
+/// Finds things in an index by other keys than their paths. Each table is made when it is first needed.
+pub(super) struct Lookup<'a> {
+    pub index: &'a Index,
+    by_identity: OnceLock<HashMap<(u64, u64), &'a Seen>>,
+    by_hash: OnceLock<HashMap<&'a str, u64>>,
+}
+
+impl<'a> Lookup<'a> {
+    pub fn new(index: &'a Index) -> Self {
+        Self { index, by_identity: OnceLock::new(), by_hash: OnceLock::new() }
+    }
+
+    /// What the index knows of the thing that is at `path` now, wherever that was.
+    pub fn thing(&self, path: &str, now: &Seen) -> Option<&'a Seen> {
+        let table = || self.index.paths.values().filter_map(|seen| Some((seen.stat.identity?, seen))).collect();
+        let elsewhere = || self.by_identity.get_or_init(table).get(&now.stat.identity?).copied();
+        let here = self.index.paths.get(path).filter(|seen| seen.is_same_thing(now));
+        here.or_else(|| elsewhere().filter(|seen| seen.has_moved_to(now)))
+    }
+
+    /// Where the pack has these contents, which were probably those of `path`.
+    pub fn packed_at(&self, path: &str, hash: &str) -> Option<u64> {
+        let table = || self.index.paths.values().filter_map(|seen| seen.hash().zip(seen.packed_at)).collect();
+        let here = self.index.paths.get(path).filter(|seen| seen.hash() == Some(hash));
+        here.and_then(|seen| seen.packed_at).or_else(|| self.by_hash.get_or_init(table).get(hash).copied())
+    }
+}
 
 impl Index {
-    pub fn load(path: &Path) -> Option<Self> {
-        postcard::from_bytes(&fs::read(path).ok()?).ok()
+    /// `None` for a file that is missing, damaged or of another format.
+    pub(super) fn load(path: &Path) -> Option<Self> {
+        let bytes = fs::read(path).ok()?;
+        let (checksum, body) = bytes.split_at_checked(CHECKSUM_BYTES)?;
+        (checksum == hash_of(body).as_bytes()).then(|| postcard::from_bytes(body).ok())?
     }
 
-    /// The contents that this index has and `other` lacks.
-    fn hashes_beyond<'a>(&'a self, other: &Self) -> HashSet<&'a str> {
-        let moved = |(path, seen): (&String, &'a Seen)| {
-            seen.hash().filter(|hash| other.paths.get(path).and_then(Seen::hash) != Some(hash))
+    pub(super) fn save(&self, path: &Path) -> io::Result<()> {
+        let body = postcard::to_stdvec(self).map_err(io::Error::other)?;
+        let mut file = fs::File::create(path)?;
+        file.write_all(hash_of(&body).as_bytes())?;
+        file.write_all(&body)
+    }
+
+    /// The bytes of the files that are covered.
+    pub(super) fn covered_bytes(&self) -> u64 {
+        self.paths.values().filter_map(|seen| seen.node.as_ref()?.size()).sum()
+    }
+
+    pub(super) fn apply(&mut self, delta: Delta) {
+        for (path, seen) in delta {
+            match seen {
+                Some(seen) => self.paths.insert(path, seen),
+                None => self.paths.remove(&path),
+            };
+        }
+    }
+
+    /// Takes in what CodeDrop has just written, so that no command is thought to have done it.
+    ///
+    /// The contents are those of the entries and not the disk's, where a command may already have written again.
+    pub(super) fn follow(&mut self, root: &Root, entries: &[Entry]) {
+        let listed: HashSet<&str> = entries.iter().map(|entry| entry.path.as_str()).collect();
+        let moves: HashMap<&str, &str> =
+            entries.iter().filter_map(|entry| Some((entry.from.as_deref()?, entry.path.as_str()))).collect();
+        // A thing goes along with the nearest folder above it that has an entry.
+        let carried_to = |path: &str| {
+            let folder = path::ancestors(path).rev().find(|folder| listed.contains(folder))?;
+            Some(format!("{}{}", moves.get(folder)?, &path[folder.len()..]))
         };
-        let mut hashes: HashSet<_> = self.paths.par_iter().filter_map(moved).collect();
-        for hash in other.paths.values().filter_map(Seen::hash) {
-            if hashes.is_empty() {
-                break;
+        let is_lifted = |path: &str| listed.contains(path) || !moves.is_empty() && carried_to(path).is_some();
+        let lifted: BTreeMap<String, Seen> = self.paths.extract_if(|path, _| is_lifted(path)).collect();
+        let mut arriving: BTreeMap<String, Seen> = BTreeMap::new();
+        for (path, seen) in lifted.iter().filter(|(path, _)| !listed.contains(path.as_str())) {
+            arriving.extend(carried_to(path).map(|to| (to, seen.clone())));
+        }
+        let mut linked = HashMap::new();
+        for entry in entries {
+            let Some(after) = &entry.after else { continue };
+            let mut seen = Surveyed::at(root, &entry.path).map(|found| Seen::of(&found)).unwrap_or_default();
+            let earlier = lifted.get(entry.from.as_deref().unwrap_or(&entry.path));
+            let earlier = earlier.filter(|earlier| earlier.stat.kind == Some(after.kind()));
+            let is_unread = after.hash() == Some("");
+            let node = match earlier {
+                Some(Seen { node: None, .. }) => None,
+                _ if is_unread => earlier.and_then(|earlier| earlier.node.clone()),
+                _ => Some(after.clone()),
+            };
+            // Some volumes make modes up.
+            let mode = seen.stat.kind.map_or(after.mode().unwrap_or_default(), |_| seen.stat.mode);
+            seen.node = node.map(|node| node.with_mode(mode));
+            seen.packed_at =
+                earlier.filter(|earlier| earlier.hash() == seen.hash()).and_then(|earlier| earlier.packed_at);
+            linked.extend(seen.stat.shared_identity().map(|identity| (identity, seen.clone())));
+            arriving.insert(entry.path.clone(), seen);
+        }
+        for (path, seen) in arriving {
+            let folder = path::parent(&path);
+            if folder.is_empty() || self.paths.get(folder).is_some_and(|folder| folder.node.is_some()) {
+                self.paths.insert(path, seen);
             }
-            hashes.remove(hash);
         }
-        hashes
-    }
-
-    /// The covered paths that differ in `later`, in order.
-    pub fn differences(&self, later: &Self) -> Vec<Entry> {
-        if std::ptr::eq(self, later) {
-            return Vec::new();
-        }
-        let linked = self.paths.iter().filter(|(_, seen)| seen.stat.links > 1 && seen.stat.kind == Some(Kind::File));
-        let mut names: HashMap<_, Vec<&String>> = HashMap::new();
-        linked.for_each(|(path, seen)| names.entry(seen.stat.identity).or_default().push(path));
-        let entry = |path: &String| {
-            let (before, after) = (self.paths.get(path), later.paths.get(path));
-            let [old, new] = [before, after].map(|seen| seen.map(|seen| seen.node.as_ref()));
-            if old == new || old == Some(None) || new == Some(None) {
-                return None;
+        // The other names of a file have changed with it, or lost a link, and must be looked at again.
+        for seen in self.paths.values_mut() {
+            if let Some(twin) = seen.stat.identity.and_then(|identity| linked.get(&identity)) {
+                seen.clone_from(twin);
             }
-            let twins = before.and_then(|seen| names.get(&seen.stat.identity)).into_iter().flatten();
-            let twin = twins.filter(|name| **name != path).min().map(|name| (*name).clone());
-            Some(Entry {
-                path: path.clone(),
-                before: old.flatten().cloned(),
-                after: new.flatten().cloned(),
-                twin,
-                ..Entry::default()
-            })
-        };
-        let new = later.paths.par_iter().filter(|(path, _)| !self.paths.contains_key(*path));
-        let mut entries: Vec<_> = self.paths.par_iter().chain(new).filter_map(|(path, _)| entry(path)).collect();
-        entries.sort_by(|a, b| a.path.cmp(&b.path));
-        entries
-    }
-}
-
-pub(super) fn covered_bytes(found: &[Found]) -> u64 {
-    found
-        .iter()
-        .filter(|found| found.kind == Kind::File)
-        .filter_map(|found| found.stat)
-        .map(|stat| stat.size)
-        .filter(|size| *size <= MOST_FILE_BYTES)
-        .sum()
-}
-
-impl Locked<'_> {
-    pub(super) fn index_path(&self) -> PathBuf {
-        self.area("snapshots").join("index")
-    }
-
-    pub(super) fn snapshot_contents(&self) -> Blobs {
-        Blobs::at(self.area("snapshots").join("contents"))
-    }
-
-    /// Records the project. After a command, `before` supplies the ignore rules and says what is covered.
-    pub(super) fn take_snapshot(
-        &self,
-        before: Option<&Index>,
-        limit: u64,
-        progress: Progress<'_>,
-    ) -> Result<Option<Arc<Index>>> {
-        let settled_before = (now() - SETTLING_MILLIS) * 1_000_000;
-        let was_ignored = |path: &str| before?.paths.get(path).map(|seen| seen.node.is_none());
-        let mut walker = Walker::new(self.root).with_stats();
-        if let Some(before) = before {
-            walker = walker.frozen(&before.ignore_files, &was_ignored);
-        }
-        let found = walker.walk("");
-        if covered_bytes(&found) > limit {
-            return Ok(None);
-        }
-        let (last, contents) = (self.last_index(), self.snapshot_contents());
-        fs::create_dir_all(&contents.folder).map_err(Error::data(&contents.folder))?;
-        let is_known = |found: &Found| {
-            let known = |seen: &Seen| seen.settled && Some(seen.stat) == found.stat && seen.node.is_some();
-            found.kind == Kind::File && last.paths.get(&found.path).is_some_and(known)
-        };
-        let (known, others): (Vec<&Found>, Vec<&Found>) = found.par_iter().partition(|found| is_known(found));
-        let (total, done) = (others.iter().filter(|found| found.kind == Kind::File).count(), AtomicUsize::new(0));
-        let look = |found: &Found, stat: Stat| -> Result<Option<Node>> {
-            Ok(match found.kind {
-                Kind::Folder => (!found.ignored).then_some(Node::Folder { mode: stat.mode }),
-                Kind::Link => self.root.link_target(&found.path).ok().map(|target| Node::Link { target }),
-                Kind::File => {
-                    progress(done.fetch_add(1, Ordering::Relaxed) + 1, total);
-                    // A covered file that the command made large is still part of the change.
-                    let covered = stat.size <= MOST_FILE_BYTES || was_ignored(&found.path) == Some(false);
-                    let file = covered.then(|| self.root.open_file(&found.path).ok()).flatten();
-                    file.map(|file| keep(&contents, file, stat)).transpose().map_err(Error::data(&contents.folder))?
-                }
-            })
-        };
-        let seen = |found: &&Found| {
-            let stat = found.stat?;
-            let settled = found.kind == Kind::File && stat.times.1 < settled_before;
-            Some(look(found, stat).map(|node| (found.path.clone(), Seen { node, stat, settled })))
-        };
-        let (looked_at, ignore_files): (Vec<_>, _) =
-            (others.par_iter().filter_map(seen).collect::<Result<_>>()?, walker.ignore_files());
-        let is_same = known.len() + looked_at.len() == last.paths.len()
-            && ignore_files == last.ignore_files
-            && looked_at.iter().all(|(path, seen)| last.paths.get(path) == Some(seen));
-        if is_same && self.index_path().exists() {
-            return Ok(Some(last));
-        }
-        let kept = known.par_iter().filter_map(|found| last.paths.get_key_value(&found.path));
-        let paths = kept.map(|(path, seen)| (path.clone(), seen.clone())).chain(looked_at).collect();
-        let index = Index { paths, ignore_files };
-        let fresh = Vec::from_iter(index.hashes_beyond(&last));
-        contents.sync(&fresh).map_err(Error::data(&contents.folder))?;
-        let index = self.save_index(index)?;
-        if before.is_none() {
-            self.forget_contents(&last, &index);
-        }
-        Ok(Some(index))
-    }
-
-    fn last_index(&self) -> Arc<Index> {
-        let stat = fs::metadata(self.index_path()).ok().map(|meta| Stat::of(&meta));
-        let same = |held: &Stat| {
-            stat.is_some_and(|stat| {
-                (stat.identity, stat.size, stat.times.0) == (held.identity, held.size, held.times.0)
-            })
-        };
-        let cache = self.store.snapshots.lock().unwrap_or_else(PoisonError::into_inner);
-        let cached = cache.get(&self.id).filter(|Cached(_, held)| same(held)).map(|Cached(index, _)| index.clone());
-        cached.unwrap_or_else(|| Index::load(&self.index_path()).unwrap_or_default().into())
-    }
-
-    fn save_index(&self, index: Index) -> Result<Arc<Index>> {
-        let (path, index) = (self.index_path(), Arc::new(index));
-        let partial = path.with_extension("partial");
-        let written =
-            postcard::to_stdvec(&*index).map_err(std::io::Error::other).and_then(|bytes| fs::write(&partial, bytes));
-        let meta = written
-            .and_then(|()| fs::rename(&partial, &path))
-            .and_then(|()| fs::metadata(&path))
-            .map_err(Error::data(&path))?;
-        // One project's index is enough to keep in memory.
-        *self.store.snapshots.lock().unwrap_or_else(PoisonError::into_inner) =
-            HashMap::from([(self.id.clone(), Cached(index.clone(), Stat::of(&meta)))]);
-        Ok(index)
-    }
-
-    /// Drops the contents that only `old` had, unless a running command may still need them.
-    pub(super) fn forget_contents(&self, old: &Index, new: &Index) {
-        if !std::ptr::eq(old, new) && !self.store.is_recording(&self.id) {
-            let contents = self.snapshot_contents();
-            old.hashes_beyond(new).into_iter().for_each(|hash| drop(fs::remove_file(contents.path(hash))));
         }
     }
-}
-
-fn keep(contents: &Blobs, mut file: fs::File, stat: Stat) -> std::io::Result<Node> {
-    let mut bytes = Vec::new();
-    (&mut file).take(MOST_FILE_BYTES + 1).read_to_end(&mut bytes)?;
-    let (hash, size) = (hash_of(&bytes), bytes.len() as u64);
-    let stored = size <= MOST_FILE_BYTES && fs::metadata(contents.path(&hash)).is_ok_and(|meta| meta.len() == size);
-    let (hash, size) = if stored { (hash, size) } else { contents.put(bytes.chain(file))? };
-    Ok(Node::File { hash, size, mode: stat.mode })
 }

@@ -1,14 +1,13 @@
 //! The data folder and its database, shared by the app and any number of CLI processes.
 
-mod rebuild;
+mod damage;
 mod schema;
 
-use std::collections::HashMap;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
 
+use parking_lot::Mutex;
 use rusqlite::{Connection, TransactionBehavior};
 pub use schema::FORMAT_VERSION;
 use serde::Serialize;
@@ -24,15 +23,20 @@ type Probe = Box<dyn Fn() -> io::Result<()> + Send + Sync>;
 pub enum Durability {
     /// It survives a crash of the process, and reaches the disk with the next synced write.
     Lazy,
+    /// It is on the disk when the write returns.
     Synced,
 }
 
+/// CodeDrop's data folder, open.
+///
+/// It holds one SQLite database, and plain files for what must outlive a damaged database: backups, a copy of each
+/// change, and the trash. Any number of processes may have it open, and any number of threads may share one `Store`.
 pub struct Store {
     folder: PathBuf,
     /// With the durability that it is set to.
     connection: Mutex<(Connection, Option<Durability>)>,
     set_aside: Option<PathBuf>,
-    pub(crate) snapshots: Mutex<HashMap<String, Cached>>,
+    pub(crate) snapshot: Mutex<Option<Cached>>,
     probe: Option<Probe>,
 }
 
@@ -48,7 +52,7 @@ impl Store {
             folder: folder.to_owned(),
             connection: Mutex::new((connection, None)),
             set_aside,
-            snapshots: Mutex::default(),
+            snapshot: Mutex::default(),
             probe: None,
         })
     }
@@ -62,6 +66,7 @@ impl Store {
         self.probe.as_ref().map_or(Ok(()), |probe| probe())
     }
 
+    /// The data folder.
     pub fn folder(&self) -> &Path {
         &self.folder
     }
@@ -71,8 +76,9 @@ impl Store {
         self.set_aside.as_deref()
     }
 
+    /// Runs `query`, which must not write.
     pub fn read<T>(&self, query: impl FnOnce(&Connection) -> rusqlite::Result<T>) -> Result<T> {
-        let connection = self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        let connection = self.connection.lock();
         query(&connection.0).map_err(|error| schema::noting_damage(&self.folder, error))
     }
 
@@ -82,7 +88,7 @@ impl Store {
         durability: Durability,
         change: impl FnOnce(&Connection) -> rusqlite::Result<T>,
     ) -> Result<T> {
-        let (connection, set_to) = &mut *self.connection.lock().unwrap_or_else(PoisonError::into_inner);
+        let (connection, set_to) = &mut *self.connection.lock();
         let write = || {
             if *set_to != Some(durability) {
                 let level = if durability == Durability::Synced { "FULL" } else { "NORMAL" };
@@ -96,17 +102,51 @@ impl Store {
         write().map_err(|error| schema::noting_damage(&self.folder, error))
     }
 
-    /// The file whose lock stands for `name`, among all processes.
+    /// Takes the lazy writes so far to the disk. The database stays free for other threads meanwhile.
+    pub(crate) fn flush(&self) -> io::Result<()> {
+        // SQLite holds no lock on its log, so closing this handle releases none. What has left the log is synced.
+        match File::options().write(true).open(self.folder.join(format!("{}-wal", schema::DATABASE))) {
+            Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
+            log => log?.sync_data(),
+        }
+    }
+
+    /// The file whose lock stands for `name`, among all processes. One that is old and not locked may be pruned.
     pub fn lock_file(&self, name: &str) -> Result<File> {
-        lock_file(&self.folder.join("locks").join(name))
+        let path = self.lock_path(name);
+        open_or_create(&path).map_err(Error::data(&path))
+    }
+
+    pub(crate) fn lock_path(&self, name: &str) -> PathBuf {
+        self.folder.join("locks").join(name)
+    }
+
+    /// Waits for the lock that stands for `name`.
+    pub(crate) fn lock(&self, name: &str) -> Result<File> {
+        take_lock(&self.lock_path(name))
     }
 }
 
-pub(crate) fn lock_file(path: &Path) -> Result<File> {
+fn take_lock(path: &Path) -> Result<File> {
+    loop {
+        let file = open_or_create(path).map_err(Error::data(path))?;
+        file.lock().map_err(Error::data(path))?;
+        if is_still_at(&file, path) {
+            return Ok(file);
+        }
+    }
+}
+
+/// Whether an open lock file has not been pruned, which would leave others to lock a new one.
+pub(crate) fn is_still_at(file: &File, path: &Path) -> bool {
+    let identity = |meta: std::fs::Metadata| codedrop_files::Stat::of(&meta).identity;
+    path.metadata().is_ok_and(|meta| file.metadata().map_or(true, |own| identity(own) == identity(meta)))
+}
+
+/// Opens a file to read and write, making it and its folder if they are missing.
+pub(crate) fn open_or_create(path: &Path) -> io::Result<File> {
     let open = || File::options().read(true).write(true).create(true).truncate(false).open(path);
-    open()
-        .or_else(|_| path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| open()))
-        .map_err(Error::data(path))
+    open().or_else(|_| path.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| open()))
 }
 
 /// Milliseconds since 1970.
@@ -119,7 +159,7 @@ pub fn random_id(bytes: usize) -> Result<String> {
     let mut random = vec![0; bytes];
     getrandom::fill(&mut random)
         .map_err(|error| Error::data(Path::new("the system's random source"))(io::Error::other(error.to_string())))?;
-    Ok(random.iter().map(|byte| format!("{byte:02x}")).collect())
+    Ok(hex::encode(random))
 }
 
 /// The text for a `_json` column.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use codedrop_files::{ChangeSet, Draft, Root};
-use codedrop_history::Label;
+use codedrop_history::{Label, Rewind, RewindChoice};
 
 use crate::scratch::{Scratch, Tree, open};
 
@@ -113,4 +113,69 @@ fn recovery_leaves_alone_what_the_user_wrote_after_the_crash() {
     scratch.write("edited/0", "mine\n");
     expected.get_mut("edited/0").unwrap().2 = "mine\n".into();
     assert!(scratch.reopen().tree() == expected);
+}
+
+/// What the process that dies does, by the name in `DIE_DOING`.
+fn small_commit(scratch_folder: &Path, doing: &str, point: usize) {
+    let (root, store) = open(scratch_folder);
+    let passed = AtomicUsize::new(0);
+    let store = store.with_probe(move || if passed.fetch_add(1, Ordering::SeqCst) == point { die() } else { Ok(()) });
+    let history = store.history(&root);
+    let locked = history.lock().unwrap();
+    if doing == "edit" {
+        let mut draft = Draft::new(&root);
+        draft.write("a", "edited\n").unwrap();
+        locked.commit(&draft.finish(), &Label::default()).unwrap();
+    } else if doing == "undo" {
+        locked.rewind(&Rewind::UndoLast { count: 2, conversation: None }, &RewindChoice::default()).unwrap();
+    }
+}
+
+/// Gives whether the process was killed before it was done.
+fn kill_small_commit(scratch: &Scratch, doing: &str, point: usize) -> bool {
+    let mut child = Command::new(std::env::current_exe().unwrap());
+    child.args(["--exact", "crashes::a_killed_edit_is_absent_or_can_be_undone"]).env("DIE_IN", scratch.folder.path());
+    let status = child.env("DIE_DOING", doing).env("DIE_AT", point.to_string()).stdout(Stdio::null()).status().unwrap();
+    assert!(status.success() || status.code().is_none());
+    !status.success()
+}
+
+#[test]
+fn a_killed_edit_is_absent_or_can_be_undone() {
+    if let [Ok(folder), Ok(doing), Ok(point)] = ["DIE_IN", "DIE_DOING", "DIE_AT"].map(std::env::var) {
+        return small_commit(Path::new(&folder), &doing, point.parse().unwrap());
+    }
+    let mut outcomes = Vec::new();
+    loop {
+        let scratch = Scratch::with(&[("a", "first\n")]);
+        let old = scratch.tree();
+        if !kill_small_commit(&scratch, "edit", outcomes.len()) {
+            break;
+        }
+        let scratch = scratch.reopen();
+        let is_done = scratch.read("a") == "edited\n";
+        assert_eq!(scratch.undo(9).map_or(0, |undone| undone.len()), usize::from(is_done));
+        assert_eq!(scratch.tree(), old);
+        outcomes.push(is_done);
+    }
+    assert!(outcomes.contains(&true) && outcomes.contains(&false) && outcomes.is_sorted());
+}
+
+#[test]
+fn a_kill_during_an_undo_of_swaps_or_during_its_rollback_leaves_the_old_tree() {
+    let mut scratch =
+        Scratch::with(&[("a", "same\n"), ("b", "b\n"), ("d/x", "x\n"), ("d/.git/HEAD", "d\n"), ("e/x", "x\n")]);
+    let first = scratch.listing();
+    scratch.run("mv d t; mv e d; mv t e; mv a moved; echo same > a; echo more >> e/x");
+    scratch.run("mv b e/b; ln e/b twin; chmod 750 e; rm d/x");
+    let old = scratch.listing();
+    let mut point = 0;
+    while kill_small_commit(&scratch, "undo", point) {
+        kill_small_commit(&scratch, "nothing", point % 7);
+        scratch = scratch.reopen();
+        assert_eq!(scratch.listing(), old, "after point {point}");
+        point += 1;
+    }
+    assert!(point > 15);
+    assert_eq!(scratch.listing(), first);
 }

@@ -18,8 +18,7 @@ pub type Tree = BTreeMap<String, (u32, u64, String)>;
 
 impl Scratch {
     pub fn with(files: &[(&str, &str)]) -> Self {
-        // Thousands of syncs cost nothing in memory, and a killed process loses no page there either.
-        let folder = tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap();
+        let folder = on_the_volume();
         fs::create_dir(folder.path().join("project")).unwrap();
         let (root, store) = open(folder.path());
         let scratch = Self { folder, root, store };
@@ -66,6 +65,33 @@ impl Scratch {
         self.locked(|locked| locked.after_command(recording.unwrap().unwrap()).unwrap().1)
     }
 
+    pub fn begin(&self, conversation: &str, line: &str) -> Recording {
+        self.locked(|locked| locked.before_command(line, &label(conversation), None, u64::MAX, &|_, _| {}))
+            .unwrap()
+            .unwrap()
+    }
+
+    pub fn end(&self, recording: Recording) -> Vec<String> {
+        self.locked(|locked| locked.after_command(recording).unwrap().1)
+    }
+
+    /// Runs a line of the shell as the user would, unrecorded.
+    pub fn sh(&self, line: &str) -> String {
+        let ran = std::process::Command::new("sh").args(["-ec", line]).current_dir(self.root.path()).output().unwrap();
+        assert!(ran.status.success(), "{line}: {}", String::from_utf8_lossy(&ran.stderr));
+        String::from_utf8(ran.stdout).unwrap()
+    }
+
+    /// Runs a line of the shell as a recorded command.
+    pub fn run(&self, line: &str) -> Vec<String> {
+        self.command(|| drop(self.sh(line)))
+    }
+
+    /// All that is in the project, ignored or not: names, modes, numbers of links and checksums.
+    pub fn listing(&self) -> String {
+        self.sh("find . -type f -exec cksum {} + | sort; find . -type f -links +1 | sort; find . -perm -100 | sort; find . | sort")
+    }
+
     pub fn rewind(&self, rewind: Rewind, choice: RewindChoice) -> Result<Vec<ChangeSummary>> {
         self.locked(|locked| locked.rewind(&rewind, &choice))
     }
@@ -87,14 +113,39 @@ impl Scratch {
     }
 
     pub fn tree(&self) -> Tree {
-        let describe = |path: String| {
-            let (file, meta) = (self.path(&path), fs::symlink_metadata(self.path(&path)).unwrap());
-            let contents =
-                fs::read_link(&file).map(|target| target.display().to_string()).or_else(|_| fs::read_to_string(&file));
-            (path, (meta.mode(), if meta.is_file() { meta.nlink() } else { 0 }, contents.unwrap_or_default()))
-        };
-        Walker::new(&self.root).walk("").into_iter().map(|found| describe(found.path)).collect()
+        tree(&self.root)
     }
+}
+
+pub fn tree(root: &Root) -> Tree {
+    let describe = |path: String| {
+        let file = root.absolute(&path);
+        let Ok(meta) = fs::symlink_metadata(&file) else { return (path, Default::default()) };
+        let contents =
+            fs::read_link(&file).map(|target| target.display().to_string()).or_else(|_| fs::read_to_string(&file));
+        (path, (meta.mode(), if meta.is_file() { meta.nlink() } else { 0 }, contents.unwrap_or_default()))
+    };
+    Walker::new(root).walk("").into_iter().map(|found| describe(found.path)).collect()
+}
+
+/// Thousands of syncs cost nothing in memory, and a killed process loses no page there either.
+pub fn in_memory() -> tempfile::TempDir {
+    tempfile::tempdir_in("/dev/shm").or_else(|_| tempfile::tempdir()).unwrap()
+}
+
+/// `npm run check:history` names a volume that ignores case.
+pub fn on_the_volume() -> tempfile::TempDir {
+    std::env::var_os("CODEDROP_TEST_VOLUME").map_or_else(in_memory, |volume| tempfile::tempdir_in(volume).unwrap())
+}
+
+pub fn ignores_case(folder: &Path) -> bool {
+    let probe = tempfile::tempdir_in(folder).unwrap();
+    fs::write(probe.path().join("a"), "").unwrap();
+    probe.path().join("A").exists()
+}
+
+pub fn label(conversation: &str) -> Label {
+    Label { conversation: Some(conversation.into()), ..Label::default() }
 }
 
 pub fn open(folder: &Path) -> (Root, Store) {

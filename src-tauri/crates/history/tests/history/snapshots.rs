@@ -86,6 +86,18 @@ fn a_command_that_outlived_codedrop_is_recorded_at_the_next_start() {
 }
 
 #[test]
+fn a_new_folder_that_ignores_itself_is_left_out() {
+    let scratch =
+        Scratch::with(&[(".gitignore", "*.log\n"), ("a", "0"), ("notes/.gitignore", "*"), ("notes/mine", "0")]);
+    let cache = "mkdir -p .cache/v; printf '# Made by a tool\\n*\\n' > .cache/.gitignore; date +%N | tee .cache/v/last .cache/top";
+    assert_eq!(scratch.run(&format!("echo 1 > a; {cache}")), ["a"]);
+    assert_eq!(scratch.run(&format!("echo 2 > a; echo 2 > notes/mine; {cache}")), ["a", "notes/mine"]);
+    scratch.undo(2).unwrap();
+    assert_eq!([scratch.read("a"), scratch.read("notes/mine")], ["0", "0"]);
+    assert!(scratch.path(".cache/top").exists());
+}
+
+#[test]
 fn a_project_over_the_limit_gets_no_snapshot() {
     let scratch = Scratch::with(&[("a", "12345")]);
     assert!(scratch.history().fits_snapshot(5) && !scratch.history().fits_snapshot(4));

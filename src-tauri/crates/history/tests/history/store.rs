@@ -67,6 +67,107 @@ fn quotas_drop_the_oldest_changes_and_spare_what_newer_ones_need() {
 }
 
 #[test]
+fn contents_count_once_against_the_quota() {
+    let scratch = Scratch::with(&[("a", "first\n"), ("large-0", &"x".repeat(100_000))]);
+    scratch.put("a", "second\n");
+    for number in 0..24 {
+        scratch.commit(|draft| _ = draft.rename(&format!("large-{number}"), &format!("large-{}", number + 1)).unwrap());
+    }
+    scratch.store.prune(Quotas { backup_bytes: 200_000, ..Quotas::default() }, now()).unwrap();
+    assert_eq!(scratch.undo(99).unwrap().len(), 25);
+    assert_eq!(scratch.read("a"), "first\n");
+}
+
+#[test]
+fn what_an_undo_replaced_is_kept_for_the_whole_age_limit() {
+    let scratch = Scratch::with(&[]);
+    scratch.put("a", "weeks of use\n");
+    let age = "UPDATE changes SET created_at = created_at - ?1, checksum = NULL,
+               record_json = json_set(record_json, '$.created_at', created_at - ?1)";
+    scratch.store.write(Durability::Lazy, |db| db.execute(age, [29 * DAY])).unwrap();
+    scratch.undo(1).unwrap();
+    scratch.store.prune(Quotas::default(), now() + 2 * DAY).unwrap();
+    scratch.redo(1).unwrap();
+    assert_eq!(scratch.read("a"), "weeks of use\n");
+}
+
+#[test]
+fn backups_that_nothing_names_and_idle_locks_go_with_age() {
+    let scratch = Scratch::with(&[("a", "first\n")]);
+    scratch.put("a", "second\n");
+    let backups = scratch.store.folder().join("backups").join(project_id(scratch.root.path()));
+    let held = scratch.store.lock_file("held").unwrap();
+    held.lock().unwrap();
+    let strays = [
+        backups.join("contents/partial-1"),
+        backups.join("contents").join("0".repeat(64)),
+        scratch.store.folder().join("locks/process-1"),
+    ];
+    strays.iter().for_each(|file| fs::write(file, "stray").unwrap());
+    scratch.store.prune(Quotas::default(), now()).unwrap();
+    assert!(strays.iter().all(|file| file.exists()));
+    scratch.sh("find ../data/backups ../data/locks -type f -exec touch -t 202001010000 {} +");
+    scratch.store.prune(Quotas::default(), now()).unwrap();
+    assert!(!strays.iter().any(|file| file.exists()) && scratch.store.folder().join("locks/held").exists());
+    scratch.undo(1).unwrap();
+    assert_eq!(scratch.read("a"), "first\n");
+}
+
+#[test]
+fn flipped_bits_in_the_database_cost_no_change() {
+    let scratch = Scratch::with(&[("a", "0\n"), ("b", "b\n")]);
+    for number in 1..9 {
+        let mut draft = codedrop_files::Draft::new(&scratch.root);
+        draft.write("a", &format!("{number}\n")).unwrap();
+        scratch.locked(|locked| locked.commit(&draft.finish(), &crate::scratch::label("one")).unwrap());
+    }
+    scratch.commit(|draft| drop(draft.delete("b")));
+    let undo = Rewind::UndoLast { count: 99, conversation: None };
+    let expected = scratch.history().preview(&undo).unwrap();
+    let Scratch { folder: _folder, root, store } = scratch;
+    let data = store.folder().to_owned();
+    drop(store);
+    let sound = fs::read(data.join("codedrop.db")).unwrap();
+    // Most of the file is empty. A higher format number is a newer release's, and is refused.
+    let in_use: Vec<usize> = (0..sound.len()).filter(|at| sound[*at] != 0 && !(60..64).contains(at)).collect();
+    for seed in 0..200 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut bytes = sound.clone();
+        (0..3).for_each(|_| bytes[in_use[random.usize(..in_use.len())]] ^= 1 << random.u8(..8));
+        fs::write(data.join("codedrop.db"), bytes).unwrap();
+        let store = Store::open(&data).unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        store.recover().unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        assert_eq!(store.history(&root).preview(&undo).ok().as_ref(), Some(&expected), "seed {seed}");
+        let write = store.write(Durability::Lazy, |db| db.execute("INSERT INTO settings VALUES ('a', '1')", []));
+        write.unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+    }
+}
+
+#[test]
+fn a_damaged_cache_or_backup_is_made_good_before_a_command() {
+    let damages = [
+        "find ../data/snapshots -type f ! -name index -delete",
+        "for file in $(find ../data/snapshots -type f ! -name index); do head -c $(wc -c < $file) /dev/zero 1<> $file; done",
+        "for file in $(find ../data/snapshots -type f); do : > $file; done",
+        "for file in ../data/backups/*/contents/*; do : > $file; done",
+    ];
+    let scratches = damages.map(|_| Scratch::with(&[("a", "first\n")]));
+    scratches.iter().for_each(|scratch| _ = scratch.put("a", "second\n"));
+    // Only a file that is some seconds old is taken on trust.
+    let written = fs::metadata(scratches[3].path("a")).unwrap().modified().unwrap();
+    while written.elapsed().unwrap_or_default().as_millis() < 2100 {
+        std::thread::sleep(std::time::Duration::from_millis(50));
+    }
+    for (scratch, damage) in scratches.iter().zip(damages) {
+        scratch.run("true");
+        scratch.sh(damage);
+        scratch.run("rm a");
+        scratch.undo(1).unwrap_or_else(|error| panic!("{damage}: {error}"));
+        assert_eq!(scratch.read("a"), "second\n");
+    }
+}
+
+#[test]
 fn dropping_a_snapshot_costs_no_undo() {
     let scratch = Scratch::with(&[("a", "1")]);
     scratch.command(|| scratch.write("a", "2"));

@@ -2,15 +2,17 @@
 
 use std::sync::Arc;
 
-use codedrop_files::{Action, ChangeSet, Draft, Entry, FileDiff, Node, hash_of, path};
+use codedrop_files::{Action, ChangeSet, Draft, Entry, FileDiff, Node, folded, hash_of, path};
 
+use crate::part::known_hash;
 use crate::records::Record;
 use crate::{
     Cause, ChangeDetail, ChangeId, ChangeSummary, Error, FileVersion, History, Label, Locked, PartDiff, Result,
     Version, from_json,
 };
 
-const MOST_VERSIONS: i64 = 200;
+const MAX_VERSIONS: i64 = 200;
+const MAX_COMPARED_CHANGES: i64 = 50;
 
 impl History<'_> {
     /// The newest changes before `before`, of one conversation or of all.
@@ -33,6 +35,23 @@ impl History<'_> {
         self.store.read(|db| db.prepare(query)?.query_map((&self.id, conversation), |row| row.get(0))?.collect())
     }
 
+    /// Whether any file that the recent changes left is still as they left it. `None` if they left none.
+    ///
+    /// It tells a folder that was restored from a copy from another one that was put at the same path.
+    pub fn matches_disk(&self) -> Result<Option<bool>> {
+        let records =
+            self.records("undoable AND undone IS NULL ORDER BY id DESC LIMIT ?2", &[&MAX_COMPARED_CHANGES])?;
+        let left =
+            records.iter().flat_map(Record::entries).filter_map(|entry| Some((&entry.path, entry.after.as_ref()?)));
+        let mut files = left.filter(|(_, node)| known_hash(Some(node)).is_some() && node.size() > Some(0)).peekable();
+        let is_there = |(path, node): (&String, &Node)| {
+            self.root.stat(path).is_ok_and(|stat| stat.map(|stat| stat.size) == node.size())
+                && self.root.node(path).is_ok_and(|found| Node::alike(found.as_ref(), Some(node)))
+        };
+        Ok(files.peek().is_some().then(|| files.any(is_there)))
+    }
+
+    /// One change with its diffs.
     pub fn change(&self, id: ChangeId) -> Result<ChangeDetail> {
         let record = self.record(id)?;
         let parts = record
@@ -53,31 +72,50 @@ impl History<'_> {
         })
     }
 
-    /// What each change did to the file at `path`, newest first.
+    /// The paths that have stored versions and hold `containing` in any letter case, the last changed first.
+    pub fn backed_up_paths(&self, containing: &str, limit: usize) -> Result<Vec<String>> {
+        let query = "SELECT path FROM versions WHERE project = ? GROUP BY path ORDER BY max(change) DESC, path";
+        let wanted = folded(containing);
+        self.store.read(|db| {
+            let mut select = db.prepare_cached(query)?;
+            let paths = select.query_map([&self.id], |row| row.get::<_, String>(0))?;
+            paths.filter(|path| path.as_ref().map_or(true, |path| folded(path).contains(&wanted))).take(limit).collect()
+        })
+    }
+
+    /// What each change did to the file at `path`, newest first. One that changed it twice is listed twice.
     pub fn versions(&self, path: &str) -> Result<Vec<FileVersion>> {
-        let version =
-            |node: &Option<Node>| Some(Version { hash: node.as_ref()?.hash()?.into(), size: node.as_ref()?.size()? });
-        let describe = |record: Record| {
-            let touching: Vec<_> = record.entries().filter(|entry| entry.path == path).collect();
-            let (before, after) = (version(&touching.first()?.before), version(&touching.last()?.after));
-            let action = match (&before, &after) {
-                (None, _) if touching.first()?.from.is_some() => Action::Rename,
-                (None, _) => Action::Create,
-                (_, None) => Action::Delete,
-                _ => Action::Modify,
-            };
-            Some(FileVersion { change: record.summary(), action, before, after })
+        let version = |node: &Option<Node>| {
+            Some(Version { hash: known_hash(node.as_ref())?.into(), size: node.as_ref()?.size()? })
         };
-        Ok(self.records_of(path)?.into_iter().filter_map(describe).collect())
+        let mut versions = Vec::new();
+        for record in self.records_of(path)? {
+            let change = record.summary();
+            let touching: Vec<_> = record.entries().filter(|entry| entry.path == path).collect();
+            for entry in touching.into_iter().rev() {
+                let before = version(&entry.before);
+                let after = version(&entry.after);
+                let action = match (&before, &after) {
+                    (None, None) => continue,
+                    (None, _) if entry.from.is_some() => Action::Rename,
+                    (None, _) => Action::Create,
+                    (_, None) => Action::Delete,
+                    _ => Action::Modify,
+                };
+                versions.push(FileVersion { change: change.clone(), action, before, after });
+            }
+        }
+        Ok(versions)
     }
 
     fn records_of(&self, path: &str) -> Result<Vec<Record>> {
         self.records(
             "id IN (SELECT change FROM versions WHERE project = ?1 AND path = ?2) ORDER BY id DESC LIMIT ?3",
-            &[&path, &MOST_VERSIONS],
+            &[&path, &MAX_VERSIONS],
         )
     }
 
+    /// The diff from the file as it is to a stored version.
     pub fn preview_version(&self, path: &str, hash: &str) -> Result<Vec<FileDiff>> {
         Ok(self.diffs(&self.to_version(path, hash)?.entries))
     }
@@ -90,7 +128,7 @@ impl History<'_> {
             .filter(|entry| entry.path == path)
             .flat_map(|entry| [&entry.before, &entry.after]);
         let version = nodes
-            .find_map(|node| node.clone().filter(|node| node.hash() == Some(hash)))
+            .find_map(|node| node.clone().filter(|node| known_hash(Some(node)) == Some(hash)))
             .ok_or(Error::Gone("That version"))?;
         let mut set = self.folders_for(path)?;
         let before = self.root.node(path)?;
@@ -105,7 +143,8 @@ impl History<'_> {
 
     /// The change that makes the folders above `path`, which must not lead through a link.
     pub(crate) fn folders_for(&self, path: &str) -> Result<ChangeSet> {
-        let (mut draft, folder) = (Draft::new(self.root), path::parent(path));
+        let mut draft = Draft::new(self.root);
+        let folder = path::parent(path);
         if self.root.resolve(folder)?.path != folder {
             return Err(Error::InTheWay(folder.into()));
         } else if !folder.is_empty() {
