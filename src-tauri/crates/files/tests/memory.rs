@@ -10,9 +10,12 @@ fn reading_and_searching_a_large_file_stay_under_100_mib() {
     let folder = tempfile::tempdir().unwrap();
     let mut file = std::fs::File::create(folder.path().join("big.log")).unwrap();
     let block = format!("{:0255}\n", 0).repeat(4096);
-    (0..160).for_each(|_| file.write_all(block.as_bytes()).unwrap());
+    for _ in 0..160 {
+        file.write_all(block.as_bytes()).unwrap();
+    }
     file.write_all(b"the needle\n").unwrap();
-    let (root, last) = (Root::open(folder.path()).unwrap(), 160 * 4096 + 1);
+    let root = Root::open(folder.path()).unwrap();
+    let last = 160 * 4096 + 1;
 
     assert_eq!(root.read("big.log", last, None).unwrap().text, "the needle\n");
     let hits = root.search("", &Query { pattern: "needle", glob: None, visible: &|_| true }).unwrap();

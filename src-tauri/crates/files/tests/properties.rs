@@ -58,7 +58,8 @@ proptest! {
         old in proptest::collection::vec(text(&PLAIN, 4), 1..4), new in proptest::collection::vec(text(&PLAIN, 4), 1..5),
         ending in select(vec!["\n", "\r\n"]),
     ) {
-        let (start, old) = (format!("{HEADING}\n{before}"), format!("<{}>", old.join("\n")));
+        let start = format!("{HEADING}\n{before}");
+        let old = format!("<{}>", old.join("\n"));
         let file = saved.file(&format!("{start}{}{after}", old.replace('\n', ending)));
         let replace = new.join("\n");
         let edited = with_file(&file, |root| {
@@ -99,7 +100,9 @@ proptest! {
             (review.files().flat_map(|file| file.hunks.clone()).collect::<Vec<_>>(), written)
         });
         // The file as a reader would work it out from the dialog alone.
-        let (old_lines, mut expected, mut next) = (original.split_inclusive('\n').collect::<Vec<_>>(), String::new(), 0);
+        let old_lines: Vec<_> = original.split_inclusive('\n').collect();
+        let mut expected = String::new();
+        let mut next = 0;
         for line in shown.iter().enumerate().filter(|(index, _)| !declined.contains(index)).flat_map(|(_, hunk)| &hunk.lines) {
             if let Some(number) = line.old {
                 expected += &old_lines[next..number - 1].concat();

@@ -2,8 +2,8 @@
 
 use serde_json::Value;
 
-use crate::call::is_same_key;
-use crate::{Call, Declaration, FoundCall, Section, dialect, one_line};
+use crate::dialect::{Pairs, Request};
+use crate::{Call, Declaration, FoundCall, one_line};
 
 /// Checks a structured call, from a model's API or an MCP client, against the declaration that answers to `name`.
 ///
@@ -24,44 +24,6 @@ pub fn bind(name: &str, arguments: Value, tools: &[&Declaration]) -> FoundCall {
         Err(fault) => Checked::faulty(name, fault, tools),
     };
     FoundCall { tool: name, block: 0, lead: String::new(), call: call.map_err(|fault| with_signature(&fault, tool)) }
-}
-
-/// Arguments as they were sent, in order. A key may repeat.
-pub(crate) type Pairs = Vec<(String, Value)>;
-
-/// A call before its check, whatever form it came in.
-#[derive(Debug)]
-pub(crate) struct Request {
-    /// As it was sent.
-    pub name: String,
-    pub pairs: Pairs,
-    pub sections: Vec<Section>,
-}
-
-impl Request {
-    pub fn new(name: &str, pairs: Pairs) -> Self {
-        Self { name: name.into(), pairs, sections: Vec::new() }
-    }
-
-    pub fn get(&self, keys: &[&str]) -> Option<&Value> {
-        self.position(keys).map(|at| &self.pairs[at].1)
-    }
-
-    /// Removes the argument with one of `keys`, if `read` can make sense of its value.
-    pub fn take<T>(&mut self, keys: &[&str], read: impl Fn(&Value) -> Option<T>) -> Option<T> {
-        let at = self.position(keys)?;
-        let value = read(&self.pairs[at].1)?;
-        self.pairs.remove(at);
-        Some(value)
-    }
-
-    pub fn add(&mut self, key: &str, value: impl Into<Value>) {
-        self.pairs.push((key.into(), value.into()));
-    }
-
-    fn position(&self, keys: &[&str]) -> Option<usize> {
-        self.pairs.iter().position(|(key, value)| !value.is_null() && keys.iter().any(|known| is_same_key(known, key)))
-    }
 }
 
 /// A call after its check. A fault is bare here, since each door shows the right form in its own way.
@@ -90,8 +52,8 @@ impl<'a> Checked<'a> {
 
 /// The declaration that answers to `name`, which may be another agent's.
 pub(crate) fn lookup<'a>(name: &str, tools: &[&'a Declaration]) -> Option<&'a Declaration> {
-    let declared = |name: &str| tools.iter().copied().find(|tool| tool.answers_to(name));
-    declared(name).or_else(|| declared(dialect::our_name(name)?))
+    let declared = tools.iter().find(|tool| tool.answers_to(name));
+    declared.or_else(|| tools.iter().find(|tool| tool.dialect.answers_to(name))).copied()
 }
 
 /// The check that every call ends in, however it was written.
@@ -102,7 +64,7 @@ pub(crate) fn check<'a>(mut request: Request, tools: &[&'a Declaration]) -> Chec
         Checked::new(name, None, Err(fault))
     };
     let Some(named) = lookup(&request.name, tools) else { return unknown(&request.name) };
-    let tool = match dialect::translate(&mut request, named) {
+    let tool = match named.dialect.translate(&mut request) {
         Ok(None) => named,
         Ok(Some(other)) => match lookup(other, tools) {
             Some(tool) => tool,

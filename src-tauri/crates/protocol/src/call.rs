@@ -38,11 +38,11 @@ impl Call {
         } else if !unknown.is_empty() {
             let names: Vec<_> = unknown.iter().take(MAX_UNKNOWN_NAMED).map(|key| format!("`{key}`")).collect();
             let takes = if tool.args.is_empty() { "no arguments".into() } else { tool.signature() };
-            let note = format!("This was done without {}: {} takes {takes}.", names.join(", "), tool.name);
+            let note = format!("Not used: {}. {} takes {takes}.", names.join(", "), tool.name);
             args.insert(UNKNOWN.into(), note.into());
         }
         if !sections.is_empty() && !tool.args.iter().any(|arg| arg.name == "search") {
-            return Err(format!("{} takes no SEARCH/REPLACE sections; use edit_file", tool.name));
+            return Err(format!("{} takes no SEARCH/REPLACE sections", tool.name));
         }
         let call = Self { args, sections };
         let has = |name: &str| call.args.contains_key(name);

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::{Audience, Trait};
+use crate::{Audience, Dialect, Trait};
 
 /// Where a tool's calls stand in a turn.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -85,6 +85,7 @@ pub struct Declaration {
     pub schema: Option<Value>,
     pub traits: Vec<Trait>,
     pub offered_to: &'static [Audience],
+    pub dialect: Dialect,
 }
 
 impl Declaration {
@@ -102,6 +103,7 @@ impl Declaration {
             schema: None,
             traits: Vec::new(),
             offered_to: Audience::ALL,
+            dialect: Dialect::default(),
         }
     }
 

@@ -1,150 +1,112 @@
-//! Translates the tools of other agents, on which models were trained, into ours.
-//!
-//! Here are the names, and the arguments that need more than another spelling. An argument that is not translated
-//! stays in the request, where the check names it.
+//! How a tool answers to the calls of other agents, on which models were trained.
 
 use serde_json::Value;
 
-use crate::Declaration;
-use crate::bind::Request;
+use crate::Section;
 use crate::call::{as_flag, as_integer, is_same_key, plain_path};
 use crate::parse::sections;
 
-/// Each of our tools, and what Claude Code, Codex, Cline, Gemini CLI and opencode call it.
-const NAMES: [(&str, &[&str]); 14] = [
-    ("read_file", &["Read"]),
-    ("read_multiple_files", &["read_many_files"]),
-    ("write_file", &["Write", "write_to_file"]),
-    ("edit_file", &["Edit", "replace_in_file", "str_replace", "search_replace", "replace"]),
-    ("multi_write_file", &["MultiEdit"]),
-    ("apply_diff", &["apply_patch"]),
-    ("rename_file", &["move_file"]),
-    ("mkdir", &["create_directory"]),
-    ("run_command", &["Bash", "execute_command", "run_shell_command", "run_terminal_cmd"]),
-    ("search_files", &["Grep", "grep_search", "search_file_content"]),
-    ("tree", &["Glob"]),
-    ("list_dir", &["LS", "list_directory"]),
-    ("fetch_url", &["WebFetch"]),
-    ("web_search", &["WebSearch"]),
-];
+/// Arguments as they were sent, in order. A key may repeat.
+pub(crate) type Pairs = Vec<(String, Value)>;
 
-/// The globs of ripgrep's file types, where the type's name is not the only ending.
-const FILE_TYPES: [(&str, &str); 12] = [
-    ("rust", "*.rs"),
-    ("python", "*.{py,pyi}"),
-    ("py", "*.{py,pyi}"),
-    ("js", "*.{js,jsx,mjs,cjs,vue}"),
-    ("javascript", "*.{js,jsx,mjs,cjs,vue}"),
-    ("ts", "*.{ts,tsx,mts,cts}"),
-    ("typescript", "*.{ts,tsx,mts,cts}"),
-    ("c", "*.{c,h}"),
-    ("cpp", "*.{cpp,cc,cxx,hpp,hh,hxx,h}"),
-    ("ruby", "*.rb"),
-    ("markdown", "*.md"),
-    ("yaml", "*.{yaml,yml}"),
-];
-const PLAIN_FILE_TYPES: [&str; 12] =
-    ["go", "java", "json", "css", "html", "md", "php", "sh", "sql", "swift", "toml", "xml"];
+/// Rewrites a request's arguments into the declared ones. It may name another tool, which fits them better.
+///
+/// An argument that it leaves alone goes on to the check, which names it if it is unknown.
+pub type Translate = fn(&mut Request) -> Result<Option<&'static str>, String>;
 
-const PATH_KEYS: [&str; 3] = ["path", "file_path", "file"];
-
-/// Our name for another agent's tool.
-pub(crate) fn our_name(name: &str) -> Option<&'static str> {
-    NAMES.iter().find(|(_, others)| others.iter().any(|other| is_same_key(other, name))).map(|(ours, _)| *ours)
+/// Part of a [`Declaration`](crate::Declaration): what other agents call the tool, and how their arguments read.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Dialect {
+    names: &'static [&'static str],
+    translate: Option<Translate>,
 }
 
-/// Rewrites the arguments of a request to `tool`. Gives the name of another tool, if that is the one that fits them.
-pub(crate) fn translate(request: &mut Request, tool: &Declaration) -> Result<Option<&'static str>, String> {
-    match tool.name.as_str() {
-        "read_file" => translate_range(request),
-        "search_files" => translate_search(request),
-        "run_command" => translate_command(request),
-        "write_file" => drop(request.take(&["line_count"], as_integer)),
-        "list_dir" => return Ok(request.take(&["recursive"], as_flag).and_then(|deep| deep.then_some("tree"))),
-        "edit_file" | "multi_write_file" | "apply_diff" => return translate_edit(request),
-        _ => {}
+impl Dialect {
+    /// The names work in calls, whatever their case. Unlike aliases, they give no rule any reach.
+    pub const fn new(names: &'static [&'static str], translate: Option<Translate>) -> Self {
+        Self { names, translate }
     }
-    Ok(None)
-}
 
-fn translate_range(request: &mut Request) {
-    if let Some((first, last)) = request.take(&["view_range", "line_range", "lines"], as_range) {
-        request.add("start_line", first);
-        request.add("end_line", last);
+    pub(crate) fn answers_to(&self, name: &str) -> bool {
+        self.names.iter().any(|known| is_same_key(known, name))
     }
-    if let Some(first) = request.take(&["offset"], as_integer) {
-        request.add("start_line", first);
-    }
-    if let Some(count) = request.take(&["limit", "head"], |value| as_integer(value).filter(|count| *count > 0)) {
-        let first = request.get(&["start_line"]).and_then(as_integer).unwrap_or(1).max(1);
-        request.add("end_line", first.saturating_add(count - 1));
+
+    pub(crate) fn translate(&self, request: &mut Request) -> Result<Option<&'static str>, String> {
+        self.translate.map_or(Ok(None), |translate| translate(request))
     }
 }
 
-/// The ends of `[10, 20]` or `"10-20"`.
-fn as_range(value: &Value) -> Option<(u64, u64)> {
-    let text = value.as_str().map_or_else(|| value.to_string(), String::from);
-    let (first, last) = text.trim_matches(['[', ']', ' ']).split_once([',', '-'])?;
-    Some((first.trim().parse().ok()?, last.trim().parse().ok()?))
+/// Functions cannot be compared, so two dialects are equal if their names are.
+impl PartialEq for Dialect {
+    fn eq(&self, other: &Self) -> bool {
+        self.names == other.names
+    }
 }
 
-fn translate_search(request: &mut Request) {
-    let insensitive = request.take(&["-i", "ignore_case", "case_insensitive"], as_flag);
-    let sensitive = request.take(&["case_sensitive"], as_flag);
-    if insensitive == Some(true) || sensitive == Some(false) {
-        let ignoring = |value: &Value| Some(format!("(?i){}", value.as_str().filter(|text| !text.is_empty())?));
-        if let Some(pattern) = request.take(&["pattern", "query", "regex"], ignoring) {
-            request.add("pattern", pattern);
-        }
-    }
-    if request.get(&["file_pattern", "glob", "include"]).is_none()
-        && let Some(glob) = request.take(&["type"], glob_of_type)
-    {
-        request.add("file_pattern", glob);
-    }
-    // These ask for what a search gives anyway: the matching lines with their numbers.
-    request.take(&["-n"], |value| as_flag(value).filter(|wanted| *wanted));
-    request.take(&["output_mode"], |value| (value.as_str()?.trim() == "content").then_some(()));
+impl Eq for Dialect {}
+
+/// A call before its check, whatever form it came in. Keys are compared without regard to case, `_` and `-`.
+#[derive(Debug)]
+pub struct Request {
+    /// As it was sent.
+    pub(crate) name: String,
+    pub(crate) pairs: Pairs,
+    pub(crate) sections: Vec<Section>,
 }
 
-fn glob_of_type(value: &Value) -> Option<String> {
-    let name = value.as_str()?.trim();
-    let listed = FILE_TYPES.iter().find(|(known, _)| *known == name).map(|(_, glob)| (*glob).to_owned());
-    listed.or_else(|| PLAIN_FILE_TYPES.contains(&name).then(|| format!("*.{name}")))
-}
+impl Request {
+    /// A request with these arguments and no sections.
+    pub fn new(name: &str, pairs: Vec<(String, Value)>) -> Self {
+        Self { name: name.into(), pairs, sections: Vec::new() }
+    }
 
-fn translate_command(request: &mut Request) {
-    let keys: &[&str] = if is_same_key(&request.name, "Bash") { &["timeout", "timeout_ms"] } else { &["timeout_ms"] };
-    if let Some(milliseconds) = request.take(keys, as_integer) {
-        // No command is given less than a second, so a small number means seconds here too.
-        request.add("timeout", if milliseconds <= 600 { milliseconds } else { milliseconds.div_ceil(1000) });
+    /// Whether the tool was called by `name`.
+    pub fn was_called(&self, name: &str) -> bool {
+        is_same_key(&self.name, name)
     }
-    // The rules decide what is asked.
-    request.take(&["requires_approval"], as_flag);
-}
 
-fn translate_edit(request: &mut Request) -> Result<Option<&'static str>, String> {
-    let path = request.get(&PATH_KEYS).and_then(Value::as_str).map(plain_path);
-    // A `diff:` line with nothing after it only announces the sections below.
-    request.take(&["diff"], |value| value.as_str()?.trim().is_empty().then_some(()));
-    let as_sections = |value: &Value| value.as_str().filter(|text| sections::start(text)).map(String::from);
-    if let Some(text) = request.take(&["diff"], as_sections) {
-        request.sections.extend(sections::read(&text, path.as_deref().unwrap_or_default())?);
-        return Ok(Some("edit_file"));
+    /// The value of the first argument with one of `keys`.
+    pub fn get(&self, keys: &[&str]) -> Option<&Value> {
+        self.position(keys).map(|at| &self.pairs[at].1)
     }
-    let as_list = |value: &Value| match value {
-        Value::String(text) => serde_json::from_str::<Vec<Value>>(text).ok(),
-        value => value.as_array().cloned(),
-    };
-    // Each edit gets a copy of the path, so one too long for any system is left for the check to refuse.
-    let Some(path) = path.filter(|path| path.len() <= crate::call::MAX_PATH_BYTES) else { return Ok(None) };
-    let Some(mut edits) = request.take(&["edits"], as_list) else { return Ok(None) };
-    request.take(&PATH_KEYS, |_| Some(()));
-    for edit in edits.iter_mut().filter_map(Value::as_object_mut) {
-        if !edit.keys().any(|key| PATH_KEYS.iter().any(|known| is_same_key(known, key))) {
-            edit.insert("path".into(), path.clone().into());
-        }
+
+    pub fn integer(&self, keys: &[&str]) -> Option<u64> {
+        self.get(keys).and_then(as_integer)
     }
-    request.add("edits", edits);
-    Ok(Some("multi_write_file"))
+
+    pub fn path(&self, keys: &[&str]) -> Option<String> {
+        self.get(keys)?.as_str().map(plain_path)
+    }
+
+    /// Removes the argument with one of `keys`, if `read` can make sense of its value.
+    pub fn take<T>(&mut self, keys: &[&str], read: impl Fn(&Value) -> Option<T>) -> Option<T> {
+        let at = self.position(keys)?;
+        let value = read(&self.pairs[at].1)?;
+        self.pairs.remove(at);
+        Some(value)
+    }
+
+    pub fn take_integer(&mut self, keys: &[&str]) -> Option<u64> {
+        self.take(keys, as_integer)
+    }
+
+    pub fn take_flag(&mut self, keys: &[&str]) -> Option<bool> {
+        self.take(keys, as_flag)
+    }
+
+    /// Makes the argument `key` the request's sections for the file at `path`, if that is what it holds.
+    pub fn take_sections(&mut self, key: &str, path: &str) -> Result<bool, String> {
+        let as_sections = |value: &Value| value.as_str().filter(|text| sections::start(text)).map(String::from);
+        let Some(text) = self.take(&[key], as_sections) else { return Ok(false) };
+        self.sections.extend(sections::read(&text, path)?);
+        Ok(true)
+    }
+
+    pub fn add(&mut self, key: &str, value: impl Into<Value>) {
+        self.pairs.push((key.into(), value.into()));
+    }
+
+    fn position(&self, keys: &[&str]) -> Option<usize> {
+        self.pairs.iter().position(|(key, value)| !value.is_null() && keys.iter().any(|known| is_same_key(known, key)))
+    }
 }

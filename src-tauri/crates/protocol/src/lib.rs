@@ -25,6 +25,7 @@ mod traits;
 pub use bind::bind;
 pub use call::{Call, Section};
 pub use declaration::{Arg, ArgKind, Body, Class, Declaration};
+pub use dialect::{Dialect, Request, Translate};
 pub use outcome::{CUT_MARK, Outcome, Output, Rest, Status, fenced, one_line, without_middle};
 pub use parse::{FoundCall, ParsedReply, parse};
 pub use report::{fit_outputs, report};

@@ -37,4 +37,8 @@ pub enum Trait {
     KeepsMemory,
     /// It is work for a model, and is listed only where there is one. Such calls in one reply run at once.
     Delegates,
+    /// A patch that comes with no call is its content.
+    AppliesPatches,
+    /// A section that comes with no call and has nothing to search for is its content.
+    CreatesFiles,
 }

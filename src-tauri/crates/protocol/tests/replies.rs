@@ -149,7 +149,7 @@ fn a_heading_names_the_lines_that_are_shown() {
 #[test]
 fn a_read_names_the_arguments_that_it_does_without() {
     let call = calls("```codedrop\ntool: read_file\npath: a\ntail: 2\nreason: to see\n```").remove(0).call.unwrap();
-    assert_eq!(call.unknown_arguments().unwrap(), "This was done without `tail`: read_file takes path, start_line?.");
+    assert_eq!(call.unknown_arguments().unwrap(), "Not used: `tail`. read_file takes path, start_line?.");
     assert_eq!(calls(READ).remove(0).call.unwrap().unknown_arguments(), None);
 }
 

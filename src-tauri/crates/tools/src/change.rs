@@ -36,7 +36,12 @@ pub(crate) fn tools() -> Vec<Tool> {
                 .body(Body::Sections),
             edit_file,
         ),
-        tool(with_content("create_file", "Like write_file, but never overwrites.").with(Trait::Additive), create_file),
+        tool(
+            with_content("create_file", "Like write_file, but never overwrites.")
+                .with(Trait::Additive)
+                .with(Trait::CreatesFiles),
+            create_file,
+        ),
         tool(with_content("append_file", "Adds content to the end of a file.").with(Trait::Additive), |call, draft| {
             let content = call.required("content");
             written_whole(draft.append(call.required("path"), content)?, content)
@@ -76,6 +81,7 @@ pub(crate) fn tools() -> Vec<Tool> {
         ),
         tool(
             change("apply_diff", "Applies a unified diff of one or more files, given in the next block.")
+                .with(Trait::AppliesPatches)
                 .with(Trait::Core)
                 .arg(Arg::required("diff", ArgKind::Text).also(&["content", "patch", "input"]))
                 .arg(Arg { required: false, ..path_arg() })

@@ -13,6 +13,7 @@ mod calls;
 mod change;
 pub mod code;
 mod command;
+mod dialects;
 mod effect;
 mod git;
 mod history;
@@ -69,6 +70,10 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
     ]
     .iter()
     .flat_map(|family| family())
+    .map(|mut tool| {
+        tool.declaration.dialect = dialects::of(&tool.declaration.name);
+        tool
+    })
     .collect()
 });
 

@@ -59,7 +59,7 @@ pub(crate) struct File<'a> {
 /// Finds one kind of wrapping, and gives the line that shows it.
 type Test = for<'a> fn(&Sent<'a, '_>) -> Option<&'a str>;
 
-const WRAPPINGS: [(Test, &str); 8] = [
+const WRAPPINGS: [(Test, &str); 9] = [
     (edit_markup, "edit markup. To change a part of the file, use edit_file or apply_diff"),
     (diff_signs, "a line of a diff. Leave out the `+` and `-` signs, or use apply_diff"),
     (line_numbers, "numbered as in a listing. Leave out the line numbers"),
@@ -67,6 +67,7 @@ const WRAPPINGS: [(Test, &str); 8] = [
     (here_document, "the end of a shell command around the text. Send only what stands inside it"),
     (enclosing_tag, "the end of a wrapping around the text. Send only what stands inside it"),
     (escaped_newlines, "several lines with `\\n` written out between them. Use real line breaks"),
+    (margin, "indented, like all the others. Send the whole file at the margin, or use edit_file for a part"),
     (entities, "escaped for HTML. Write `<`, `>` and `&` as they are"),
 ];
 
@@ -332,6 +333,15 @@ fn split_at_escapes(line: &str, has_strings: bool) -> Vec<&str> {
     }
     pieces.push(&line[start..]);
     pieces
+}
+
+/// A whole file of source that is all indented is a part of one, or has kept the margin of a list.
+fn margin<'a>(sent: &Sent<'a, '_>) -> Option<&'a str> {
+    let Sent { lines, search, file } = sent;
+    let is_all_indented = |text: &str| text.lines().all(|line| line.is_empty() || line.starts_with([' ', '\t']));
+    let had_none =
+        || if file.old.is_empty() { file.is("py pyi") } else { file.is_source() && !is_all_indented(file.old) };
+    lines.first().copied().filter(|_| search.is_none() && is_all_indented(&file.rewrite.new) && had_none())
 }
 
 fn entities<'a>(sent: &Sent<'a, '_>) -> Option<&'a str> {

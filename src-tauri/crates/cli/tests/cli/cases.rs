@@ -53,16 +53,17 @@ fn lay_out(scratch: &Scratch, files: &Value) {
             _ if file["fifo"] == true => assert!(scratch.command("mkfifo").arg(&path).status().unwrap().success()),
             _ => fs::write(&path, bytes_of(file)).unwrap(),
         }
-        mode_of(file)
-            .into_iter()
-            .for_each(|mode| fs::set_permissions(&path, fs::Permissions::from_mode(mode)).unwrap());
+        if let Some(mode) = mode_of(file) {
+            fs::set_permissions(&path, fs::Permissions::from_mode(mode)).unwrap();
+        }
     }
 }
 
 /// All that is in the project and beside it, by paths that start with `project/`.
 fn survey(folder: &Path, prefix: &str, tree: &mut Tree) {
     for entry in fs::read_dir(folder).unwrap().map(Result::unwrap) {
-        let (name, meta) = (format!("{prefix}{}", entry.file_name().to_str().unwrap()), entry.metadata().unwrap());
+        let name = format!("{prefix}{}", entry.file_name().to_str().unwrap());
+        let meta = entry.metadata().unwrap();
         let thing = match () {
             () if meta.is_symlink() => Thing::Link(fs::read_link(entry.path()).unwrap().display().to_string()),
             () if meta.is_file() => {
@@ -86,7 +87,9 @@ fn expected(before: &Tree, after: &Value) -> Tree {
             tree.retain(|path, _| *path != name && !path.starts_with(&format!("{name}/")));
             continue;
         }
-        name.match_indices('/').for_each(|(at, _)| _ = tree.entry(name[..at].into()).or_insert(Thing::Folder));
+        for (at, _) in name.match_indices('/') {
+            tree.entry(name[..at].into()).or_insert(Thing::Folder);
+        }
         let (mode, links) =
             if let Some(Thing::File { mode, links, .. }) = before.get(&name) { (*mode, *links) } else { (0o644, 1) };
         let thing = match file["symlink"].as_str() {

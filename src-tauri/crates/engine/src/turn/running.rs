@@ -157,6 +157,10 @@ impl RunningTurn {
     /// Records how the next call ended.
     pub fn record_result(&self, CallOutcome { status, mut output, partial, stopped, reason }: CallOutcome) {
         let state = &mut *self.state.lock();
+        let found = self.batch.calls.get(state.record.progress.settled.len());
+        if let Some(unknown) = found.and_then(|found| found.call.as_ref().ok()?.unknown_arguments()) {
+            output = output.say(unknown);
+        }
         if let Some(note) = state.note.take() {
             output = output.say(format!("The user adds a note for you to follow:\n{note}"));
         }

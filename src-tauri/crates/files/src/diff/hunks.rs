@@ -48,7 +48,8 @@ impl<'a> Side<'a> {
 pub(super) fn hunks(old: &Side<'_>, new: &Side<'_>) -> (Vec<Hunk>, Vec<Swaps>) {
     let groups = similar::group_diff_ops(compare(&old.whole_lines(), &new.whole_lines()), CONTEXT);
     let each = groups.iter().map(|group| {
-        let (mut lines, mut swaps) = (Vec::new(), Vec::new());
+        let mut lines = Vec::new();
+        let mut swaps = Vec::new();
         for (tag, from, to) in group.iter().map(DiffOp::as_tag_tuple) {
             if tag == DiffTag::Equal {
                 lines.extend(from.zip(to).map(|(a, b)| new.line(b, LineKind::Context, Some(a), Some(b))));
@@ -79,14 +80,16 @@ fn mark_pairs(removed: &mut [DiffLine], added: &mut [DiffLine]) {
         };
         let skipped = if spare == 0 { 0 } else { (0..=spare.min(LOOKAHEAD)).rev().max_by_key(likeness).unwrap_or(0) };
         mark_words(line, &mut many[skipped]);
-        (many, spare) = (&mut many[skipped + 1..], spare - skipped);
+        many = &mut many[skipped + 1..];
+        spare -= skipped;
     }
 }
 
 /// Runs of ASCII letters and digits, and every other character alone, since Chinese has no spaces.
 fn words(line: &str) -> Vec<&str> {
     let in_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    let (mut words, mut rest) = (Vec::new(), line);
+    let mut words = Vec::new();
+    let mut rest = line;
     while let Some(first) = rest.chars().next() {
         let length = if in_word(first) { rest.find(|c| !in_word(c)).unwrap_or(rest.len()) } else { first.len_utf8() };
         words.push(&rest[..length]);
@@ -100,7 +103,8 @@ fn mark_words(removed: &mut DiffLine, added: &mut DiffLine) {
     if removed.text.len().max(added.text.len()) > MAX_BYTES_FOR_WORDS {
         return;
     }
-    let (old, new) = (words(&removed.text), words(&added.text));
+    let old = words(&removed.text);
+    let new = words(&added.text);
     let ops = compare(&old, &new);
     let units = |words: &[&str]| words.iter().map(|word| word.encode_utf16().count()).sum::<usize>();
     let kept: usize = ops.iter().filter(|op| op.tag() == DiffTag::Equal).map(|op| units(&old[op.old_range()])).sum();
@@ -111,5 +115,6 @@ fn mark_words(removed: &mut DiffLine, added: &mut DiffLine) {
         let changed = ops.iter().filter(|op| op.tag() != DiffTag::Equal).map(side).filter(|range| !range.is_empty());
         changed.map(|range| (units(&words[..range.start]), units(&words[..range.end]))).collect()
     };
-    (removed.words, added.words) = (marks(&old, DiffOp::old_range), marks(&new, DiffOp::new_range));
+    removed.words = marks(&old, DiffOp::old_range);
+    added.words = marks(&new, DiffOp::new_range);
 }

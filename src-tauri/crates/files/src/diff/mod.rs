@@ -19,14 +19,17 @@ const DIFF_TIMEOUT: Duration = Duration::from_secs(2);
 pub(crate) fn compare<T: std::hash::Hash + Ord>(old: &[T], new: &[T]) -> Vec<DiffOp> {
     let ops = similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + DIFF_TIMEOUT));
     // Bytes are spliced by these positions, so they are counted here rather than taken on trust.
-    let (mut old_index, mut new_index) = (0, 0);
+    let mut old_index = 0;
+    let mut new_index = 0;
     let counted = ops.iter().map(|op| {
-        let (old_len, new_len) = (op.old_range().len(), op.new_range().len());
+        let old_len = op.old_range().len();
+        let new_len = op.new_range().len();
         let op = match op.tag() {
             DiffTag::Equal => DiffOp::Equal { old_index, new_index, len: old_len },
             _ => DiffOp::Replace { old_index, old_len, new_index, new_len },
         };
-        (old_index, new_index) = (old_index + old_len, new_index + new_len);
+        old_index += old_len;
+        new_index += new_len;
         op
     });
     counted.collect()

@@ -6,6 +6,10 @@ use super::rows::{Row, Split, rows};
 use super::{Action, Declined, FileDiff};
 use crate::{ChangeSet, Content, Node, Root, hash_of, path};
 
+/// A change set as rows of diffs, one for each thing that the user can tick.
+///
+/// The engine makes one when it must ask. The dialog shows [`Review::files`], and answers with the rows and hunks that
+/// were unticked; [`Review::approved`] then gives the change set to write, made from the very bytes that were shown.
 pub struct Review {
     set: ChangeSet,
     rows: Vec<Row>,
@@ -45,12 +49,8 @@ impl Review {
         let diff = &self.rows[index].diff;
         let unticked = |at: &usize| self.rows.get(*at).is_some_and(|row| row.diff.group == diff.group);
         let hunks = self.declined_hunks(declined, index).len();
-        declined.files.iter().any(unticked)
-            || hunks > 0
-                && hunks == diff.hunks.len()
-                && diff.action == Action::Modify
-                && diff.modes.is_none()
-                && diff.divisible
+        let is_only_hunks = diff.action == Action::Modify && diff.modes.is_none() && diff.divisible;
+        declined.files.iter().any(unticked) || is_only_hunks && hunks > 0 && hunks == diff.hunks.len()
     }
 
     pub fn declined_hunks(&self, declined: &Declined, index: usize) -> HashSet<usize> {
@@ -58,7 +58,7 @@ impl Review {
         declined.hunks.iter().filter(|(file, hunk)| *file == index && *hunk < count).map(|(_, hunk)| *hunk).collect()
     }
 
-    /// The same choice with a declined hunk of a file that cannot be divided counted against the whole file.
+    /// Widens a choice, so that a declined hunk of a file that cannot be divided counts against the whole file.
     pub fn widened(&self, declined: &Declined) -> Declined {
         let whole = declined
             .hunks
@@ -96,7 +96,9 @@ impl Review {
     fn group_rows(&mut self) {
         let mut groups = Groups::default();
         for bond in &self.set.bonds {
-            bond.iter().for_each(|path| groups.join(&bond[0], path));
+            for path in bond {
+                groups.join(&bond[0], path);
+            }
         }
         for (index, row) in self.rows.iter().enumerate() {
             let needed = path::ancestors(&row.diff.path).filter(|folder| {
@@ -105,7 +107,9 @@ impl Review {
                         || entry.before.is_some() && !Node::alike(entry.before.as_ref(), entry.after.as_ref())
                 })
             });
-            self.paths(index).chain(needed).for_each(|path| groups.join(&row.diff.path, path));
+            for path in self.paths(index).chain(needed) {
+                groups.join(&row.diff.path, path);
+            }
         }
         let mut numbers = HashMap::new();
         let found: Vec<usize> = self
@@ -114,13 +118,16 @@ impl Review {
             .enumerate()
             .map(|(index, row)| *numbers.entry(groups.leader(&row.diff.path)).or_insert(index))
             .collect();
-        self.rows.iter_mut().zip(found).for_each(|(row, group)| row.diff.group = group);
+        for (row, group) in self.rows.iter_mut().zip(found) {
+            row.diff.group = group;
+        }
     }
 }
 
 impl Split {
     fn without(&self, declined: &HashSet<usize>) -> Vec<u8> {
-        let (mut bytes, mut copied) = (Vec::new(), 0);
+        let mut bytes = Vec::new();
+        let mut copied = 0;
         for (old, new) in
             self.swaps.iter().enumerate().filter(|(hunk, _)| !declined.contains(hunk)).flat_map(|(_, swaps)| swaps)
         {
@@ -145,7 +152,8 @@ impl<'a> Groups<'a> {
     }
 
     fn join(&mut self, a: &'a str, b: &'a str) {
-        let (a, b) = (self.leader(a), self.leader(b));
+        let a = self.leader(a);
+        let b = self.leader(b);
         if a != b {
             self.0.insert(b, a);
         }

@@ -22,11 +22,14 @@ const SURVEY_LIFETIME: Duration = Duration::from_secs(1);
 /// The first files of one type in a folder, each with the encoding that it shows.
 type Siblings = Arc<[(String, Option<&'static Encoding>)]>;
 
-/// What was lately found in crowded folders, by folder, the times of its last change, and extension.
+/// A folder, the times of its last change, and an extension.
+type SurveyKey = (PathBuf, (i64, i64), Option<String>);
+
+/// What was lately found in crowded folders.
 #[derive(Default)]
 struct Surveys {
     since: Option<Instant>,
-    found: HashMap<(PathBuf, (i64, i64), Option<String>), Siblings>,
+    found: HashMap<SurveyKey, Siblings>,
 }
 
 static SURVEYS: LazyLock<Mutex<Surveys>> = LazyLock::new(Mutex::default);

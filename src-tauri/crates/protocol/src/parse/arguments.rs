@@ -4,8 +4,9 @@ use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 
 use super::sections;
-use crate::bind::{self, Pairs};
+use crate::bind;
 use crate::call::{is_remark, is_same_key, unquoted};
+use crate::dialect::Pairs;
 use crate::{Arg, ArgKind, Body, Declaration, one_line};
 
 /// The arguments of a call, not yet checked.

@@ -1,6 +1,6 @@
 //! Judges whether the block after a call is the whole of its content.
 
-use super::blocks::Block;
+use super::blocks::{Block, Fence};
 
 const MARKDOWN: [&str; 6] = ["md", "markdown", "mdx", "mdc", "rmd", "qmd"];
 const SHELL_TAGS: [&str; 10] =
@@ -69,6 +69,15 @@ pub(super) fn may_go_on(block: &Block<'_>, gap: &str, next: &Block<'_>, path: &s
         || words.ends_with(['.', '!']) && words.starts_with(char::is_uppercase);
     let gap_is_code = hugs(gap.lines().next()) && hugs(gap.lines().next_back()) && !is_sentence;
     is_markdown(path) || !next.closed || gap_is_code || is_unfinished(&block.text)
+}
+
+/// Whether `next` is more of what `block` holds, which would be lost. It follows after `gap`.
+pub(super) fn is_continued(block: &Block<'_>, gap: &str, next: &Block<'_>) -> bool {
+    let is_diff = |block: &Block<'_>| {
+        let first = block.filled_lines().next().unwrap_or_default();
+        ["--- ", "diff --git ", "@@ "].iter().any(|start| first.starts_with(start))
+    };
+    block.fence == next.fence && block.fence != Fence::NONE && gap.trim().is_empty() || is_diff(block) && is_diff(next)
 }
 
 /// Whether `text` stops inside a string, a comment or a bracket, or where it has just announced something.

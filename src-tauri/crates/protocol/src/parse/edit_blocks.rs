@@ -2,7 +2,7 @@
 
 use super::blocks::{Block, Fence};
 use super::sections::{self, NamedSection};
-use crate::bind::Request;
+use crate::{Body, Declaration, Request, Trait};
 
 const BEGIN_PATCH: &str = "*** Begin Patch";
 
@@ -14,13 +14,28 @@ pub(super) fn ends_patch(line: &str) -> bool {
     line.trim().trim_end_matches([' ', '*']) == "*** End Patch"
 }
 
-/// The call for a block that holds a Codex patch, which may be written as a shell command's input.
-pub(super) fn patch(block: &Block<'_>) -> Option<Request> {
+/// Whether a block is a Codex patch, which may be written as a shell command's input.
+pub(super) fn holds_patch(block: &Block<'_>) -> bool {
     let mut lines = block.filled_lines().map(str::trim_start);
-    let first = lines.next()?;
+    let Some(first) = lines.next() else { return false };
     let is_patch = begins_patch(first) || first.starts_with("apply_patch") && lines.next().is_some_and(begins_patch);
     let is_meant = !is_example(block) || block.fence.has_tag(&["diff", "patch"]);
-    (is_patch && is_meant).then(|| Request::new("apply_diff", vec![("diff".into(), block.text.clone().into())]))
+    is_patch && is_meant
+}
+
+/// A request that gives `content` to the tool with the trait `purpose`.
+pub(super) fn request_with_content(tools: &[&Declaration], purpose: Trait, content: String) -> Request {
+    match tools.iter().find(|tool| tool.has(purpose)) {
+        Some(Declaration { name, body: Body::Content(key), .. }) => {
+            Request::new(name, vec![((*key).into(), content.into())])
+        }
+        _ => Request::new(super::UNKNOWN_TOOL, Vec::new()),
+    }
+}
+
+/// The name of the tool that takes sections.
+pub(super) fn editor<'a>(tools: &[&'a Declaration]) -> &'a str {
+    tools.iter().find(|tool| tool.body == Body::Sections).map_or(super::UNKNOWN_TOOL, |tool| &tool.name)
 }
 
 /// Whether the block has a long fence that its own lines do not call for. That is how a format is shown.
@@ -49,30 +64,34 @@ pub(super) struct SectionReader {
 
 impl SectionReader {
     /// One call for each run of sections that share a file. An empty search makes a new file.
-    pub fn requests(&mut self, lead: &str, block: &Block<'_>) -> Result<Vec<Request>, String> {
+    pub fn requests(&mut self, lead: &str, block: &Block<'_>, tools: &[&Declaration]) -> Result<Vec<Request>, String> {
         let mentioned = || file_in_sentence(lead).filter(|name| self.is_like_the_last(name));
         let outside = file_above(lead).or_else(|| file_on_fence(&block.fence)).or_else(mentioned);
         if let Some(file) = outside {
             self.last_file = Some(file.into());
         }
         let mut requests: Vec<Request> = Vec::new();
+        if self.last_file.is_none() && is_example(block) && block.fence.has_tag(&["markdown", "md", "text"]) {
+            return Ok(requests);
+        }
         for NamedSection { file, section } in sections::read_named(&block.text)? {
             let is_same_file = file.is_none() || file == self.last_file.as_deref();
             if let Some(file) = file {
                 self.last_file = Some(file.into());
             }
-            let path = || {
-                let file = self.last_file.clone().ok_or("the SEARCH/REPLACE section has no call that names its file");
-                file.map(|file| ("path".to_owned(), file.into()))
-            };
-            match requests.last_mut() {
+            let path = self.last_file.as_deref().ok_or("the SEARCH/REPLACE section has no call that names its file")?;
+            let mut request = match requests.last_mut() {
                 _ if section.search.trim().is_empty() => {
-                    let content = ("content".into(), section.replace.into());
-                    requests.push(Request::new("create_file", vec![path()?, content]));
+                    request_with_content(tools, Trait::CreatesFiles, section.replace)
                 }
-                Some(last) if is_same_file && !last.sections.is_empty() => last.sections.push(section),
-                _ => requests.push(Request { sections: vec![section], ..Request::new("edit_file", vec![path()?]) }),
-            }
+                Some(last) if is_same_file && !last.sections.is_empty() => {
+                    last.sections.push(section);
+                    continue;
+                }
+                _ => Request { sections: vec![section], ..Request::new(editor(tools), Vec::new()) },
+            };
+            request.add("path", path);
+            requests.push(request);
         }
         Ok(requests)
     }

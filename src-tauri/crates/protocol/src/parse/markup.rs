@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::arguments::JsonObject;
 use super::tags::{MAX_TAG_CHARS, Tag, tags};
-use crate::bind::{self, Pairs};
-use crate::{Declaration, one_line};
+use crate::dialect::Pairs;
+use crate::{Declaration, bind, one_line};
 
 const WRAPPERS: [&str; 6] =
     ["tool_call", "tool_calls", "function_calls", "calls", "tool_calls_section_begin", "tool_calls_begin"];

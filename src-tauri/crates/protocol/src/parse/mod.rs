@@ -18,15 +18,12 @@ use edit_blocks::SectionReader;
 use markup::Invocation;
 use scan::{Item, ItemKind};
 
-use crate::bind::{self, Checked, Request};
+use crate::bind::{self, Checked};
 use crate::call::plain_path;
-use crate::{Body, Call, Declaration, dialect};
+use crate::{ArgKind, Body, Call, Class, Declaration, Request, Trait};
 
 const TAG: &str = "codedrop";
 const UNKNOWN_TOOL: &str = "unknown";
-const ANY_CALL: &str = "```codedrop\ntool: read_file\npath: PATH\n```";
-const JSON_EDIT: &str = "```codedrop\n\
-    {\"tool\": \"edit_file\", \"path\": \"PATH\", \"search\": \"OLD\\nLINES\", \"replace\": \"NEW\\nLINES\"}\n```";
 const UNCLOSED: &str =
     "a block is not closed, so the reply may have been cut off. Send it again, in smaller parts if it is long";
 const AFTER_MADE_UP_RESULT: &str = "this call follows a result that you wrote yourself, so it was not run. \
@@ -64,7 +61,7 @@ pub fn parse(reply: &str, tools: &[&Declaration]) -> ParsedReply {
             let call = if reader.made_up {
                 Err(AFTER_MADE_UP_RESULT.into())
             } else {
-                call.map_err(|fault| correction(&fault, tool))
+                call.map_err(|fault| correction(&fault, tool, tools))
             };
             calls.push(FoundCall { tool: name, block: item.place, lead: std::mem::take(&mut lead), call });
         }
@@ -75,11 +72,18 @@ pub fn parse(reply: &str, tools: &[&Declaration]) -> ParsedReply {
 }
 
 /// The fault, and a call in the right form.
-fn correction(fault: &str, tool: Option<&Declaration>) -> String {
+fn correction(fault: &str, tool: Option<&Declaration>, tools: &[&Declaration]) -> String {
     if fault.ends_with(sections::NEEDS_JSON) {
-        return format!("{fault}:\n{JSON_EDIT}");
+        let name = edit_blocks::editor(tools);
+        let call = serde_json::json!({ "tool": name, "path": "PATH", "search": "OLD\nLINES", "replace": "NEW\nLINES" });
+        return format!("{fault}:\n```{TAG}\n{call}\n```");
     }
-    format!("{fault}. The right form is:\n{}", tool.map_or_else(|| ANY_CALL.into(), Declaration::example))
+    // With no tool to go by, a read shows the form, since it does no harm if the model copies it.
+    let reads_a_path = |tool: &&Declaration| {
+        tool.class == Class::Read && tool.args.iter().any(|arg| arg.required && arg.kind == ArgKind::Path)
+    };
+    let example = tool.or_else(|| tools.iter().copied().find(reads_a_path)).map(Declaration::example);
+    format!("{fault}. The right form is:\n{}", example.unwrap_or_else(|| format!("```{TAG}\ntool: NAME\n```")))
 }
 
 struct Reader<'a> {
@@ -111,12 +115,13 @@ impl<'a> Reader<'a> {
         let is_whole = || if block.closed { Ok(()) } else { Err(UNCLOSED.to_owned()) };
         if self.is_call(block) {
             vec![self.read_call(block)]
-        } else if let Some(request) = edit_blocks::patch(block) {
-            vec![self.check("apply_diff", is_whole().map(|()| request))]
+        } else if edit_blocks::holds_patch(block) {
+            let request = edit_blocks::request_with_content(self.tools, Trait::AppliesPatches, block.text.clone());
+            vec![self.check(&request.name.clone(), is_whole().map(|()| request))]
         } else if edit_blocks::holds_sections(block) {
-            match is_whole().and_then(|()| self.sections.requests(lead, block)) {
+            match is_whole().and_then(|()| self.sections.requests(lead, block, self.tools)) {
                 Ok(requests) => requests.into_iter().map(|request| bind::check(request, self.tools)).collect(),
-                Err(fault) => vec![self.check("edit_file", Err(fault))],
+                Err(fault) => vec![self.check(edit_blocks::editor(self.tools), Err(fault))],
             }
         } else if !block.closed && block.text.lines().any(|line| line.trim().trim_start_matches(['`', '~']) == TAG) {
             vec![self.check(UNKNOWN_TOOL, Err(UNCLOSED.into()))]
@@ -136,8 +141,8 @@ impl<'a> Reader<'a> {
     fn is_call(&self, block: &Block<'_>) -> bool {
         // `tool: grep` may well start a configuration file, so another agent's plain word is not enough.
         let is_known = |name: &str| {
-            self.tools.iter().any(|tool| tool.answers_to(name))
-                || dialect::our_name(name).is_some() && !name.chars().all(char::is_lowercase)
+            let is_plain_word = name.chars().all(char::is_lowercase);
+            self.tools.iter().any(|tool| tool.answers_to(name) || !is_plain_word && tool.dialect.answers_to(name))
         };
         block.fence.has_tag(&[TAG]) || arguments::tool_on_first_line(&block.text).is_some_and(is_known)
     }
@@ -192,6 +197,7 @@ impl<'a> Reader<'a> {
                 }
                 if let Some(body) = self.take_body(block) {
                     self.check_end(body, &path)?;
+                    self.refuse_second_block(body, key)?;
                     given.remove(tool, key);
                     if takes_edits && sections::start(&body.text) && !content::is_markdown(&path) {
                         given.sections = Some(body.text.clone());
@@ -252,6 +258,16 @@ impl<'a> Reader<'a> {
             self.check_end(last, path)?;
         }
         Ok(text)
+    }
+
+    fn refuse_second_block(&self, body: &Block<'_>, key: &str) -> Result<(), String> {
+        let stands_alone = |next: &Block<'_>| {
+            self.is_call(next) || edit_blocks::holds_sections(next) || edit_blocks::holds_patch(next)
+        };
+        if self.peek().is_some_and(|(gap, next)| content::is_continued(body, gap, next) && !stands_alone(next)) {
+            return Err(format!("`{key}` seems to go on in a second block. Put all of it in one"));
+        }
+        Ok(())
     }
 
     /// Refuses content whose end or indentation is in doubt.

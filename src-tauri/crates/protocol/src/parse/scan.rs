@@ -11,7 +11,16 @@ use super::tags::{Tag, Thinking, tags};
 use super::{TAG, arguments, edit_blocks, sections};
 use crate::Declaration;
 
-const RESULT_MARKER: &str = "[Tool Result]";
+/// Our own marker, and how models misremember it.
+const RESULT_MARKERS: [&str; 7] = [
+    "[Tool Result]",
+    "[Tool Results]",
+    "[Tool Output]",
+    "【Tool Result】",
+    "[工具结果]",
+    "【工具结果】",
+    "Tool Result:",
+];
 const RESULT_TAGS: [&str; 8] = [
     "tool_response",
     "tool_result",
@@ -61,9 +70,11 @@ pub(super) fn is_result_heading(line: &str) -> bool {
 fn after_result_marker(line: &str) -> Option<&str> {
     let line = line.trim_start_matches([' ', '\t', '#', '*']);
     let speaker = ["User:", "Human:", "用户：", "用户:"].iter().find_map(|speaker| line.strip_prefix(speaker));
-    let (marker, rest) =
-        speaker.unwrap_or(line).trim_start_matches([' ', '*']).split_at_checked(RESULT_MARKER.len())?;
-    marker.eq_ignore_ascii_case(RESULT_MARKER).then_some(rest)
+    let line = speaker.unwrap_or(line).trim_start_matches([' ', '*']);
+    RESULT_MARKERS.iter().find_map(|marker| {
+        let (start, rest) = line.split_at_checked(marker.len())?;
+        start.eq_ignore_ascii_case(marker).then_some(rest)
+    })
 }
 
 /// How much had been read at some point, so that what came after can be dropped as thinking.
@@ -274,7 +285,10 @@ impl<'a> Scanner<'a, '_> {
         };
         // Markup inside a sentence that goes on after it is being talked about.
         let next = self.rest()[length..].trim_start_matches([' ', '\t', '\r']).chars().next();
-        if !leading && next.is_some_and(|next| !matches!(next, '\n' | '<')) {
+        let goes_on = |next: char| {
+            !matches!(next, '\n' | '<') && self.is_mid_sentence() || next.is_lowercase() && !self.before().is_empty()
+        };
+        if next.is_some_and(goes_on) {
             return self.keep(length);
         }
         for invocation in invocations {
