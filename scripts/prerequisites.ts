@@ -35,6 +35,8 @@ export const toPackage: Need[] = [...toBuild, program("dpkg-shlibdeps", "dpkg-de
 
 export const toCheckWindows: Need[] = [program("cc", "build-essential"), program("llvm-rc", "llvm")];
 
+export const toFuzz: Need[] = [program("cc", "build-essential"), program("c++", "build-essential")];
+
 export const toBrowse: Need[] = [program("chromium")];
 
 export const toTest: Need[] = [

@@ -3,6 +3,7 @@ import { build } from "./build.ts";
 import { lint, test } from "./checks.ts";
 import { chrome } from "./chrome.ts";
 import { dev } from "./dev.ts";
+import { checkFuzz } from "./fuzz.ts";
 import { checkInstall } from "./install-check.ts";
 import { checkLicences } from "./licences.ts";
 import { makePackages } from "./package.ts";
@@ -14,6 +15,7 @@ import { checkWindows } from "./windows-check.ts";
 const tasks: Record<string, (args: string[]) => unknown> = {
   bench,
   build,
+  "check:fuzz": checkFuzz,
   "check:install": checkInstall,
   "check:licences": checkLicences,
   "check:version": checkVersion,

@@ -7,16 +7,19 @@ import { Readable, type Writable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import { setTimeout as pause } from "node:timers/promises";
 import { call, edit, write } from "../../desktop/rig/replies";
+import { largeJobs } from "../rig/large-jobs";
 import { greeting, line } from "../rig/mcp";
 import { acceptEdits, cliBinary, Place } from "../rig/place";
 import { peak } from "../rig/proc";
 import { launch, metered, peakIn } from "../rig/program";
-import { bounded, type Ending } from "../rig/report";
+import { bounded, growth, number, type Ending } from "../rig/report";
+import { interleave } from "../rig/sampling";
 import { source } from "../rig/source";
 
 type Input = Iterable<string | Buffer>;
 
 const most = { ms: 1000, mib: 128 };
+const maxGrowth = 15;
 const tooLarge = /\d+ MB|too (large|long)/i;
 
 function* gigabyte(start = "", piece = Buffer.alloc(1e6, "x"), end = ""): Input {
@@ -72,6 +75,15 @@ async function posted(place: Place, length: string, body: Input): Promise<Ending
 }
 
 export default async function* () {
+  for (const { work, size, unit, run } of largeJobs) {
+    const samples = await interleave(
+      3,
+      () => run(size),
+      () => run(10 * size),
+    );
+    yield growth(work, `${number(size)} → ${number(10 * size)} ${unit}`, samples, maxGrowth);
+  }
+
   const place = new Place();
   const [apply, mcp] = [
     ["apply", ...acceptEdits],
