@@ -1,3 +1,4 @@
+import { execFileSync } from "node:child_process";
 import { chmodSync, renameSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
@@ -75,6 +76,9 @@ test("a rule added on the page holds and is explained, and a faulty one is refus
   await main.fill("New rule", "Read([unclosed)");
   await main.click("Add rule");
   await main.sees("That cannot be used as it is");
+  await main.fill("New rule", "Raed(private)");
+  await main.click("Add rule");
+  await main.sees("names no tool. The nearest is `Read`");
   await main.fill("New rule", "Read(^private/)");
   await main.click("Add rule");
   await main.choose("What to try", "read");
@@ -92,6 +96,24 @@ test("a project's own rules count once they have been shown and trusted", async 
   await main.click("Trust this project");
   await main.sees("You trust this project.");
   expect(await (await reply(command("touch made"))).statuses()).toEqual(["ok"]);
+});
+
+test("an unknown setting is named, and an older wildcard rule counts once it is confirmed", async ({ app, open }) => {
+  const { project, reply } = await open({ ".codedrop/settings.json": '{"run": {"comandTimeout": 5}}' });
+  // This is how release 0.1.0 saved a rule.
+  const save = `INSERT INTO rules (project, conversation, verdict_json, rule)
+    SELECT id, '', '"allow"', 'Bash(touch:*)' FROM projects WHERE root = ?`;
+  const script = "import sqlite3, sys\nwith sqlite3.connect(sys.argv[1]) as db: db.execute(sys.argv[2], sys.argv[3:])";
+  execFileSync("python3", ["-c", script, join(app.data, "codedrop.db"), save, project.root]);
+  const asked = await reply(command("touch early"));
+  await (await app.dialog("touch early")).click("Reject");
+  expect(await asked.statuses()).toEqual(["denied"]);
+
+  await project.show("Permissions");
+  await app.main.sees("settings.json:1: `run.comandTimeout` is not a setting");
+  await app.main.click("Confirm Bash(touch:*)");
+  await expect.poll(app.main.text).not.toContain("until you confirm it");
+  expect(await (await reply(command("touch later"))).statuses()).toEqual(["ok"]);
 });
 
 test("bypass is confirmed first, and shows in the window and the tray", async ({ app: { main }, desktop, open }) => {

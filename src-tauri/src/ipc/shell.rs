@@ -34,6 +34,12 @@ pub fn checkup(app: &AppHandle, engine: &Engine) -> Checkup {
     codedrop_words::speaking(Catalogue::preferred(engine).language, || codedrop_words::checkup(findings))
 }
 
+pub fn config_warnings(engine: &Engine, project: &str) -> Result<Vec<WordedWarning>> {
+    let warnings = engine.config_warnings(project)?;
+    let worded = || warnings.iter().map(codedrop_words::config_warning).collect();
+    Ok(codedrop_words::speaking(Catalogue::preferred(engine).language, worded))
+}
+
 pub fn reveal(app: &AppHandle, engine: &Engine, folder: Folder) -> Result<()> {
     let path = match folder {
         Folder::Extension => extension::folder(engine.data_dir())?,

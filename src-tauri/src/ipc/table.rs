@@ -83,6 +83,10 @@ commands! {
     set_mode(project: String, mode: Option<Mode>) -> () = engine.set_mode(&project, mode);
     add_rule(project: String, verdict: Verdict, rule: String) -> () = engine.add_rule(&project, verdict, &rule);
     remove_rule(project: String, id: i64) -> () = engine.remove_rule(&project, id);
+    config_warnings(project: String) -> Vec<WordedWarning> = shell::config_warnings(engine, &project);
+    confirm_rule(project: String, rule: String) -> () = engine.confirm_rule(&project, &rule);
+    check_command(project: String) -> CheckCommand = engine.check_command(&project);
+    set_check_command(project: String, line: Option<String>) -> () = engine.set_check_command(&project, line.as_deref());
     trust(project: String, fingerprint: String) -> () = engine.trust(&project, &fingerprint);
     distrust(project: String) -> () = engine.distrust(&project);
     explain(project: String, trial: Trial) -> Decision = engine.explain(&project, &trial);

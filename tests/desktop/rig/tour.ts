@@ -65,7 +65,10 @@ export async function tour(app: App, chinese: boolean, look: Look): Promise<void
   await main.sees(t("error.invalid"));
   await reveal("settings-model", t("model.save"));
 
-  const settings = JSON.stringify({ permissions: { allow: ["Bash(npm run .*)"], deny: ["Read(^secrets/)"] } });
+  const settings = JSON.stringify({
+    permissions: { allow: ["Bash(npm run:*)"], deny: ["Read(./secrets/**)"] },
+    run: { comandTimeout: 60 },
+  });
   const name = chinese ? "客户关系管理系统二〇二六年第三季度重构专用工作目录（请勿删除）" : "shop";
   const project = await new Project(app, name, { ...shop, [longPath]: "# 方案\n\n先结算，再开发票。\n" }).add();
   const chat = await client.chat(

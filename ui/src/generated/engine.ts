@@ -112,6 +112,23 @@ export type Check = { topic: Topic, state: CheckState, title: string, summary: s
  */
 finding: { code: string }, };
 
+/**
+ * The command line that runs once after a turn that changed files.
+ */
+export type CheckCommand = {
+/**
+ * The line that is in force.
+ */
+line: string | null,
+/**
+ * Where that line was set.
+ */
+origin: Origin | null,
+/**
+ * A line that suits what the project has.
+ */
+suggestion: string | null, };
+
 export type CheckState = "ok" | "note" | "failed";
 
 /**
@@ -425,7 +442,7 @@ export type Project = { id: string, name: string, root: string, mode: Mode,
  */
 added: boolean, sample: boolean,
 /**
- * Its folder is gone.
+ * Its folder is gone, or another has taken its path.
  */
 missing: boolean, };
 
@@ -718,3 +735,12 @@ export type Verdict = "allow" | "ask" | "deny";
 export type Version = { hash: string, size: number, };
 
 export type Warning = { "code": "unread_overwrite", path: string, } | { "code": "from_page" } | { "code": "disk_changed" } | { "code": "untrusted", files: Array<string>, };
+
+/**
+ * Something in the configuration that has no effect, or less than its author may think, in the user's language.
+ */
+export type WordedWarning = { text: string,
+/**
+ * Set for an `allow` rule that counts only as a regex until it is confirmed.
+ */
+rule_to_confirm: string | null, };

@@ -9,6 +9,7 @@ import type {
   ApprovalHead,
   ChangeDetail,
   ChangeSummary,
+  CheckCommand,
   Checkup,
   Client,
   ConversationInfo,
@@ -36,6 +37,7 @@ import type {
   Turn,
   Usage,
   Verdict,
+  WordedWarning,
 } from "../generated/engine";
 
 /** The commands of `src-tauri/src/ipc/table.rs`. Each rejects with a `Failure`. */
@@ -85,6 +87,10 @@ export const ipc = {
   setMode: (args: { project: string; mode: Mode | null }) => invoke<null>("set_mode", args),
   addRule: (args: { project: string; verdict: Verdict; rule: string }) => invoke<null>("add_rule", args),
   removeRule: (args: { project: string; id: number }) => invoke<null>("remove_rule", args),
+  configWarnings: (args: { project: string }) => invoke<Array<WordedWarning>>("config_warnings", args),
+  confirmRule: (args: { project: string; rule: string }) => invoke<null>("confirm_rule", args),
+  checkCommand: (args: { project: string }) => invoke<CheckCommand>("check_command", args),
+  setCheckCommand: (args: { project: string; line: string | null }) => invoke<null>("set_check_command", args),
   trust: (args: { project: string; fingerprint: string }) => invoke<null>("trust", args),
   distrust: (args: { project: string }) => invoke<null>("distrust", args),
   explain: (args: { project: string; trial: Trial }) => invoke<Decision>("explain", args),

@@ -138,6 +138,11 @@ pub enum ProjectAction {
         #[arg(help = t!("help.projects.dir"))]
         dir: Option<PathBuf>,
     },
+    #[command(about = t!("help.projects.confirm"))]
+    Confirm {
+        #[arg(help = t!("help.projects.dir"))]
+        dir: Option<PathBuf>,
+    },
     #[command(about = t!("help.projects.distrust"))]
     Distrust {
         #[arg(help = t!("help.projects.dir"))]

@@ -129,8 +129,8 @@ impl Session {
         })
     }
 
-    /// Names what is ignored for lack of trust.
-    pub fn warn_of_distrust(&self, project: &str) -> Result<()> {
+    /// Names what is ignored for lack of trust, and whatever else in the configuration has no effect.
+    pub fn warn_of_configuration(&self, project: &str) -> Result<()> {
         let trust = self.engine.permissions(project)?.trust;
         let mut ignored: Vec<_> =
             trust.requests.iter().map(|request| t!("trust.setting", key = request.key, file = request.file)).collect();
@@ -138,6 +138,13 @@ impl Session {
         if trust.state != TrustState::Trusted && !ignored.is_empty() {
             let ignored = render::visible(&ignored.join(", "));
             eprintln!("{}", t!("trust.ignored", ignored));
+        }
+        let warnings = self.engine.config_warnings(project)?;
+        for warning in &warnings {
+            eprintln!("{}", render::visible(&codedrop_words::config_warning(warning).text));
+        }
+        if warnings.iter().any(|warning| warning.rule_to_confirm().is_some()) {
+            eprintln!("{}", t!("confirm.remedy"));
         }
         Ok(())
     }

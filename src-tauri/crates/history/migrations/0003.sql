@@ -30,3 +30,17 @@ CREATE TABLE recordings (
     next_index TEXT, -- the file in the project's snapshots that takes the place of its index
     note_json TEXT NOT NULL
 );
+
+-- What a project's folder is known by, whatever its path.
+ALTER TABLE projects ADD COLUMN identity_json TEXT;
+CREATE INDEX projects_by_root ON projects (root);
+
+-- The check command that the user chose in the app.
+ALTER TABLE projects ADD COLUMN check_command TEXT;
+
+-- The allow rules that count in their plain reading, as a glob or a prefix, and not only as a regex.
+CREATE TABLE confirmed_rules (
+    project TEXT NOT NULL,
+    rule TEXT NOT NULL,
+    PRIMARY KEY (project, rule)
+);

@@ -82,6 +82,7 @@ struct State {
 impl Server {
     /// Starts nothing yet. `on_change` is called whenever the status has changed.
     pub fn new(definition: Definition, folder: PathBuf, on_change: impl Fn() + Send + Sync + 'static) -> Self {
+        let folder = folder.join(&definition.folder);
         Self(Arc::new(Shared {
             definition,
             folder,

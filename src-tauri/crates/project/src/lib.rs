@@ -14,9 +14,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod check;
 mod config;
 mod guarded;
 mod guidance;
+mod identity;
 mod json;
 mod mcp_config;
 mod request;
@@ -26,12 +28,14 @@ mod text_file;
 mod warning;
 mod workspace;
 
+pub use check::CheckCommand;
 use codedrop_tools::Refusal;
 pub use config::Config;
 pub use config::rules::{ConfiguredRule, Confirmations};
 pub use config::settings::{RunSettings, Settings};
 pub use config::trust::{Trust, TrustRequest, TrustState};
 pub use guarded::{GuardedView, denial};
+pub use identity::{FolderIdentity, Kinship};
 pub use mcp_config::ServerEntry;
 pub use request::Expanded;
 pub use skills::{Skill, SlashCommand, Subagent};

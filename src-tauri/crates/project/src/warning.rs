@@ -1,9 +1,10 @@
 //! What the user should know of their configuration, although it stops nothing.
 
 use codedrop_policy::RuleFlaw;
+use serde::Serialize;
 
 /// Something in the configuration that has no effect, or less than its author may think.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct ConfigWarning {
     /// As `file:line`. `None` for a rule in the user's data, and where the cause names its own file.
@@ -11,7 +12,8 @@ pub struct ConfigWarning {
     pub cause: WarningCause,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(tag = "code", rename_all = "snake_case")]
 pub enum WarningCause {
     UnknownKey {
         key: String,
@@ -33,5 +35,23 @@ pub enum WarningCause {
 impl ConfigWarning {
     pub(crate) fn at(place: impl Into<Option<String>>, cause: WarningCause) -> Self {
         Self { place: place.into(), cause }
+    }
+
+    /// The rule that confirming would let count as it is written.
+    pub fn rule_to_confirm(&self) -> Option<&str> {
+        if let WarningCause::UnconfirmedRule { rule } = &self.cause { Some(rule) } else { None }
+    }
+
+    /// This warning, with what it quotes of the configuration passed through `mask`.
+    #[must_use]
+    pub fn masked(mut self, mask: impl FnOnce(&str) -> String) -> Self {
+        let (WarningCause::UnknownKey { key: quoted, .. }
+        | WarningCause::ForeignMode { mode: quoted }
+        | WarningCause::VoidRule { rule: quoted, .. }
+        | WarningCause::UnknownServer { rule: quoted }
+        | WarningCause::UnconfirmedRule { rule: quoted }
+        | WarningCause::UnusableFile { problem: quoted }) = &mut self.cause;
+        *quoted = mask(quoted);
+        self
     }
 }

@@ -8,7 +8,9 @@ use codedrop_policy::{CONFIG_FOLDERS, ListedRule, Mode, Origin, Place, Policy, R
 use codedrop_process::Shell;
 
 use crate::config::rules::examine;
-use crate::{Config, ConfigWarning, ConfiguredRule, Confirmations, Error, Result, TrustState, WarningCause};
+use crate::{
+    Config, ConfigWarning, ConfiguredRule, Confirmations, Error, FolderIdentity, Result, TrustState, WarningCause,
+};
 
 /// A project as the user's data has it.
 #[derive(Debug, Clone, Default)]
@@ -21,6 +23,10 @@ pub struct SavedProject {
     pub mode: Option<Mode>,
     /// The fingerprint of what the user trusted.
     pub trusted: Option<String>,
+    /// The check command that the user chose for it.
+    pub check: Option<String>,
+    /// `None` until its folder has been looked at.
+    pub identity: Option<FolderIdentity>,
 }
 
 impl SavedProject {
@@ -48,6 +54,7 @@ pub struct Overrides {
     /// Set once the conversation has entered plan mode, or has been let out of it.
     pub planning: Option<bool>,
     pub saved_rules: Vec<ConfiguredRule>,
+    pub confirmations: Confirmations,
 }
 
 /// A project at one moment. It is loaded afresh for each decision, so that an edited rule counts at once.
@@ -76,7 +83,7 @@ impl Workspace {
         }
         let trusted_by_flag = overrides.trusted || overrides.mode == Some(Mode::Bypass);
         let mut config =
-            Config::load(&project, &folders.config, trusted_by_flag, overrides.saved_rules, &Confirmations::default());
+            Config::load(&project, &folders.config, trusted_by_flag, overrides.saved_rules, &overrides.confirmations);
         config.mode = overrides.mode.map_or(config.mode, |mode| (mode, Origin::Flag));
         let mode = match overrides.planning {
             Some(true) => Mode::Plan,

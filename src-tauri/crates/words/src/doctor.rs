@@ -85,6 +85,9 @@ fn words(finding: &Finding) -> Words {
         DataUnusable { cause } => (t!("doctor.data_unusable", cause), Some(t!("doctor.data_unusable.remedy"))),
         SettingsSound => (t!("doctor.settings_sound"), None),
         SettingsFaulty { cause } => (t!("doctor.settings_faulty", cause), Some(t!("doctor.settings_faulty.remedy"))),
+        SettingsWarning { warning } => {
+            (crate::config_warning(warning).text, warning.rule_to_confirm().map(|_| t!("confirm.remedy")))
+        }
         PortFree { port } => (t!("doctor.port_free", port), Some(t!("doctor.port_free.remedy"))),
         PortServing { port, version } => (t!("doctor.port_serving", version, port), None),
         PortRival { port, version } => (t!("doctor.port_rival", version, port), Some(t!("doctor.port_rival.remedy"))),

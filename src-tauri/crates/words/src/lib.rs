@@ -48,6 +48,7 @@ mod doctor;
 mod errors;
 mod history;
 mod phrase;
+mod warnings;
 
 pub use choice::{follow, is_chinese, overriding, speaking};
 pub use codes::{dollars, mode_name, origin_name, status_name, why};
@@ -55,3 +56,4 @@ pub use doctor::checkup;
 pub use errors::{explained, reworded, system_cause};
 pub use history::{change_line, local_time, rewound};
 pub use phrase::Phrase;
+pub use warnings::config_warning;

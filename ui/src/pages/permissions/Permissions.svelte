@@ -9,6 +9,7 @@
   import Rules from "./Rules.svelte";
   import TrialBox from "./TrialBox.svelte";
   import TrustPrompt from "./TrustPrompt.svelte";
+  import Warnings from "./Warnings.svelte";
 
   let { project }: { project: string } = $props();
   const permissions = live(() => ipc.permissions({ project }), ["projects", "approvals"]);
@@ -24,6 +25,7 @@
             {#each problems as problem, index (index)}<pre><Text text={problem} lines /></pre>{/each}
           </Note>
         {/if}
+        <Warnings {project} />
         <Modes {project} {mode} origin={mode_origin} />
         <TrustPrompt {project} {trust} />
         <Rules {project} {rules} />

@@ -84,7 +84,10 @@ impl SlashCommands {
             [verdict, rule.rule, if rule.active { origin } else { t!("permissions.inactive", origin) }]
         });
         let rules = table(rules, &t!("permissions.no_rules"));
-        Ok(t!("permissions.summary", mode = mode_name(self.agent.mode()?), trust, rules))
+        let mut lines = vec![t!("permissions.summary", mode = mode_name(self.agent.mode()?), trust, rules)];
+        let warnings = self.engine().config_warnings(self.project())?;
+        lines.extend(warnings.iter().map(|warning| codedrop_words::config_warning(warning).text));
+        Ok(lines.join("\n"))
     }
 
     pub(super) fn servers(&self) -> Result<String> {

@@ -112,12 +112,13 @@ impl SlashCommands {
         &self.agent.session().conversation
     }
 
-    /// The mistakes in the project's skills, subagents, commands and MCP servers.
+    /// Why each of the project's MCP servers that has failed did so.
     pub fn problems(&self) -> Result<Vec<String>> {
         let servers = self.engine().mcp_servers(self.project())?.into_iter();
-        let failed =
-            servers.filter(|server| server.state == ServerState::Failed).filter_map(|server| server.last_error);
-        Ok(self.engine().library_problems(self.project())?.into_iter().chain(failed).collect())
+        Ok(servers
+            .filter(|server| server.state == ServerState::Failed)
+            .filter_map(|server| server.last_error)
+            .collect())
     }
 
     /// Carries out `line`. `context` is text that goes with a request, such as what was piped in.

@@ -64,7 +64,7 @@ fn work(flags: Flags, agent: &AgentFlags, report: &mut Report) -> Result<()> {
     let session = Session::open(flags, false, false)?;
     let project = session.project()?.id;
     let mut commands = super::open(&session, &project, agent, Arc::new(log))?;
-    session.warn_of_distrust(&project)?;
+    session.warn_of_configuration(&project)?;
     for problem in commands.problems()? {
         log(Event::Warning(problem));
     }

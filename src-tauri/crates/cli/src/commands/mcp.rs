@@ -9,7 +9,7 @@ use crate::session::Session;
 pub fn serve(session: &Session) -> Result<()> {
     let project = session.project()?.id;
     let flags = &session.flags;
-    session.warn_of_distrust(&project)?;
+    session.warn_of_configuration(&project)?;
     let flagged = flags.permission_mode.is_some() || flags.dangerously_skip_permissions || flags.trust_project;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let served = runtime.block_on(serve_stdio(

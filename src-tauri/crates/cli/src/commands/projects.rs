@@ -1,9 +1,10 @@
 //! `projects`: which folders browsers are offered, and which are trusted.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
-use codedrop_engine::view::{Mode, Project};
+use codedrop_engine::view::{ConfigWarning, Mode, Project};
 use codedrop_words::{mode_name, t};
 use serde_json::json;
 use textwrap::core::display_width;
@@ -30,6 +31,9 @@ pub fn projects(session: &Session, action: Option<ProjectAction>) -> Result<()> 
             (project, |root| t!("projects.removed", root))
         }
         ProjectAction::Trust { dir } => (trust(session, named(session, dir)?)?, |root| t!("projects.trusted", root)),
+        ProjectAction::Confirm { dir } => {
+            (confirm(session, named(session, dir)?)?, |root| t!("projects.confirmed", root))
+        }
         ProjectAction::Distrust { dir } => {
             let project = named(session, dir)?;
             engine.distrust(&project.id)?;
@@ -58,11 +62,10 @@ fn list(session: &Session) -> Result<()> {
 fn named(session: &Session, dir: Option<PathBuf>) -> Result<Project> {
     let dir = dir.unwrap_or_else(|| session.folder());
     let absolute = std::path::absolute(&dir)?;
-    let known = session
-        .engine
-        .projects()?
-        .into_iter()
-        .find(|project| dir.as_os_str() == project.id.as_str() || absolute == std::path::Path::new(&project.root));
+    // A folder that is there says for itself which project it is: it may have taken another's path.
+    let was_here = |project: &Project| !absolute.is_dir() && absolute == std::path::Path::new(&project.root);
+    let mut projects = session.engine.projects()?.into_iter();
+    let known = projects.find(|project| dir.as_os_str() == project.id.as_str() || was_here(project));
     known.map_or_else(|| session.project_at(&dir), Ok)
 }
 
@@ -75,10 +78,30 @@ fn trust(session: &Session, project: Project) -> Result<Project> {
     if trust.requests.is_empty() {
         eprintln!("{}", t!("trust.no_requests"));
     } else if session.engine.is_attended() {
-        eprint!("{}", t!("trust.question", root = visible(&project.root)));
-        let answer = std::io::stdin().lines().next().transpose()?.unwrap_or_default();
-        ensure!(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()), t!("trust.declined"));
+        ensure!(agrees(&t!("trust.question", root = visible(&project.root)))?, t!("trust.declined"));
     }
     session.engine.trust(&project.id, &trust.fingerprint)?;
     Ok(project)
+}
+
+fn confirm(session: &Session, project: Project) -> Result<Project> {
+    let warnings = session.engine.config_warnings(&project.id)?;
+    let rules: BTreeSet<_> = warnings.iter().filter_map(ConfigWarning::rule_to_confirm).collect();
+    eprintln!("{}", if rules.is_empty() { t!("confirm.none") } else { t!("confirm.effect") });
+    for rule in &rules {
+        eprintln!("  {}", visible(rule));
+    }
+    if !rules.is_empty() && session.engine.is_attended() {
+        ensure!(agrees(&t!("confirm.question"))?, t!("confirm.declined"));
+    }
+    for rule in rules {
+        session.engine.confirm_rule(&project.id, rule)?;
+    }
+    Ok(project)
+}
+
+fn agrees(question: &str) -> Result<bool> {
+    eprint!("{question}");
+    let answer = std::io::stdin().lines().next().transpose()?.unwrap_or_default();
+    Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
 }

@@ -18,6 +18,7 @@ const MAX_JOINED_AGE: Duration = Duration::from_secs(24 * 60 * 60);
 /// Begins a conversation, and prints its first message.
 pub fn prompt(session: &Session, request: &str) -> Result<()> {
     let project = session.project()?.id;
+    session.warn_of_configuration(&project)?;
     let file = last_prompt_file(&session.engine, &project);
     let new = NewConversation { project, request: request.into(), ..Default::default() };
     let opening = session.engine.start_conversation(Door::Terminal, new)?;
@@ -34,7 +35,7 @@ pub fn apply(session: &Session, file: Option<&Path>, new: bool) -> Result<bool> 
         Some(file) => read(std::fs::File::open(file)).with_context(|| t!("apply.unreadable", file = file.display())),
         None => read(Ok(std::io::stdin())),
     }?;
-    session.warn_of_distrust(&project)?;
+    session.warn_of_configuration(&project)?;
     crate::approver::attend(engine);
     let conversation = match last_prompt(engine, &project).filter(|_| !new) {
         Some(conversation) => conversation,

@@ -25,7 +25,7 @@ pub fn serve(session: &Session, port: Option<u16>) -> Result<()> {
         let project = engine.project(&label.id)?;
         eprintln!("{}", t!("serve.offering", root = visible(&project.root), mode = mode_name(project.mode)));
         if !project.missing {
-            session.warn_of_distrust(&project.id)?;
+            session.warn_of_configuration(&project.id)?;
         }
     }
     if projects.is_empty() {

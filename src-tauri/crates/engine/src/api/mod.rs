@@ -57,7 +57,12 @@ impl Engine {
         if options.graphical {
             codedrop_process::prefer_login_path();
         }
-        Ok(Self { turns: Arc::new(Turns::new(Services::open(options, folders)?)) })
+        let services = Services::open(options, folders)?;
+        // With a full disk this waits for the next start, and no rule counts for more meanwhile.
+        if let Err(error) = services.workspaces.take_stock() {
+            tracing::warn!("the projects and rules of an earlier release were not noted: {error}");
+        }
+        Ok(Self { turns: Arc::new(Turns::new(services)) })
     }
 
     fn services(&self) -> &Services {

@@ -1,13 +1,16 @@
 //! The user's own say over a project: its mode, saved rules and trust.
 
-use codedrop_policy::{Access, Author, Command, CommandText, Place, Rule};
+use codedrop_policy::{Access, Author, Command, CommandText, Place};
 use codedrop_project::{Config, ConfiguredRule};
 use codedrop_tools::Typical;
 
 use super::Engine;
 use crate::Result;
 use crate::store::ProjectEdit;
-use crate::view::{Block, Decision, Error, ErrorCode, Mode, Permissions, Reason, RuleEntry, Trial, Verdict};
+use crate::view::{
+    Block, CheckCommand, ConfigWarning, Decision, Error, ErrorCode, Mode, Origin, Permissions, Reason, RuleEntry,
+    Trial, Verdict,
+};
 
 fn permissions_in(config: Config) -> Permissions {
     let entry = |ConfiguredRule { id, verdict, rule, origin, active }| RuleEntry {
@@ -42,11 +45,60 @@ impl Engine {
         self.database().edit_project(project, ProjectEdit::Mode(mode))
     }
 
-    /// Saves a rule for this project in the user's data, and not in the repository.
+    /// What is amiss in the project's configuration or the user's, and stops nothing.
+    pub fn config_warnings(&self, project: &str) -> Result<Vec<ConfigWarning>> {
+        Ok(self.workspace(project)?.warnings())
+    }
+
+    /// Saves a rule for this project in the user's data, and not in the repository. One that can never match is refused.
     pub fn add_rule(&self, project: &str, verdict: Verdict, rule: &str) -> Result<()> {
-        self.database().project(project)?;
-        let rule = rule.parse::<Rule>().map_err(|error| Error::new(ErrorCode::Invalid, format!("{error}.")))?;
-        self.database().save_rule(project, None, verdict, &rule.to_string())
+        let text = rule.trim();
+        if let Err(flaw) = self.workspace(project)?.parse_rule(verdict, text) {
+            return Err(Error::new(ErrorCode::Invalid, format!("The rule `{text}` {flaw}.")));
+        }
+        self.database().edit_rules(|tables| {
+            if verdict == Verdict::Allow {
+                tables.confirm_rule(project, text)?;
+            }
+            tables.insert_rule(project, None, verdict, text)
+        })
+    }
+
+    /// Lets an `allow` rule that [waits](ConfigWarning::rule_to_confirm) count as it is written. One in the user's own
+    /// settings then does so in every project.
+    pub fn confirm_rule(&self, project: &str, rule: &str) -> Result<()> {
+        let config = self.valid_workspace(project)?.config;
+        let origins: Vec<_> =
+            config.unconfirmed_rules().filter(|(text, _)| text == rule).map(|(_, origin)| origin).collect();
+        if origins.is_empty() {
+            return Err(Error::new(
+                ErrorCode::Stale,
+                "That rule does not wait to be confirmed. Look at the rules again.",
+            ));
+        }
+        self.services().workspaces.take_stock()?;
+        self.database().edit_rules(|tables| {
+            for origin in origins {
+                if let Origin::UserFile { .. } = origin {
+                    let mut waiting = tables.waiting_rules()?.unwrap_or_default();
+                    waiting.remove(rule);
+                    tables.set_waiting_rules(&waiting)?;
+                } else {
+                    tables.confirm_rule(project, rule)?;
+                }
+            }
+            Ok(())
+        })
+    }
+
+    /// The command that checks the project after a turn has changed it.
+    pub fn check_command(&self, project: &str) -> Result<CheckCommand> {
+        Ok(self.workspace(project)?.check_command())
+    }
+
+    /// Saves the project's check command in the user's data. `None` or a blank line leaves it to the settings files.
+    pub fn set_check_command(&self, project: &str, line: Option<&str>) -> Result<()> {
+        self.database().edit_project(project, ProjectEdit::Check(line.map(str::trim).filter(|line| !line.is_empty())))
     }
 
     /// Removes a saved rule, by the id of its [`RuleEntry`].
@@ -56,15 +108,20 @@ impl Engine {
 
     /// Trusts what the project asked for when it had this fingerprint.
     pub fn trust(&self, project: &str, fingerprint: &str) -> Result<()> {
-        if self.valid_workspace(project)?.config.trust.fingerprint != fingerprint {
+        let config = self.valid_workspace(project)?.config;
+        if config.trust.fingerprint != fingerprint {
             return Err(Error::new(ErrorCode::Stale, "The project's settings have just changed. Look at them again."));
         }
-        self.database().edit_project(project, ProjectEdit::Trusted(Some(fingerprint)))
+        let shown = config.rules.iter().filter(|configured| {
+            configured.verdict == Verdict::Allow && matches!(configured.origin, Origin::ProjectFile { .. })
+        });
+        let shown: Vec<_> = shown.map(|configured| configured.rule.to_string()).collect();
+        self.database().edit_project(project, ProjectEdit::Trusted(fingerprint, &shown))
     }
 
     /// Takes the user's trust back.
     pub fn distrust(&self, project: &str) -> Result<()> {
-        self.database().edit_project(project, ProjectEdit::Trusted(None))
+        self.database().edit_project(project, ProjectEdit::Distrusted)
     }
 
     /// What would be decided, without doing anything.

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use codedrop_history::project_id;
 use codedrop_project::SavedProject;
 
 use super::Engine;
 use crate::Result;
+use crate::services::folders;
 use crate::store::ProjectEdit;
 use crate::view::{Error, ErrorCode, Project, ProjectLabel};
 
@@ -38,7 +38,14 @@ impl Engine {
     pub fn offered_projects(&self) -> Result<Vec<ProjectLabel>> {
         let projects = match &self.options().only {
             Some(folder) => vec![self.project_at(folder)?],
-            None => self.projects()?.into_iter().filter(|project| project.added).collect(),
+            None => {
+                let mut added: Vec<_> = self.projects()?.into_iter().filter(|project| project.added).collect();
+                // The extension chooses a project by itself only if there is one, so the sample makes way.
+                if added.iter().any(|project| !project.sample && !project.missing) {
+                    added.retain(|project| !project.sample);
+                }
+                added
+            }
         };
         Ok(projects.into_iter().map(ProjectLabel::from).collect())
     }
@@ -46,13 +53,17 @@ impl Engine {
     /// Whether a browser may use the project.
     pub fn offers(&self, id: &str) -> bool {
         match &self.options().only {
-            Some(folder) => dunce::canonicalize(folder).is_ok_and(|root| project_id(&root) == id),
+            Some(folder) => self.saved_at(folder).is_ok_and(|saved| saved.id == id),
             None => self.database().project(id).is_ok_and(|saved| saved.added),
         }
     }
 
     /// The project in `folder`, for the terminal. It is not offered to browsers by this.
     pub fn project_at(&self, folder: &Path) -> Result<Project> {
+        Ok(self.describe(self.saved_at(folder)?))
+    }
+
+    fn saved_at(&self, folder: &Path) -> Result<SavedProject> {
         let invalid = |cause: String| {
             Error::new(
                 ErrorCode::Invalid,
@@ -60,22 +71,19 @@ impl Engine {
             )
         };
         let root = dunce::canonicalize(folder).map_err(|error| invalid(error.to_string()))?;
-        let text = root.to_str().ok_or_else(|| invalid("its name is not Unicode".into()))?;
-        if !root.is_dir() {
+        if root.to_str().is_none() {
+            return Err(invalid("its name is not Unicode".into()));
+        } else if !root.is_dir() {
             return Err(invalid("it is not a folder".into()));
         } else if dunce::canonicalize(self.data_dir()).is_ok_and(|data| data == root) {
             return Err(invalid("it holds CodeDrop's own data".into()));
         }
-        let id = project_id(&root);
-        if self.database().project(&id).is_err() {
-            self.database().write(|tables| tables.insert_project(&id, text))?;
-        }
-        self.project(&id)
+        folders::project_at(self.database(), &root)
     }
 
     /// Offers `folder` to the paired browsers.
     pub fn add_project(&self, folder: &Path) -> Result<Project> {
-        let id = self.project_at(folder)?.id;
+        let id = self.saved_at(folder)?.id;
         self.database().edit_project(&id, ProjectEdit::Added(true))?;
         self.project(&id)
     }

@@ -3,6 +3,7 @@
 pub(crate) mod approvals;
 pub(crate) mod clients;
 pub(crate) mod code;
+pub(crate) mod folders;
 pub(crate) mod jobs;
 pub(crate) mod mcp;
 pub(crate) mod terms;

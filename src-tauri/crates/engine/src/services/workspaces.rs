@@ -3,9 +3,10 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use codedrop_project::{Overrides, SavedProject, UserFolders, Workspace};
+use codedrop_project::{Config, Overrides, SavedProject, UserFolders, Workspace};
 use parking_lot::Mutex;
 
+use super::folders;
 use super::terms::{Delegate, Options, Terms};
 use crate::Result;
 use crate::store::{Conversation, Database};
@@ -46,9 +47,8 @@ impl Workspaces {
     }
 
     pub fn of_saved(&self, project: SavedProject) -> Result<Workspace> {
-        let saved_rules = self.database.read(|tables| tables.saved_rules(&project.id, None))?;
         let Options { mode, trust: trusted, .. } = self.options;
-        Ok(Workspace::load(project, &self.folders, Overrides { mode, trusted, saved_rules, ..Overrides::default() })?)
+        self.load(project, None, Overrides { mode, trusted, ..Overrides::default() })
     }
 
     pub fn of_conversation(&self, id: &str) -> Result<Workspace> {
@@ -63,8 +63,39 @@ impl Workspaces {
             ceiling: Some(terms.ceiling),
             trusted: terms.trusted,
             planning: conversation.planning,
-            saved_rules: self.database.read(|tables| tables.saved_rules(&project.id, Some(&conversation.id)))?,
+            ..Overrides::default()
         };
+        self.load(project, Some(&conversation.id), overrides)
+    }
+
+    /// Adds what the user has saved to `overrides`, once it is sure that the folder is the one they saved it for.
+    fn load(&self, project: SavedProject, conversation: Option<&str>, mut overrides: Overrides) -> Result<Workspace> {
+        let project = folders::verified(&self.database, project)?;
+        self.database.read(|tables| {
+            overrides.saved_rules.extend(tables.saved_rules(&project.id, conversation)?);
+            overrides.confirmations = tables.confirmations(&project.id)?;
+            Ok(())
+        })?;
         Ok(Workspace::load(project, &self.folders, overrides)?)
+    }
+
+    /// The user's own settings, for where there is no project.
+    pub fn user_config(&self) -> Result<Config> {
+        Ok(Config::of_user(&self.folders.config, &self.database.read(|tables| tables.confirmations(""))?))
+    }
+
+    /// At the first start with this data, notes what was there before: each project's folder, and the `allow` rules in
+    /// the user's settings, which wait to be confirmed. While those cannot be read, each start is a first one.
+    pub fn take_stock(&self) -> Result<()> {
+        if self.database.read(|tables| tables.waiting_rules())?.is_some() {
+            return Ok(());
+        }
+        folders::identify_all(&self.database)?;
+        let config = self.user_config()?;
+        if config.problems.is_empty() {
+            let waiting = config.unconfirmed_rules().map(|(rule, _)| rule).collect();
+            self.database.write(|tables| tables.set_waiting_rules(&waiting))?;
+        }
+        Ok(())
     }
 }

@@ -8,6 +8,7 @@ mod news;
 mod owners;
 mod projects;
 mod pruning;
+mod rules;
 mod seen;
 mod settings;
 mod turns;

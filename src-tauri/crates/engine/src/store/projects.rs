@@ -1,20 +1,26 @@
-//! Projects, and the rules that the user saved for them.
+//! Projects, and what the user chose for each.
 
-use codedrop_history::{from_json, to_json};
-use codedrop_project::{ConfiguredRule, SavedProject};
+use std::path::Path;
+
+use codedrop_history::to_json;
+use codedrop_project::{FolderIdentity, Kinship, SavedProject};
 
 use super::{Database, Queried, Tables};
 use crate::Result;
-use crate::view::{Error, Event, Mode, Origin, Verdict};
+use crate::view::{Error, Event, Mode, Verdict};
 
-const SELECT: &str = "SELECT id, root, added, mode, trusted FROM projects";
+const SELECT: &str = "SELECT id, root, added, mode, trusted, check_command, identity_json FROM projects";
+const FORGET_TRUST: &str = "UPDATE projects SET trusted = NULL WHERE id = ?";
 
 /// What the user changes about a project.
 pub(crate) enum ProjectEdit<'a> {
     /// Whether browsers are offered it. One that is removed leaves the list too.
     Added(bool),
     Mode(Option<Mode>),
-    Trusted(Option<&'a str>),
+    /// The fingerprint of what the user was shown, and the `allow` rules among it.
+    Trusted(&'a str, &'a [String]),
+    Distrusted,
+    Check(Option<&'a str>),
 }
 
 fn read_project(row: &rusqlite::Row<'_>) -> Queried<SavedProject> {
@@ -24,6 +30,8 @@ fn read_project(row: &rusqlite::Row<'_>) -> Queried<SavedProject> {
         added: row.get(2)?,
         mode: row.get::<_, Option<String>>(3)?.as_deref().and_then(Mode::named),
         trusted: row.get(4)?,
+        check: row.get(5)?,
+        identity: row.get::<_, Option<String>>(6)?.and_then(|json| serde_json::from_str(&json).ok()),
     })
 }
 
@@ -46,7 +54,14 @@ impl Database {
                 tables.execute(reset, [id])?;
                 tables.execute("UPDATE projects SET mode = ? WHERE id = ?", (mode.map(Mode::as_str), id))
             }
-            ProjectEdit::Trusted(fingerprint) => {
+            ProjectEdit::Distrusted => tables.execute(FORGET_TRUST, [id]),
+            ProjectEdit::Check(line) => {
+                tables.execute("UPDATE projects SET check_command = ? WHERE id = ?", (line, id))
+            }
+            ProjectEdit::Trusted(fingerprint, rules) => {
+                for rule in rules {
+                    tables.confirm_rule(id, rule)?;
+                }
                 tables.execute("UPDATE projects SET trusted = ? WHERE id = ?", (fingerprint, id))
             }
         })?;
@@ -54,18 +69,34 @@ impl Database {
         Ok(())
     }
 
-    /// Saves a rule for one conversation, or with none for the whole project.
-    pub fn save_rule(&self, project: &str, conversation: Option<&str>, verdict: Verdict, rule: &str) -> Result<()> {
-        let query = "INSERT OR IGNORE INTO rules (project, conversation, verdict_json, rule) VALUES (?, ?, ?, ?)";
-        let conversation = conversation.unwrap_or_default();
-        self.write_synced(|tables| tables.execute(query, (project, conversation, to_json(&verdict)?, rule)))?;
-        self.events.emit(Event::Projects);
-        Ok(())
-    }
-
-    pub fn remove_rule(&self, project: &str, id: i64) -> Result<()> {
-        self.write_synced(|tables| tables.execute("DELETE FROM rules WHERE project = ? AND id = ?", (project, id)))?;
-        self.events.emit(Event::Projects);
+    /// Notes that a project's folder is now the one at `root`. The less sure that is, the less of the user's leave stays.
+    pub fn move_project(
+        &self,
+        saved: &SavedProject,
+        root: &Path,
+        identity: &FolderIdentity,
+        kinship: Kinship,
+    ) -> Result<()> {
+        let id = &saved.id;
+        self.write(|tables| {
+            let query = "UPDATE projects SET root = ?, identity_json = ? WHERE id = ?";
+            tables.execute(query, (root.to_str(), to_json(identity)?, id))?;
+            if kinship > Kinship::Same {
+                tables.forget_trust(id)?;
+            }
+            if kinship > Kinship::Copy {
+                let mode = saved.mode.filter(|mode| *mode <= Mode::Default).map(Mode::as_str);
+                tables.execute("UPDATE projects SET mode = ?, check_command = NULL WHERE id = ?", (mode, id))?;
+                tables.execute(
+                    "DELETE FROM rules WHERE project = ? AND verdict_json = ?",
+                    (id, to_json(&Verdict::Allow)?),
+                )?;
+            }
+            Ok(())
+        })?;
+        if kinship > Kinship::Same || saved.root != root {
+            self.events.emit(Event::Projects);
+        }
         Ok(())
     }
 }
@@ -80,19 +111,24 @@ impl Tables<'_> {
         self.all(&query, [], read_project)
     }
 
-    pub fn insert_project(&self, id: &str, root: &str) -> Queried<()> {
-        self.execute("INSERT OR IGNORE INTO projects (id, root) VALUES (?, ?)", (id, root)).map(drop)
+    /// Every project, also those that the user removed.
+    pub fn all_projects(&self) -> Queried<Vec<SavedProject>> {
+        self.all(SELECT, [], read_project)
     }
 
-    /// The rules that were saved for the whole project, and for `conversation`.
-    pub fn saved_rules(&self, project: &str, conversation: Option<&str>) -> Queried<Vec<ConfiguredRule>> {
-        let query = "SELECT id, verdict_json, rule, conversation = '' FROM rules
-                     WHERE project = ? AND conversation IN ('', ?) ORDER BY id";
-        self.all(query, (project, conversation.unwrap_or_default()), |row| {
-            let rule = row.get::<_, String>(2)?.parse();
-            let rule = rule.map_err(|error| rusqlite::Error::ToSqlConversionFailure(Box::new(error)))?;
-            let origin = if row.get(3)? { Origin::Saved } else { Origin::Conversation };
-            Ok(ConfiguredRule { id: row.get(0)?, verdict: from_json(row, 1)?, rule, origin, active: true })
-        })
+    /// The projects that were last seen at `root`, the one that was changed last first.
+    pub fn projects_at(&self, root: &Path) -> Queried<Vec<SavedProject>> {
+        let query =
+            format!("{SELECT} WHERE root = ? ORDER BY (SELECT max(id) FROM changes WHERE project = projects.id) DESC");
+        self.all(&query, [root.to_str()], read_project)
+    }
+
+    pub fn insert_project(&self, id: &str, root: &Path, identity: Option<&FolderIdentity>) -> Queried<()> {
+        let query = "INSERT OR IGNORE INTO projects (id, root, identity_json) VALUES (?, ?, ?)";
+        self.execute(query, (id, root.to_str(), identity.map(to_json).transpose()?)).map(drop)
+    }
+
+    pub fn forget_trust(&self, id: &str) -> Queried<()> {
+        self.execute(FORGET_TRUST, [id]).map(drop)
     }
 }

@@ -87,6 +87,9 @@ pub enum Finding {
     SettingsFaulty {
         cause: String,
     },
+    SettingsWarning {
+        warning: super::ConfigWarning,
+    },
     PortFree {
         port: u16,
     },
@@ -170,6 +173,7 @@ impl Finding {
             DataRebuilt { .. } => (Topic::Data, Note),
             DataNewer { .. } | DataUnusable { .. } => (Topic::Data, Failed),
             SettingsSound => (Topic::Settings, Ok),
+            SettingsWarning { .. } => (Topic::Settings, Note),
             SettingsFaulty { .. } => (Topic::Settings, Failed),
             PortServing { .. } => (Topic::Port, Ok),
             PortFree { .. } => (Topic::Port, Note),

@@ -16,8 +16,8 @@ pub use codedrop_history::{
     Cause, ChangeDetail, ChangeId, ChangeSummary, FileVersion, PartDiff, Quotas, Rewind, RewindChoice, RewindPreview,
     TrashItem, Usage, Version,
 };
-pub use codedrop_policy::{Block, Decision, Mode, Origin, Reason, Verdict};
-pub use codedrop_project::{Trust, TrustRequest, TrustState};
+pub use codedrop_policy::{Block, Decision, Mode, Origin, Reason, RuleFlaw, Verdict};
+pub use codedrop_project::{CheckCommand, ConfigWarning, Trust, TrustRequest, TrustState, WarningCause};
 pub use codedrop_protocol::Status;
 pub use doctor::*;
 pub use project::{VersionMatch as Fit, *};

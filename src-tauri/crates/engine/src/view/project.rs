@@ -34,7 +34,7 @@ pub struct Project {
     /// The user added it, so browsers are offered it. Otherwise only the terminal has worked there.
     pub added: bool,
     pub sample: bool,
-    /// Its folder is gone.
+    /// Its folder is gone, or another has taken its path.
     pub missing: bool,
 }
 
@@ -58,6 +58,14 @@ pub struct RuleEntry {
     pub origin: Origin,
     /// `false` while it is ignored for lack of trust.
     pub active: bool,
+}
+
+/// Something in the configuration that has no effect, or less than its author may think, in the user's language.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+pub struct WordedWarning {
+    pub text: String,
+    /// Set for an `allow` rule that counts only as a regex until it is confirmed.
+    pub rule_to_confirm: Option<String>,
 }
 
 /// Something to try against the rules, without doing it.

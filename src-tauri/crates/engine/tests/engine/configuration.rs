@@ -94,3 +94,91 @@ fn the_published_schema_is_that_of_the_types() {
     }
     assert!(std::fs::read_to_string(path).unwrap() == text, "the schema is out of date: set CODEDROP_UPDATE=1");
 }
+
+fn touching(desk: &Desk) -> Verdict {
+    desk.engine.explain(&desk.project, &Trial::Command { line: "touch a".into() }).unwrap().verdict
+}
+
+/// Writes to the database as release 0.1.0 did.
+fn stored_by_the_release(desk: &Desk, statement: &str) {
+    rusqlite::Connection::open(desk.engine.data_dir().join("codedrop.db")).unwrap().execute(statement, []).unwrap();
+}
+
+#[test]
+fn trust_from_the_first_release_holds_and_its_wildcard_rule_waits_to_be_confirmed() {
+    let settings = r#"{"permissions": {"defaultMode": "acceptEdits", "allow": ["Bash(touch:*)"]}, "run": {"shell": "sh", "searxngUrl": "http://localhost:1", "languageServers": {"go": false}}}"#;
+    let servers = r#"{"mcpServers": {"b": {"command": "x", "disabled": true, "startTimeout": 45}, "a": {"url": "http://localhost:1", "disabled": true}}}"#;
+    let desk = Desk::with(&[(FILE, settings), (".mcp.json", servers)]);
+    // What `codedrop projects trust` of 0.1.0 stored for these two files.
+    let fingerprint = "042a0e347da167bb93c812e9ede844554a845428e416c57b955fd5c74256023f";
+    stored_by_the_release(&desk, &format!("UPDATE projects SET trusted = '{fingerprint}'"));
+    let (engine, project) = (&desk.engine, &desk.project);
+    assert_eq!(
+        (engine.permissions(project).unwrap().trust.state, touching(&desk)),
+        (TrustState::Trusted, Verdict::Ask)
+    );
+    assert_eq!(engine.config_warnings(project).unwrap()[0].rule_to_confirm(), Some("Bash(touch:*)"));
+    assert_eq!(engine.confirm_rule(project, "Bash(mkdir:*)").unwrap_err().code, ErrorCode::Stale);
+    engine.confirm_rule(project, "Bash(touch:*)").unwrap();
+    assert_eq!((touching(&desk), engine.config_warnings(project).unwrap()), (Verdict::Allow, vec![]));
+}
+
+#[test]
+fn a_wildcard_rule_counts_at_once_if_it_is_typed_or_trusted_now() {
+    let desk = Desk::with(&[]);
+    desk.engine.add_rule(&desk.project, Verdict::Allow, " Bash(touch:*) ").unwrap();
+    assert_eq!(touching(&desk), Verdict::Allow);
+    let desk = Desk::with(&[(FILE, r#"{"permissions": {"allow": ["Bash(touch *)"]}}"#)]);
+    desk.engine.trust(&desk.project, &desk.engine.permissions(&desk.project).unwrap().trust.fingerprint).unwrap();
+    assert_eq!(touching(&desk), Verdict::Allow);
+}
+
+#[test]
+fn a_saved_allow_rule_gains_nothing_unconfirmed_and_a_void_deny_rule_stops_until_it_is_removed() {
+    let desk = Desk::with(&[]);
+    let (engine, project) = (&desk.engine, &desk.project);
+    let save = |verdict: &str, rule: &str| {
+        stored_by_the_release(
+            &desk,
+            &format!("INSERT INTO rules VALUES (NULL, '{project}', '', '\"{verdict}\"', '{rule}')"),
+        );
+    };
+    save("allow", "Bash(touch *)");
+    assert_eq!(touching(&desk), Verdict::Ask);
+    engine.confirm_rule(project, "Bash(touch *)").unwrap();
+    assert_eq!(touching(&desk), Verdict::Allow);
+
+    assert!(engine.add_rule(project, Verdict::Deny, "Raed(x)").unwrap_err().message.contains("`Read`"));
+    save("deny", "Raed(x)");
+    assert_eq!(engine.prompt(project, "").unwrap_err().code, ErrorCode::BadSettings);
+    engine.remove_rule(project, engine.permissions(project).unwrap().rules[1].id.unwrap()).unwrap();
+    assert!(engine.prompt(project, "").is_ok());
+}
+
+#[test]
+fn a_check_command_that_the_user_saves_outranks_the_files_and_needs_no_trust() {
+    let package = r#"{"scripts": {"test": "vitest", "typecheck": "tsc"}}"#;
+    let desk = Desk::with(&[(FILE, r#"{"run": {"check": "make"}}"#), ("package.json", package), ("yarn.lock", "")]);
+    let check = || desk.engine.check_command(&desk.project).unwrap();
+    assert_eq!((check().line, check().suggestion.as_deref()), (None, Some("yarn run typecheck")));
+    desk.engine.set_check_command(&desk.project, Some("yarn test")).unwrap();
+    assert_eq!((check().line.as_deref(), check().origin), (Some("yarn test"), Some(Origin::Saved)));
+}
+
+#[test]
+fn an_open_chat_does_nothing_in_a_folder_that_takes_its_projects_path() {
+    let desk = Desk::with(&[]);
+    let (engine, project) = (&desk.engine, &desk.project);
+    engine.set_mode(project, Some(Mode::AcceptEdits)).unwrap();
+    let root = std::path::PathBuf::from(engine.project(project).unwrap().root);
+    let moved = root.with_file_name("moved");
+    std::fs::rename(&root, &moved).unwrap();
+    std::fs::create_dir(&root).unwrap();
+    assert_eq!(engine.follow_up(&desk.chat, "Go on").unwrap_err().code, ErrorCode::ProjectMissing);
+    let other = engine.project_at(&root).unwrap();
+    assert!(engine.project(project).unwrap().missing && !engine.offers(&other.id) && other.mode == Mode::Default);
+
+    assert_eq!(&engine.add_project(&moved).unwrap().id, project);
+    desk.run(&[serde_json::json!({"tool": "mkdir", "path": "made"})]);
+    assert!(moved.join("made").is_dir() && !root.join("made").exists());
+}

@@ -24,11 +24,15 @@ fn copy(from: &Path, to: &Path) {
     assert!(std::process::Command::new("cp").arg("-R").args([from, to]).status().unwrap().success());
 }
 
-/// A project's id follows from its path, so a data folder that moves to another project is told of both.
+/// Makes a data folder that of the project at `to`, as if it had always been there.
 fn relocate(home: &Path, from: &Path, to: &Path) {
     let (old, new) = (project_id(from), project_id(to));
     let db = rusqlite::Connection::open(home.join("codedrop.db")).unwrap();
     db.execute("UPDATE projects SET id = ?, root = ?", (&new, to.to_str())).unwrap();
+    if db.column_exists(None, "projects", "identity_json").unwrap() {
+        db.execute_batch("UPDATE projects SET identity_json = NULL").unwrap();
+        db.execute("UPDATE confirmed_rules SET project = ?", [&new]).unwrap();
+    }
     for table in ["rules", "conversations", "turns", "changes", "versions"] {
         db.execute(&format!("UPDATE {table} SET project = ?"), [&new]).unwrap();
     }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use serde::Serialize;
+
 use super::spelling::{cleaned, has_wildcard};
 use super::{Kind, KnownTool, Rule, Subject, address, path};
 use crate::shell::Script;
@@ -30,7 +32,8 @@ const ABSENT_TOOLS: [&str; 17] = [
 const MAX_TYPING_SLIPS: usize = 2;
 
 /// Why a text is no rule, or why a rule can never match. It is shown after the words "the rule `…`".
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[serde(tag = "code", rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum RuleFlaw {
     /// What stands before the brackets is not a name.

@@ -26,6 +26,8 @@ pub struct Config {
     pub mode: (Mode, Origin),
     pub rules: Vec<ConfiguredRule>,
     pub run: RunSettings,
+    /// Where `run.check` was set.
+    pub(crate) check_origin: Option<Origin>,
     pub trust: Trust,
     /// The mistakes that stop the project, each as `file:line: cause`.
     pub problems: Vec<String>,
@@ -79,9 +81,13 @@ impl Config {
         if !trusted {
             own_run.take_trusted_part();
         }
-        let run = own_run.over(user.run.clone());
+        let checks = [(&project.check, &Origin::Saved), (&own_run.check, &own_origin), (&user.run.check, &user_origin)];
+        let (check, check_origin) =
+            checks.into_iter().find_map(|(line, origin)| Some((line.clone()?, origin.clone()))).unzip();
+        let run = RunSettings { check, ..own_run.over(user.run.clone()) };
 
-        let mut config = Self { mode, rules: Vec::new(), run, trust, problems: Vec::new(), warnings: Vec::new() };
+        let mut config =
+            Self { mode, rules: Vec::new(), run, check_origin, trust, problems: Vec::new(), warnings: Vec::new() };
         let review = RuleReview { root: &project.root, confirmations, trusted_by_flag };
         config.add_file(own, &own_origin, trusted, &review);
         config.add_file(user, &user_origin, true, &review);
@@ -113,10 +119,27 @@ impl Config {
         self.warnings.extend(report.warnings);
     }
 
-    /// What counts where there is no project, and the problems in it.
-    pub fn of_user(config_dir: &Path) -> (RunSettings, Vec<String>) {
+    /// What counts where there is no project. It has the user's settings alone.
+    pub fn of_user(config_dir: &Path, confirmations: &Confirmations) -> Self {
         let user = read_user_file(config_dir);
-        (user.run, user.report.problems)
+        let origin = Origin::UserFile { path: user.name.clone() };
+        let mut config = Self {
+            mode: user.mode.map_or((Mode::Default, Origin::BuiltIn), |mode| (mode, origin.clone())),
+            rules: Vec::new(),
+            run: user.run.clone(),
+            check_origin: user.run.check.as_ref().map(|_| origin.clone()),
+            trust: Trust { state: TrustState::Untrusted, requests: Vec::new(), fingerprint: String::new() },
+            problems: Vec::new(),
+            warnings: Vec::new(),
+        };
+        config.add_file(user, &origin, true, &RuleReview { root: config_dir, confirmations, trusted_by_flag: false });
+        config
+    }
+
+    /// The texts of the `allow` rules that count only as regexes until they are confirmed, each with its origin.
+    pub fn unconfirmed_rules(&self) -> impl Iterator<Item = (String, &Origin)> {
+        let waiting = self.rules.iter().filter(|configured| configured.rule.awaits_confirmation());
+        waiting.map(|configured| (configured.rule.to_string(), &configured.origin))
     }
 
     /// The files that ask for something which is ignored for lack of trust.

@@ -53,13 +53,15 @@ impl RuleReview<'_> {
         }
         match flaw {
             Some(flaw) if verdict == Verdict::Deny && flaw.loosens() => {
-                let place = place.unwrap_or_else(|| format!("In {origin}"));
-                report.stop(format!("{place}: the rule `{}` {flaw}", one_line(&text, 200)));
+                let remedy = if origin == Origin::Saved { ". It can be removed on the Permissions page" } else { "" };
+                let place = place.unwrap_or_else(|| origin.to_string());
+                report.stop(format!("{place}: the rule `{}` {flaw}{remedy}", one_line(&text, 200)));
             }
             // The user's own settings are for every project, and this path may lie in another.
             Some(RuleFlaw::OutsideProject) if matches!(origin, Origin::UserFile { .. }) => {}
             Some(flaw) => report.warn(ConfigWarning::at(place, WarningCause::VoidRule { rule: text, flaw })),
             None if active && rule.awaits_confirmation() => {
+                // Each of these must be listed, however many there are, or it could not be confirmed.
                 report.warnings.push(ConfigWarning::at(place, WarningCause::UnconfirmedRule { rule: text }));
             }
             None => {}

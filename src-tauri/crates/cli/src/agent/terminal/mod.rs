@@ -93,7 +93,7 @@ impl Terminal<'_> {
             screen.say(RED, &t!("setup.later", error = failure(&error)));
             screen.draw(&[]);
         }
-        session.warn_of_distrust(&project.id)?;
+        session.warn_of_configuration(&project.id)?;
         for problem in commands.problems()? {
             screen.say(YELLOW, &problem);
         }

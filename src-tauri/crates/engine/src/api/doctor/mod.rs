@@ -15,7 +15,6 @@ use crate::view::{BridgePosition, Client, Error, ErrorCode, Finding, Notice, Pre
 use codedrop_host::logs::redacted;
 use codedrop_host::{Keychain, KeychainState};
 use codedrop_project::Config;
-use codedrop_project::Workspace;
 
 /// Who asks, with what only they know.
 #[derive(Debug, Clone)]
@@ -70,15 +69,22 @@ impl Engine {
             DoctorCaller::Terminal { project: Some(project) } => self.workspace(project).ok(),
             _ => None,
         };
-        let (run, problems) = match &workspace {
-            Some(Workspace { config, .. }) => (config.run.clone(), config.problems.clone()),
-            None => Config::of_user(&self.services().workspaces.folders.config),
+        let Config { run, problems, warnings, .. } = match &workspace {
+            Some(workspace) => {
+                let mut config = workspace.config.clone();
+                config.warnings = workspace.warnings();
+                config
+            }
+            None => self.services().workspaces.user_config()?,
         };
-        let settings = match problems.join("; ") {
-            none if none.is_empty() => Finding::SettingsSound,
-            cause => Finding::SettingsFaulty { cause: redacted(&cause) },
-        };
-        let mut findings = vec![self.examine_data(), settings, self.examine_model(workspace.as_ref(), &run)];
+        let mut findings = vec![self.examine_data(), self.examine_model(workspace.as_ref(), &run)];
+        if !problems.is_empty() {
+            findings.push(Finding::SettingsFaulty { cause: redacted(&problems.join("; ")) });
+        } else if warnings.is_empty() {
+            findings.push(Finding::SettingsSound);
+        }
+        findings
+            .extend(warnings.into_iter().map(|warning| Finding::SettingsWarning { warning: warning.masked(redacted) }));
         findings.extend(self.examine_extensions()?);
         findings.extend(programs::language_servers(self, workspace.as_ref(), &run)?);
         Ok(findings)
