@@ -68,6 +68,11 @@ pub(crate) fn settled(stat: Stat) -> Option<Stat> {
     (now.abs_diff(stat.times.1) > CLOCK_STEP.as_nanos() as u64).then_some(stat)
 }
 
+pub(crate) fn is_minified(text: &str) -> bool {
+    let usual_lines = (text.len() / MAX_AVERAGE_LINE_BYTES).saturating_sub(4);
+    text.split(['\n', '\r']).nth(usual_lines).is_none()
+}
+
 impl Index {
     /// Parses what is new or changed, in parallel, and forgets what is gone. `progress` gets files done and to do.
     /// What is left when it is stopped is done the next time.
@@ -164,7 +169,7 @@ impl Indexed {
             return Self { stat, ..known };
         }
         let source = bytes.map(|bytes| Source::new(path, &bytes));
-        let source = source.filter(|source| source.text.len() <= (source.line_count() + 4) * MAX_AVERAGE_LINE_BYTES);
+        let source = source.filter(|source| !is_minified(&source.text));
         let symbols = source.as_ref().map(outline::symbols).unwrap_or_default();
         let keys = symbols.iter().map(|symbol| Key::of(&symbol.name)).collect();
         // A file that was locked is tried again.

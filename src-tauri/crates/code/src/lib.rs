@@ -2,7 +2,8 @@
 //!
 //! An [`Index`] holds the symbols that tree-sitter finds in each source file. It uses no file watch: every
 //! [`Index::refresh`] compares the files' sizes and times, and parses those that differ. [`lsp`] asks real language
-//! servers. Neither knows the rules, so the caller says which files may be shown.
+//! servers. A [`Ranker`] finds the passages that a request is about, and [`new_syntax_errors`] what a change broke.
+//! None of them knows the rules, so the caller says which files may be shown.
 //!
 //! ```
 //! let folder = tempfile::tempdir()?;
@@ -16,15 +17,22 @@
 
 mod index;
 mod language;
+mod layout;
 pub mod lsp;
+mod mention;
 mod outline;
 mod problems;
+mod purpose;
+mod rank;
 mod source;
 mod symbol;
 
 pub use index::{Definition, Index, Indexed};
 pub use language::Language;
+pub use mention::{Mention, PathsByName, mentions};
 pub use problems::{Problem, Revision, new_syntax_errors};
+pub use purpose::Purpose;
+pub use rank::{Passage, Ranker, Ranking};
 pub use source::{MAX_SOURCE_BYTES, MAX_SOURCE_BYTES as MOST_SOURCE_BYTES, Position, Source};
 pub use symbol::{Kind, Symbol};
 

@@ -12,9 +12,9 @@ use crate::{Kind, Language, Source, Symbol};
 const PARSE_TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_SIGNATURE_BYTES: usize = 200;
 const MAX_NAME_BYTES: usize = 200;
-const MAX_NESTING: usize = 32;
+pub(crate) const MAX_NESTING: usize = 32;
 const MAX_PREAMBLES: usize = 200;
-const MAX_SYMBOLS: usize = 20_000;
+pub(crate) const MAX_SYMBOLS: usize = 20_000;
 const FUNCTION_VALUES: [&str; 3] = ["arrow_function", "function_expression", "generator_function"];
 
 /// A definition or a closure that the walk is in.
@@ -253,7 +253,7 @@ fn signature(source: &Source, node: Node<'_>) -> String {
     on_one_line(head.unwrap_or_else(|| whole.lines().next().unwrap_or_default()))
 }
 
-fn on_one_line(text: &str) -> String {
+pub(crate) fn on_one_line(text: &str) -> String {
     let kept = &text[..text.floor_char_boundary(MAX_SIGNATURE_BYTES)];
     kept.split_whitespace().collect::<Vec<_>>().join(" ") + if kept.len() < text.len() { "…" } else { "" }
 }

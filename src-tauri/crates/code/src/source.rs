@@ -4,6 +4,8 @@ use std::ops::RangeInclusive;
 
 use codedrop_files::{Root, decode};
 
+use crate::{Language, Purpose, Symbol};
+
 /// Larger source files are generated, and are not parsed.
 pub const MAX_SOURCE_BYTES: u64 = 2 << 20;
 
@@ -39,6 +41,16 @@ impl Source {
             Some(*end)
         });
         Self { path: path.into(), starts: std::iter::once(0).chain(ends).collect(), text }
+    }
+
+    /// Finds what it defines: by its grammar, or by its layout if it is a program in another language.
+    pub fn symbols(&self) -> Vec<Symbol> {
+        let name = self.path.rsplit('/').next().unwrap_or_default();
+        match Language::of(name) {
+            Some(_) => crate::outline::symbols(self),
+            None if matches!(Purpose::of(name), Purpose::Source | Purpose::Test) => crate::layout::symbols(self),
+            None => Vec::new(),
+        }
     }
 
     pub fn line_count(&self) -> usize {

@@ -3,6 +3,7 @@
 mod index;
 mod outlines;
 mod problems;
+mod ranking;
 mod servers;
 
 use codedrop_files::Root;

@@ -132,3 +132,27 @@ fn uses_are_whole_words_in_code_with_columns_in_characters() {
         Some(("total".into(), Position { line: 3, column: 13 }))
     );
 }
+
+#[test]
+fn a_language_with_no_grammar_is_outlined_by_its_layout() {
+    for (path, text, expected) in [
+        ("a.rb", "class Cart\n  def self.add(x)\n    if x\n    end\n  rescue\n  end\nend\n", "Cart 1-7, Cart.add 2-6"),
+        (
+            "a.cs",
+            "public class Cart\n{\n    public int Add(int x)\n    {\n        if (x)\n        {\n        }\n    }\n}\n",
+            "Cart 1-9, Cart.Add 3-8",
+        ),
+        (
+            "a.php",
+            "<?php\n// function no() {\nfunction add(\n    $x\n) {\n    each($x, function () {\n    });\n}\n",
+            "add 3-8",
+        ),
+        ("a.vue", "<script>\nconst open = async (x) => {\n  go(x)\n}\n</script>\n", "open 2-4"),
+        ("a.md", "class Cart\n", ""),
+    ] {
+        let symbols = Source::new(path, text.as_bytes()).symbols();
+        let found: Vec<_> =
+            symbols.iter().map(|it| format!("{} {}-{}", it.qualified(), it.first_line, it.last_line)).collect();
+        assert_eq!(found.join(", "), expected);
+    }
+}
