@@ -5,6 +5,7 @@ export const parts = [
   "read",
   "edit",
   "search",
+  "ranking",
   "snapshot",
   "agent",
   "tray",

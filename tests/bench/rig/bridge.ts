@@ -20,7 +20,7 @@ export class Bridge {
   /** Starts a conversation in the only project. */
   async converse(): Promise<string> {
     const { projects } = await this.json<ProjectList>("projects");
-    const start = { project: projects[0]?.id, request: "Please mend the prices", site: "ChatGPT" };
+    const start = { project: projects[0]?.id, request: "Please mend the prices", site: "ChatGPT", code: false };
     return (await this.json<Opening>("conversations", start)).id;
   }
 

@@ -3,6 +3,7 @@ import { median, type Cost } from "./sampling";
 const tables = {
   "Beside the peers": ["Work", "CodeDrop", "Peer", "The peer is", "Ratio", "Target"],
   "The app": ["Work", "Measured", "Target"],
+  "The first message": ["Work", "Measured", "Target"],
   "Ten times the work": ["Work", "Sizes", "Time", "Ratio", "Peak memory", "Ratio", "Target"],
   "Past a limit": ["Input", "Outcome", "Time", "Peak memory", "Target"],
 };

@@ -40,7 +40,7 @@ export class Client {
   async chat(project: Project, request = "Please help", site = "ChatGPT") {
     const { projects } = await this.json("projects");
     const start = { project: projects.find(({ name }: { name: string }) => name === project.name).id, request, site };
-    const { id: conversation } = await this.json("conversations", start);
+    const { id: conversation } = await this.json("conversations", { ...start, code: false });
 
     /** Sends a reply. The result waits for its turn to be done. */
     const reply = async (...parts: string[]) => {

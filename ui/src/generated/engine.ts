@@ -333,7 +333,7 @@ export type Language = "system" | "en" | "zh-CN";
  */
 export type Limits = {
 /**
- * The size that results are fitted to.
+ * The size that results are fitted to, and that the first message fills with code.
  */
 message_bytes?: number,
 /**
@@ -381,7 +381,19 @@ continues?: string,
 /**
  * What the model last said there.
  */
-last_said?: string, };
+last_said?: string,
+/**
+ * `false` leaves out the code that would be chosen for the request.
+ */
+code?: boolean,
+/**
+ * Files from which no code is chosen.
+ */
+without?: Array<string>,
+/**
+ * Only writes the first message: nothing is started or recorded, and the id is empty.
+ */
+preview?: boolean, };
 
 /**
  * Something about the user's data that they should know.
@@ -396,7 +408,15 @@ export type Opener = "editor" | "files" | "terminal";
 /**
  * A new conversation and the first message to send.
  */
-export type Opening = { id: string, message: string, };
+export type Opening = { id: string, message: string,
+/**
+ * The files whose text is in it: those that the request names with `@`, and then the best first.
+ */
+quoted: Array<QuotedFile>,
+/**
+ * The project is so large that a part of it could not be searched in time.
+ */
+indexing: boolean, };
 
 /**
  * Where a rule or a mode comes from.
@@ -465,6 +485,15 @@ snapshot_bytes: number,
  * A project larger than this gets no snapshot, so its commands cannot be undone.
  */
 project_bytes: number, };
+
+/**
+ * A file of which a first message holds some or all.
+ */
+export type QuotedFile = { path: string,
+/**
+ * The first and the last line of each passage.
+ */
+lines: Array<[number, number]>, whole: boolean, };
 
 /**
  * Why a decision fell as it did.

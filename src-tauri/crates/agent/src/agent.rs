@@ -15,6 +15,8 @@ use crate::api::Client;
 use crate::model_client::ModelClient;
 use crate::{Error, Message, Observer, Result, Session, Sessions, Stop, UsageByModel, attachments};
 
+const MAX_OPENING_CODE_BYTES: usize = 40_000;
+
 /// What the user chose for this run, over the settings.
 #[derive(Debug, Clone, Default)]
 pub struct Choices {
@@ -244,7 +246,15 @@ impl AgentLoop<'_> {
     pub fn open(&mut self, request: &str, context: &str) -> Result<(String, Vec<String>)> {
         let conversation = &self.session.conversation;
         let context = if context.trim().is_empty() { String::new() } else { format!("\n\n{}", fenced(context)) };
-        let text = self.engine.expand(conversation, request)? + &context;
+        let mut text = self.engine.expand(conversation, request)? + &context;
+        if self.session.requests.is_empty() {
+            // At about four bytes to a token, this is an eighth of the context at most.
+            let max_bytes = MAX_OPENING_CODE_BYTES.min(self.client.limits.context_tokens as usize / 2);
+            let code = self.engine.opening_code(conversation, request, max_bytes)?;
+            if !code.is_empty() {
+                text = format!("{text}\n\n{code}");
+            }
+        }
         let images = attachments::images(self.engine, conversation, request)?;
         self.engine.follow_up(conversation, request)?;
         self.session.requests.push(request.into());

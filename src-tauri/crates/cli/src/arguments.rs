@@ -65,6 +65,10 @@ pub enum Command {
     Prompt {
         #[arg(help = t!("help.prompt.text"))]
         text: Vec<String>,
+        #[arg(long, value_name = "N", help = t!("help.prompt.max_bytes"))]
+        max_bytes: Option<usize>,
+        #[arg(long, help = t!("help.prompt.no_code"))]
+        no_code: bool,
     },
     #[command(about = t!("help.apply"))]
     Apply {

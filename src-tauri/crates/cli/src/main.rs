@@ -58,7 +58,7 @@ fn run(session: &Session, command: Command) -> anyhow::Result<bool> {
     match command {
         Command::Apply { file, new, .. } => return reply::apply(session, file.as_deref(), new),
         Command::Doctor => return doctor::check(session),
-        Command::Prompt { text } => reply::prompt(session, &text.join(" ")),
+        Command::Prompt { text, max_bytes, no_code } => reply::prompt(session, &text.join(" "), max_bytes, !no_code),
         Command::Undo(steps) => history::undo(session, &steps),
         Command::Redo(steps) => history::redo(session, &steps),
         Command::History { count } => history::list(session, count),

@@ -101,6 +101,7 @@ impl Purpose {
                 _ if SIDE_FOLDERS.contains(&last_word) || name == "third_party" => Self::Aside,
                 _ if TEST_FOLDERS.contains(&last_word) => Self::Test,
                 "doc" | "docs" | "documentation" => Self::Documentation,
+                "icons" | "images" | "img" | "fonts" => Self::Settings,
                 _ if name.starts_with('.') => Self::Settings,
                 _ => Self::Source,
             });

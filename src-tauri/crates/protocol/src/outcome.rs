@@ -28,6 +28,15 @@ impl Status {
 /// Starts every notice that text was left out. Content that holds such a notice is not a whole file.
 pub const CUT_MARK: &str = "[cut by CodeDrop:";
 
+const MAX_OUTLINE_BYTES: usize = 4096;
+
+/// The bytes that each quotation of an output may have, and those that its extras may have together.
+#[derive(Clone, Copy)]
+pub(crate) struct Room {
+    pub share: usize,
+    pub spare: usize,
+}
+
 /// How quoted text is shortened, and how the model gets the rest.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Rest {
@@ -47,6 +56,10 @@ pub(crate) enum Piece {
     Quoted { text: String, rest: Rest },
     /// Our words around the range of the lines that are quoted next, which is known only once they are cut.
     Heading { before: String, after: String },
+    /// What was not asked for. It is shown whole, and only in a message in which nothing is cut.
+    Extra(Output),
+    /// The definitions of the file that is quoted just before, each with its last line.
+    Outline(Vec<(u64, String)>),
 }
 
 /// What a call tells the model. Text that is not ours is kept apart, so that it is always fenced and can be cut.
@@ -70,6 +83,18 @@ impl Output {
         self
     }
 
+    /// Adds what may save the model a question. It is left out of a message that has no room for it.
+    pub fn if_room(mut self, extra: Self) -> Self {
+        self.0.push(Piece::Extra(extra));
+        self
+    }
+
+    /// Follows a quotation of a file with its definitions, each with its last line. Only those past a cut are shown.
+    pub fn outline(mut self, definitions: Vec<(u64, String)>) -> Self {
+        self.0.push(Piece::Outline(definitions));
+        self
+    }
+
     pub fn then(mut self, more: Self) -> Self {
         self.0.extend(more.0);
         self
@@ -77,14 +102,47 @@ impl Output {
 
     /// The whole output as text.
     pub fn render(&self) -> String {
-        self.render_within(usize::MAX)
+        self.render_in(Room { share: usize::MAX, spare: usize::MAX })
     }
 
-    /// The output with no piece longer than about `share` bytes.
+    /// The output with no extras, and no piece longer than about `share` bytes.
     pub(crate) fn render_within(&self, share: usize) -> String {
-        let each = self.0.iter().enumerate().map(|(at, piece)| piece.render(share, self.0.get(at + 1)));
-        each.collect::<Vec<_>>().join("\n")
+        self.render_in(Room { share, spare: 0 })
     }
+
+    pub(crate) fn render_in(&self, Room { share, mut spare }: Room) -> String {
+        let mut parts = Vec::new();
+        for (at, piece) in self.0.iter().enumerate() {
+            match piece {
+                Piece::Extra(extra) => {
+                    let text = extra.render();
+                    if let Some(left) = spare.checked_sub(text.len()) {
+                        spare = left;
+                        parts.push(text);
+                    }
+                }
+                Piece::Outline(definitions) => {
+                    parts.extend(self.0[..at].last().and_then(|quoted| outline_past_cut(quoted, definitions, share)));
+                }
+                _ => parts.push(piece.render(share, self.0.get(at + 1))),
+            }
+        }
+        parts.join("\n")
+    }
+}
+
+/// The definitions that reach beyond what is shown of `quoted`, if that is cut.
+fn outline_past_cut(quoted: &Piece, definitions: &[(u64, String)], share: usize) -> Option<String> {
+    let Piece::Quoted { text, rest: Rest::Lines { first, more } } = quoted else { return None };
+    if text.len() <= share && more.is_none() {
+        return None;
+    }
+    let next = first + start_of(text, share).matches('\n').count() as u64;
+    let rest: String =
+        definitions.iter().filter(|(last, _)| *last >= next).map(|(_, entry)| format!("{entry}\n")).collect();
+    let kept = start_of(&rest, MAX_OUTLINE_BYTES.min(share / 4));
+    let more = if kept.len() < rest.len() { "…" } else { "" };
+    kept.ends_with('\n').then(|| format!("In the rest, by lines:\n{}", fenced(&format!("{kept}{more}"))))
 }
 
 impl<T: Into<String>> From<T> for Output {
@@ -96,6 +154,7 @@ impl<T: Into<String>> From<T> for Output {
 impl Piece {
     fn render(&self, share: usize, next: Option<&Self>) -> String {
         match self {
+            Self::Extra(_) | Self::Outline(_) => String::new(),
             Self::Heading { before, after } => match next {
                 Some(Self::Quoted { text, rest: Rest::Lines { first, .. } }) => {
                     let shown = start_of(text, share).lines().count() as u64;

@@ -4,11 +4,12 @@ mod lists;
 
 use std::ops::RangeInclusive;
 
-use lists::{mcp_list, skill_list, tool_list};
+use lists::{mcp_list, skill_list, tool_list, within};
 
 use crate::report::fit_message;
-use crate::{Declaration, Output, Rest};
+use crate::{Declaration, Output, Rest, one_line};
 
+const MAX_CHANGED_BYTES: usize = 800;
 const MAX_GUIDANCE_BYTES: usize = 32 * 1024;
 /// The bytes that one quoted file, or the tree, may have in a request.
 const QUOTATION_SHARES: RangeInclusive<usize> = 512..=64 * 1024;
@@ -60,8 +61,41 @@ pub struct Briefing<'a> {
     pub conversation: Option<&'a str>,
 }
 
+/// What a first message says beyond its [`Briefing`].
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct Findings {
+    /// The size that results are fitted to.
+    pub result_bytes: Option<usize>,
+    /// From [`state_of_project`].
+    pub state: String,
+    /// From [`code_section`]. It is never cut, so it is made to fit the room that the rest leaves.
+    pub code: String,
+}
+
+/// How a project stands, as far as that is known.
+#[derive(Debug, Clone, Default)]
+#[non_exhaustive]
+pub struct ProjectState {
+    pub branch: Option<String>,
+    pub changed: Vec<String>,
+    /// Git could not be asked, so `changed` has the files that were saved after git last wrote its index.
+    pub is_guessed: bool,
+    /// The command line that runs the tests, in backticks, and what else it takes.
+    pub tests: Option<String>,
+    /// The command line that runs by itself after a change.
+    pub check: Option<String>,
+}
+
 /// The first message for a chat. Quoted text is cut so that it has at most `limit` bytes, if it can.
 pub fn first_message(briefing: &Briefing<'_>, limit: usize) -> String {
+    first_message_with(briefing, &Findings::default(), limit)
+}
+
+/// The first message for a chat, with what was found out for its request. It is cut as [`first_message`] is.
+pub fn first_message_with(briefing: &Briefing<'_>, findings: &Findings, limit: usize) -> String {
+    let room = findings.result_bytes.map(|bytes| format!(" Their results may have {} KB together.", bytes / 1024));
+    let code = if findings.code.is_empty() { String::new() } else { format!("{}\n\n", findings.code) };
     let changes = if briefing.plan_mode {
         include_str!("../prompts/planning.md")
     } else {
@@ -81,12 +115,48 @@ pub fn first_message(briefing: &Briefing<'_>, limit: usize) -> String {
             ("system", &briefing.context.system),
             ("changes", changes.trim_end()),
             ("tools", &tools),
-            ("context", &briefing.context.render(share)),
+            ("room", room.as_deref().unwrap_or_default()),
+            ("context", &(findings.state.clone() + &briefing.context.render(share))),
+            ("code", &code),
             ("handover", &handover),
             ("request", &with_attached(request, &briefing.request.attached, share)),
         ];
         fill(include_str!("../prompts/chat.md"), &values) + &footer
     })
+}
+
+/// A paragraph on the branch, the changed files and how the project is tested. It is empty if nothing is known.
+pub fn state_of_project(state: &ProjectState) -> String {
+    let ProjectState { branch, changed, is_guessed, tests, check } = state;
+    let changed: Vec<_> = changed.iter().map(|path| one_line(path, 300)).collect();
+    let sort = if *is_guessed { "Saved since git last looked" } else { "Uncommitted changes" };
+    let lines = [
+        branch.as_ref().map(|branch| format!("Branch: {branch}\n")),
+        (!changed.is_empty()).then(|| format!("{sort}: {}\n", within(&changed, ", ", MAX_CHANGED_BYTES))),
+        tests.as_ref().map(|line| format!("The tests run with {}\n", one_line(line, 300))),
+        check.as_ref().map(|line| {
+            format!("After a change this check runs by itself, so do not call it: {}\n", one_line(line, 300))
+        }),
+    ];
+    let text: String = lines.into_iter().flatten().collect();
+    if text.is_empty() { text } else { text + "\n" }
+}
+
+/// The section that quotes `passages` and outlines what is near them. `unread` files could not be searched in time.
+pub fn code_section(passages: &Output, outline: &str, unread: usize) -> String {
+    let caveat = format!(" The project is still being indexed, and {unread} of its files were not searched.");
+    let mut shown = passages.clone();
+    if !outline.is_empty() {
+        shown = shown.say("\nNear them, by lines:").quote(outline, Rest::Start { advice: String::new() });
+    }
+    let shown = shown.render();
+    if shown.is_empty() && unread == 0 {
+        return shown;
+    }
+    fill(
+        include_str!("../prompts/code.md"),
+        &[("caveat", if unread == 0 { "" } else { &caveat }), ("passages", &shown)],
+    )
 }
 
 /// A later request. What is attached is cut so that it has at most `limit` bytes, if it can.

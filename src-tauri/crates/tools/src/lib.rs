@@ -16,8 +16,11 @@ mod command;
 mod dialects;
 mod effect;
 mod git;
+mod help;
 mod history;
 pub mod mcp;
+mod nearby;
+mod overview;
 mod placeholder;
 mod plausibility;
 mod project;
@@ -35,8 +38,11 @@ use codedrop_protocol::{Arg, ArgKind, Audience, Call, Class, Declaration, Output
 pub use command::{Check, Program, Run, Words};
 pub use effect::{Effect, Files, GitCommands, GitLook, Look, Printed, Refusal, Then, View};
 pub use git::ordered;
-pub use read::{project_tree, show_excerpt, show_folder};
+pub use nearby::{around_frames, with_near_paths};
+pub use overview::{READING_TOOLS, Repository, project_tree, project_tree_within};
+pub use read::{show_excerpt, show_folder};
 pub use rule_names::known_to_rules;
+pub use run::{TestCommand, test_command};
 
 pub type Planned<T> = Result<T, Refusal>;
 
@@ -66,6 +72,7 @@ static TOOLS: LazyLock<Vec<Tool>> = LazyLock::new(|| {
         web::tools,
         project::tools,
         agent::tools,
+        help::tools,
         mcp::tools,
     ]
     .iter()

@@ -3,11 +3,11 @@
 use codedrop_files::{Excerpt, Glob};
 use codedrop_protocol::{Arg, ArgKind, CUT_MARK, Call, Class, Declaration, Output, Rest, Status, Trait, one_line};
 
+use crate::nearby::{around_hits, outline_if_cut, with_near_paths};
 use crate::{Effect, Plan, Planned, Refusal, Tool, View, folder_arg, path_arg};
 
 const MAX_FILES: usize = 50;
 const MAX_LISTING_BYTES: usize = 16 * 1024;
-const PROMPT_TREE_BYTES: usize = 6 * 1024;
 
 pub(crate) fn tools() -> Vec<Tool> {
     let tool = |declaration, plan| Tool { declaration, plan: Plan::Effect(plan) };
@@ -50,15 +50,6 @@ pub(crate) fn tools() -> Vec<Tool> {
     ]
 }
 
-/// The tree for a first message.
-pub fn project_tree(view: &dyn View) -> String {
-    match view.tree(".", 6, None, PROMPT_TREE_BYTES) {
-        Ok((tree, _)) if tree.is_empty() => "(the project is empty)".into(),
-        Ok((tree, _)) => tree,
-        Err(_) => "(not shown: use list_dir)".into(),
-    }
-}
-
 pub(crate) fn reading(
     paths: Vec<String>,
     look: impl FnOnce(&dyn View) -> Planned<Output> + 'static,
@@ -75,13 +66,15 @@ fn listing(call: &Call, depth: u64) -> Planned<Effect> {
 /// A folder as a model is shown it.
 pub fn show_folder(view: &dyn View, path: &str, depth: usize, glob: Option<&Glob>) -> Planned<Output> {
     let advice = "list a subfolder, or use `tree` with a `pattern`";
-    Ok(match view.tree(path, depth, glob, MAX_LISTING_BYTES)? {
-        (tree, _) if tree.is_empty() => "There is nothing to list. Ignored files are left out.".into(),
-        (tree, true) => Output::default().quote(tree, Rest::Start { advice: advice.into() }),
-        (tree, false) => {
-            Output::default().quote(tree, Rest::Start { advice: advice.into() }).say(format!("{CUT_MARK} {advice}]"))
-        }
-    })
+    Ok(
+        match view.tree(path, depth, glob, MAX_LISTING_BYTES).map_err(|refusal| with_near_paths(view, path, refusal))? {
+            (tree, _) if tree.is_empty() => "There is nothing to list. Ignored files are left out.".into(),
+            (tree, true) => Output::default().quote(tree, Rest::Start { advice: advice.into() }),
+            (tree, false) => Output::default()
+                .quote(tree, Rest::Start { advice: advice.into() })
+                .say(format!("{CUT_MARK} {advice}]")),
+        },
+    )
 }
 
 fn read_file(call: &Call) -> Planned<Effect> {
@@ -91,7 +84,7 @@ fn read_file(call: &Call) -> Planned<Effect> {
     if last.is_some_and(|last| last < first) {
         return Err(Refusal::error("`end_line` comes before `start_line`. Lines count from 1."));
     }
-    reading(vec![path.clone()], move |view| show_excerpt(&path, view.read(&path, first, last)?))
+    reading(vec![path.clone()], move |view| read_lines(view, &path, first, last))
 }
 
 fn read_multiple_files(call: &Call) -> Planned<Effect> {
@@ -105,7 +98,7 @@ fn read_multiple_files(call: &Call) -> Planned<Effect> {
         let mut output = Output::default();
         let mut status = Status::Ok;
         for path in &paths {
-            match view.read(path, 1, None).and_then(|excerpt| show_excerpt(path, excerpt)) {
+            match read_lines(view, path, 1, None) {
                 Ok(shown) => output = output.then(shown),
                 Err(refusal) => {
                     if status != Status::Denied {
@@ -117,6 +110,12 @@ fn read_multiple_files(call: &Call) -> Planned<Effect> {
         }
         if status == Status::Ok { Ok(output) } else { Err(Refusal { status, output }) }
     })
+}
+
+fn read_lines(view: &dyn View, path: &str, first: u64, last: Option<u64>) -> Planned<Output> {
+    let excerpt = view.read(path, first, last).map_err(|refusal| with_near_paths(view, path, refusal))?;
+    let outline = outline_if_cut(view, path, excerpt.text.len(), excerpt.cut);
+    Ok(show_excerpt(path, excerpt)?.then(outline))
 }
 
 /// A part of a file as a model is shown it.
@@ -149,7 +148,8 @@ fn search_files(call: &Call) -> Planned<Effect> {
         return Err(Refusal::error("`pattern` is empty. To find files by name, use `tree` with a `pattern`."));
     }
     reading(vec![path.clone()], move |view| {
-        let hits = view.search(&path, &pattern, glob.as_ref())?;
+        let hits =
+            view.search(&path, &pattern, glob.as_ref()).map_err(|refusal| with_near_paths(view, &path, refusal))?;
         let advice = "there are more matches; narrow `path`, `pattern` or `file_pattern`";
         let mut output = if hits.lines.is_empty() {
             let quoted = ['"', '\''].iter().any(|quote| pattern.starts_with(*quote) && pattern.ends_with(*quote));
@@ -171,6 +171,6 @@ fn search_files(call: &Call) -> Planned<Effect> {
         for note in notes.into_iter().flatten() {
             output = output.say(note);
         }
-        Ok(output)
+        Ok(output.then(around_hits(view, &hits.lines)))
     })
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, ensure};
-use codedrop_engine::view::{Door, Mode, NewConversation, Reply, Source, Status, TurnState};
+use codedrop_engine::view::{Door, Limits, Mode, NewConversation, Reply, Source, Status, TurnState};
 use codedrop_engine::{Engine, MOST_REPLY_BYTES, decode, random_id};
 use codedrop_words::t;
 use serde_json::json;
@@ -15,16 +15,22 @@ use crate::session::Session;
 /// How long after a `prompt` an `apply` is taken to belong to its chat.
 const MAX_JOINED_AGE: Duration = Duration::from_secs(24 * 60 * 60);
 
-/// Begins a conversation, and prints its first message.
-pub fn prompt(session: &Session, request: &str) -> Result<()> {
+/// Begins a conversation, and prints its first message. `max_bytes` holds for its results too.
+pub fn prompt(session: &Session, request: &str, max_bytes: Option<usize>, with_code: bool) -> Result<()> {
     let project = session.project()?.id;
     session.warn_of_configuration(&project)?;
     let file = last_prompt_file(&session.engine, &project);
-    let new = NewConversation { project, request: request.into(), ..Default::default() };
+    let limits = Some(Limits { message_bytes: max_bytes, site_chars: None });
+    let new = NewConversation { project, request: request.into(), limits, code: Some(with_code), ..Default::default() };
     let opening = session.engine.start_conversation(Door::Terminal, new)?;
+    let needed = opening.message.len();
+    ensure!(max_bytes.is_none_or(|max| needed <= max), t!("prompt.too_long", needed));
     let noted = file.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(&file, &opening.id));
     noted.with_context(|| t!("export.unwritable", file = file.display()))?;
-    session.report(&json!({ "message": opening.message }), || opening.message.clone())
+    session
+        .report(&json!({ "message": opening.message, "quoted": opening.quoted, "indexing": opening.indexing }), || {
+            opening.message.clone()
+        })
 }
 
 /// Runs a reply in the conversation of the last `prompt`, or in a `new` one. Gives whether every call was `ok`.

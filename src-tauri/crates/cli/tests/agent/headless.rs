@@ -141,3 +141,14 @@ fn completions_name_the_commands() {
         holds(String::from_utf8_lossy(&scene.run(&["completions", shell], b"").stdout), "permission-mode");
     }
 }
+
+#[test]
+fn the_first_request_of_a_session_comes_with_its_code_and_a_later_one_does_not() {
+    let code = "def cart_total(items):\n    return sum(items) + 1\n";
+    let scene = Scene::playing([say("first"), say("second")]);
+    scene.write("shop.py", code);
+    let report = scene.done("cart_total is one too many", &[]);
+    holds(scene.api.request(0).text(0), code);
+    scene.done("and cart_total again", &["--resume", report["session_id"].as_str().unwrap()]);
+    assert_eq!(scene.api.request(1).text(0), "and cart_total again");
+}

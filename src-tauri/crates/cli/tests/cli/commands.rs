@@ -149,3 +149,19 @@ fn mcp_ends_with_an_error_at_an_overlong_line_but_not_at_as_many_bytes_in_short_
     let long = scratch.run(&["mcp"], format!("{opening}\n{}", padded(17 << 20)));
     assert!(long.status != 0 && long.err.contains("more than 16 MB"), "{}", long.err);
 }
+
+#[test]
+fn the_prompt_holds_the_code_for_its_request_within_the_bytes_that_it_is_given() {
+    let wanted = "def cart_total(items):\n    return sum(items) + 1\n";
+    let padding: String =
+        (0..900).map(|number| format!("def draw_{number}(canvas):\n    canvas.paint()\n\n")).collect();
+    let scratch = Scratch::with(&[("shop.py", &format!("{padding}{wanted}"))]);
+    let prompt = |flags: &[&str]| scratch.run(&[&["prompt", "cart_total 多算了"], flags].concat(), "");
+    let fitted = prompt(&["--max-bytes", "9000", "--output-format", "json"]).json();
+    let message = fitted["message"].as_str().unwrap();
+    assert!(message.len() <= 9000 && message.contains(wanted), "{message}");
+    assert_eq!(fitted["quoted"][0]["path"], "shop.py");
+    assert!(!prompt(&["--no-code"]).out.contains(wanted));
+    let refused = prompt(&["--max-bytes", "2000"]);
+    assert!(refused.status == 1 && refused.out.is_empty() && refused.err.contains("--max-bytes"), "{}", refused.err);
+}

@@ -44,7 +44,8 @@ pub struct Ranker<'a> {
     pub changed: &'a [String],
     /// Where a large project's index is kept between requests, outside the project.
     pub cache: Option<&'a Path>,
-    /// Ends the indexing. The ranking goes on with the files that it has, and the next request reads the others.
+    /// Is asked before each file is read, and ends the indexing.
+    /// The ranking goes on with the files that it has, and the next request reads the others.
     pub stopped: Stopped<'a>,
 }
 

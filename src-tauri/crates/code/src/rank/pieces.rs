@@ -52,7 +52,9 @@ pub(super) fn cut(source: &Source, symbols: &[Symbol]) -> Vec<Piece> {
 }
 
 fn stands_apart(symbol: &Symbol) -> bool {
-    let is_minor =
-        matches!(symbol.kind, Kind::Variable | Kind::Field | Kind::Constant | Kind::Declaration | Kind::Macro);
+    let is_minor = matches!(
+        symbol.kind,
+        Kind::Variable | Kind::Field | Kind::Constant | Kind::Declaration | Kind::Macro | Kind::Module
+    );
     !is_minor || symbol.last_line + 1 >= symbol.first_line + MIN_LINES_APART
 }

@@ -34,6 +34,29 @@ impl Engine {
         new: &NewConversation,
         parent: Option<&str>,
     ) -> Result<Conversation> {
+        let conversation = self.draft_conversation(door, new, parent)?;
+        self.database().write(|tables| {
+            tables.insert_conversation(&conversation)?;
+            let Some(earlier) = &new.continues else { return Ok(()) };
+            tables.update_conversation(earlier, |stored| stored.successors.push(conversation.id.clone()))?;
+            // The new chat is given what the model last said, which may speak of changes that are gone.
+            let undone = tables.changed_paths(earlier, 0, true)?;
+            if undone.is_empty() {
+                return Ok(());
+            }
+            let note = news::rewound(true, &undone.iter().map(String::as_str).collect::<Vec<_>>());
+            tables.add_news(&conversation.id, &News::Note(note))
+        })?;
+        Ok(conversation)
+    }
+
+    /// Makes a conversation that is not stored.
+    pub(super) fn draft_conversation(
+        &self,
+        door: Door,
+        new: &NewConversation,
+        parent: Option<&str>,
+    ) -> Result<Conversation> {
         check_size(&new.request)?;
         let project = self.database().project(&new.project)?.id;
         let earlier = new.continues.as_deref().map(|id| self.database().conversation(id)).transpose()?;
@@ -42,7 +65,7 @@ impl Engine {
         }
         let mut requests = earlier.as_ref().map(|earlier| earlier.requests.clone()).unwrap_or_default();
         requests.extend(Some(new.request.trim().to_owned()).filter(|request| !request.is_empty()));
-        let conversation = Conversation {
+        Ok(Conversation {
             id: format!("c{}", random_id(10)?),
             project,
             created_at: now(),
@@ -57,20 +80,7 @@ impl Engine {
             confirms_delivery: new.site.is_some(),
             jobs_started: 0,
             failures: Default::default(),
-        };
-        self.database().write(|tables| {
-            tables.insert_conversation(&conversation)?;
-            let Some(earlier) = &earlier else { return Ok(()) };
-            tables.update_conversation(&earlier.id, |stored| stored.successors.push(conversation.id.clone()))?;
-            // The new chat is given what the model last said, which may speak of changes that are gone.
-            let undone = tables.changed_paths(&earlier.id, 0, true)?;
-            if undone.is_empty() {
-                return Ok(());
-            }
-            let note = news::rewound(true, &undone.iter().map(String::as_str).collect::<Vec<_>>());
-            tables.add_news(&conversation.id, &News::Note(note))
-        })?;
-        Ok(conversation)
+        })
     }
 
     pub fn conversation(&self, id: &str) -> Result<ConversationInfo> {

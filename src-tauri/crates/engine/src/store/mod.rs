@@ -27,7 +27,7 @@ pub(crate) use projects::ProjectEdit;
 pub(crate) use seen::{Seen, ShownLines};
 pub(crate) use settings::{ClientRow, LastSeen, SavedModel};
 use tokio::sync::broadcast;
-pub(crate) use turns::{Lease, Report, Settled, StoredTurn, TurnRecord};
+pub(crate) use turns::{Lease, Progress, Report, Settled, StoredTurn, TurnRecord};
 
 use crate::Result;
 use crate::view::Event;

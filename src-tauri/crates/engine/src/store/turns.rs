@@ -113,9 +113,9 @@ impl Database {
         self.turns_where("id = ?", &[&id])?.pop().ok_or_else(|| Error::unknown("turn"))
     }
 
-    /// Oldest first.
+    /// The turns that answer a reply, oldest first. The record of what the first message quoted has no reply id.
     pub fn turns(&self, conversation: &str) -> Result<Vec<StoredTurn>> {
-        self.turns_where("conversation = ? ORDER BY seq", &[&conversation])
+        self.turns_where("conversation = ? AND reply_id != '' ORDER BY seq", &[&conversation])
     }
 
     /// The project's turns before the cursor `before`, newest first.

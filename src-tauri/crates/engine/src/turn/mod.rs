@@ -12,6 +12,7 @@ mod gate;
 pub(crate) mod intake;
 pub(crate) mod news;
 mod outcome;
+pub(crate) mod quoted;
 pub(crate) mod report;
 mod running;
 pub(crate) mod seen;

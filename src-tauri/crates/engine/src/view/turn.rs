@@ -30,7 +30,7 @@ pub struct Asker {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS)]
 #[ts(optional_fields)]
 pub struct Limits {
-    /// The size that results are fitted to.
+    /// The size that results are fitted to, and that the first message fills with code.
     pub message_bytes: Option<usize>,
     /// The most that the site takes.
     pub site_chars: Option<usize>,
@@ -49,6 +49,12 @@ pub struct NewConversation {
     pub continues: Option<String>,
     /// What the model last said there.
     pub last_said: Option<String>,
+    /// `false` leaves out the code that would be chosen for the request.
+    pub code: Option<bool>,
+    /// Files from which no code is chosen.
+    pub without: Option<Vec<String>>,
+    /// Only writes the first message: nothing is started or recorded, and the id is empty.
+    pub preview: Option<bool>,
 }
 
 /// A new conversation and the first message to send.
@@ -56,6 +62,20 @@ pub struct NewConversation {
 pub struct Opening {
     pub id: String,
     pub message: String,
+    /// The files whose text is in it: those that the request names with `@`, and then the best first.
+    pub quoted: Vec<QuotedFile>,
+    /// The project is so large that a part of it could not be searched in time.
+    pub indexing: bool,
+}
+
+/// A file of which a first message holds some or all.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+#[non_exhaustive]
+pub struct QuotedFile {
+    pub path: String,
+    /// The first and the last line of each passage.
+    pub lines: Vec<(u64, u64)>,
+    pub whole: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]

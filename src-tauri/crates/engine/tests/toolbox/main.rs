@@ -2,8 +2,10 @@
 #![allow(clippy::unwrap_used)]
 
 mod bench;
+mod first_message;
 mod git;
 mod library;
+mod nearby;
 mod project;
 mod prompt;
 mod run;

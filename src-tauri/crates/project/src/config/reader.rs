@@ -16,10 +16,11 @@ use crate::{ConfigWarning, WarningCause, read_text};
 
 const TOP_KEYS: [&str; 2] = ["permissions", "run"];
 const PERMISSION_KEYS: [&str; 4] = ["defaultMode", "allow", "ask", "deny"];
-const RUN_KEYS: [&str; 11] = [
+const RUN_KEYS: [&str; 12] = [
     "commandTimeout",
     "shell",
     "check",
+    "quoteCode",
     "encoding",
     "languageServers",
     "model",
@@ -100,6 +101,7 @@ impl Reader<'_> {
                 "commandTimeout" => run.command_timeout = self.seconds(key, value),
                 "shell" => run.shell = self.text(key, value),
                 "check" => run.check = self.text(key, value),
+                "quoteCode" => run.quote_code = self.switch(key, value),
                 "encoding" => run.encoding = self.encoding(value),
                 "languageServers" => run.language_servers = self.language_servers(value),
                 "model" => run.model = self.text(key, value),
@@ -153,6 +155,15 @@ impl Reader<'_> {
         } else {
             self.warn(entry, WarningCause::UnknownKey { key, nearest });
         }
+    }
+
+    fn switch(&mut self, key: &str, value: &Value<'_>) -> Option<bool> {
+        let quoted = || value.as_string_lit()?.value.to_ascii_lowercase().parse().ok();
+        let is_on = value.as_boolean_lit().map(|it| it.value).or_else(quoted);
+        if is_on.is_none() {
+            self.mistake(value, format!("`{key}` must be `true` or `false`"));
+        }
+        is_on
     }
 
     fn mode(&mut self, value: &Value<'_>) -> Option<Mode> {

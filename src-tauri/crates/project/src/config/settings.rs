@@ -42,6 +42,8 @@ pub struct RunSettings {
     pub shell: Option<String>,
     /// A command line that runs once after a turn that changed files. A project's counts once it is trusted.
     pub check: Option<String>,
+    /// Whether a first message quotes the code that fits the request. It does unless either file says `false`.
+    pub quote_code: Option<bool>,
     /// The encoding of new and all-ASCII files, such as `gbk`.
     pub encoding: Option<String>,
     /// Language servers, by language. A project's count once it is trusted.
@@ -67,6 +69,7 @@ impl RunSettings {
             command_timeout: self.command_timeout.or(general.command_timeout),
             shell: self.shell.or(general.shell),
             check: self.check.or(general.check),
+            quote_code: self.quote_code.into_iter().chain(general.quote_code).min(),
             model: self.model.or(general.model),
             max_turns: self.max_turns.or(general.max_turns),
             goal_rounds: self.goal_rounds.or(general.goal_rounds),

@@ -5,16 +5,15 @@ use std::collections::BTreeMap;
 use super::fill;
 use crate::{Declaration, Trait, one_line};
 
-const MOST_MCP_BYTES: usize = 1500;
-const MOST_SKILL_BYTES: usize = 1800;
+const MAX_MCP_BYTES: usize = 1500;
+const MAX_SKILL_BYTES: usize = 1800;
 
-/// A core tool is described in full, and any other by its first sentence.
+/// A core tool is described. Any other has only its arguments, and a model can ask for more.
 pub(super) fn tool_list(tools: &[&Declaration]) -> String {
-    let line = |tool: &&Declaration| {
-        let about = tool.about.split_inclusive(". ").next().filter(|_| !tool.has(Trait::Core));
-        format!("- {}({}): {}", tool.name, tool.signature(), about.unwrap_or(&tool.about).trim_end())
-    };
-    tools.iter().map(line).collect::<Vec<_>>().join("\n")
+    let (core, rare): (Vec<&Declaration>, Vec<_>) = tools.iter().partition(|tool| tool.has(Trait::Core));
+    let described = core.iter().map(|tool| format!("- {}({}): {}", tool.name, tool.signature(), tool.about));
+    let named = rare.iter().map(|tool| format!("- {}({})", tool.name, tool.signature()));
+    described.chain(named).collect::<Vec<_>>().join("\n")
 }
 
 /// The names alone, a line for each server. The servers share the room equally.
@@ -23,11 +22,11 @@ pub(super) fn mcp_list(tools: &[Declaration]) -> String {
     for (server, name) in tools.iter().filter_map(|tool| tool.name.strip_prefix("mcp__")?.split_once("__")) {
         servers.entry(server).or_default().push(one_line(name, 64));
     }
-    let Some(share) = MOST_MCP_BYTES.checked_div(servers.len()) else { return String::new() };
+    let Some(share) = MAX_MCP_BYTES.checked_div(servers.len()) else { return String::new() };
     let line = |(server, names): (&&str, &Vec<String>)| {
         format!("- {}: {}", one_line(server, 64), within(names, ", ", share.saturating_sub(server.len() + 20)))
     };
-    let lines = within(&servers.iter().map(line).collect::<Vec<_>>(), "\n", MOST_MCP_BYTES);
+    let lines = within(&servers.iter().map(line).collect::<Vec<_>>(), "\n", MAX_MCP_BYTES);
     format!("\n\n{}", fill(include_str!("../../prompts/mcp.md"), &[("servers", &lines)]))
 }
 
@@ -39,16 +38,22 @@ pub(super) fn skill_list(skills: &[(String, String)]) -> String {
     let lines = |chars: usize| -> Vec<_> {
         skills.iter().map(|(name, about)| format!("- {name}: {}", one_line(about, chars))).collect()
     };
-    let fitting = [400, 200, 100, 60].into_iter().map(lines).find(|lines| lines.join("\n").len() <= MOST_SKILL_BYTES);
-    let listed = within(&fitting.unwrap_or_else(|| lines(30)), "\n", MOST_SKILL_BYTES);
+    let fitting = [400, 200, 100, 60].into_iter().map(lines).find(|lines| lines.join("\n").len() <= MAX_SKILL_BYTES);
+    let listed = within(&fitting.unwrap_or_else(|| lines(30)), "\n", MAX_SKILL_BYTES);
     fill(include_str!("../../prompts/skills.md"), &[("skills", &listed)]) + "\n\n"
 }
 
-/// As many of `items` as fit in `most` bytes, then the number of the others.
-fn within(items: &[String], separator: &str, most: usize) -> String {
-    let mut room = most + separator.len();
-    let fits = |item: &&String| room.checked_sub(item.len() + separator.len()).map(|left| room = left).is_some();
-    let mut kept: Vec<String> = items.iter().take_while(fits).cloned().collect();
-    kept.extend((kept.len() < items.len()).then(|| format!("… {} more", items.len() - kept.len())));
+/// As many of `items` as fit in `max_bytes`, then the number of the others.
+pub(super) fn within(items: &[String], separator: &str, max_bytes: usize) -> String {
+    let mut room = max_bytes + separator.len();
+    let mut kept = Vec::new();
+    for item in items {
+        let Some(left) = room.checked_sub(item.len() + separator.len()) else {
+            kept.push(format!("… {} more", items.len() - kept.len()));
+            break;
+        };
+        room = left;
+        kept.push(item.clone());
+    }
     kept.join(separator)
 }

@@ -9,8 +9,7 @@ use codedrop_files::{decode, path};
 use codedrop_protocol::{Arg, ArgKind, Call, Class, Declaration, Output, Rest, Trait, one_line};
 pub(crate) use diff::Patch;
 use diff::diff_words;
-pub(crate) use status::Status;
-use status::status_words;
+pub(crate) use status::{Status, status_words};
 
 use crate::command::{NO_MORE, require, words};
 use crate::{Check, Effect, Plan, Planned, Printed, Refusal, Run, Then, Tool, View, Words, folder_arg};

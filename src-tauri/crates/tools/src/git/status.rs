@@ -11,7 +11,7 @@ const MAX_LINES: usize = 200;
 
 pub(crate) struct Status {
     /// As in `main...origin/main [ahead 1]`.
-    branch: String,
+    pub branch: String,
     pub entries: Vec<Entry>,
 }
 

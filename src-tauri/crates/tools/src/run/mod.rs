@@ -9,6 +9,7 @@ mod testing;
 pub(crate) mod toolchain;
 
 use codedrop_protocol::{Arg, ArgKind, Audience, Call, Class, Declaration, Trait};
+pub use testing::{TestCommand, test_command};
 
 use crate::{Effect, Plan, Planned, Program, Refusal, Run, Tool, View, folder_arg, path_arg};
 

@@ -54,3 +54,11 @@ pub(super) fn pytest(view: &dyn View, folder: &str) -> Planned<Words> {
     }
     Ok([python, vec!["-m".into(), "pytest".into()]].concat())
 }
+
+/// Whether [`pytest`] will find it. `uv` installs what it lacks, and Poetry's environment cannot be seen from here.
+pub(super) fn has_pytest(view: &dyn View, folder: &str) -> bool {
+    match environment(view, folder) {
+        Some(_) => installed(view, folder, "pytest").is_some(),
+        None => manager(view, folder).is_some() || view.program("pytest").is_some(),
+    }
+}

@@ -6,7 +6,9 @@ use codedrop_protocol::{Call, one_line};
 use super::toolchain::{self, Package, Toolchain, ending, folder_of, is_manifest, java_builder};
 use super::{node, python};
 use crate::command::{LONG_SECONDS, dotted, no_option, operand, require, words};
-use crate::{Planned, Refusal, Run, View, Words};
+use crate::{Planned, Program, Refusal, Run, View, Words};
+
+const MAX_LISTING_BYTES: usize = 4096;
 
 /// The option with which each JavaScript test runner picks tests by name.
 const NAME_OPTIONS: [(&str, &str); 8] = [
@@ -33,7 +35,44 @@ struct Choice<'a> {
 }
 
 pub(super) fn run_tests(call: &Call, view: &dyn View) -> Planned<Run> {
-    let typed = call.text("path").unwrap_or(".");
+    let run = plan(view, call.text("path").unwrap_or("."), call.text("filter"))?;
+    Ok(Run { timeout: call.integer("timeout").filter(|seconds| *seconds > 0).or(run.timeout), ..run })
+}
+
+/// How a project's tests are run on this computer.
+#[derive(Debug, Clone)]
+#[non_exhaustive]
+pub struct TestCommand {
+    pub folder: String,
+    pub commands: Vec<Words>,
+    /// The test runner or the dependencies are not installed.
+    pub needs_install: bool,
+}
+
+/// Finds what `run_tests` would run for the project, or else for a package just beneath it. It walks no large tree.
+pub fn test_command(view: &dyn View) -> Option<TestCommand> {
+    let listing = |folder| view.tree(folder, 1, None, MAX_LISTING_BYTES).map(|(names, _)| names).unwrap_or_default();
+    let outermost = listing(".");
+    let has_python_tests = [&outermost, &listing("tests")].iter().any(|names| names.lines().any(is_python_test));
+    let folders = std::iter::once("").chain(outermost.lines().filter_map(|name| name.strip_suffix('/')));
+    let mut packages = folders.filter(|it| it.is_empty() && has_python_tests || !toolchain::above(view, it).is_empty());
+    let folder = packages.next()?;
+    let Run { program: Program::Words(commands), .. } = plan(view, &format!("./{folder}"), None).ok()? else {
+        return None;
+    };
+    let lacks_pytest = commands.concat().iter().any(|word| word == "pytest") && !python::has_pytest(view, folder);
+    let manifest = view.text(&path::join(folder, "package.json")).unwrap_or_default();
+    let lacks_modules = commands.concat().first().is_some_and(|program| program == node::manager(view, folder))
+        && manifest.to_lowercase().contains("dependencies")
+        && toolchain::find_above(view, folder, &["node_modules", ".pnp.cjs"]).is_none();
+    Some(TestCommand { folder: folder.into(), commands, needs_install: lacks_pytest || lacks_modules })
+}
+
+fn is_python_test(file: &str) -> bool {
+    file.ends_with("_test.py") || path::name(file).starts_with("test_") && file.ends_with(".py")
+}
+
+fn plan(view: &dyn View, typed: &str, filter: Option<&str>) -> Planned<Run> {
     // Pytest prints a failure as `file::test`, and models send that back.
     let (typed, case) = typed.split_once("::").map_or((typed, None), |(file, case)| (file, case.rsplit("::").next()));
     let path = view.resolve(typed)?;
@@ -45,7 +84,7 @@ pub(super) fn run_tests(call: &Call, view: &dyn View) -> Planned<Run> {
     }
     let package = packages.remove(0);
     let part = path::beneath(&path, &package.folder).filter(|rest| !rest.is_empty() && !is_manifest(rest));
-    let filter = call.text("filter").map(str::trim).filter(|filter| !filter.is_empty()).or(case);
+    let filter = filter.map(str::trim).filter(|filter| !filter.is_empty()).or(case);
     let choice = Choice { part: part.map(|_| path.as_str()), filter };
     let command = match package.toolchain {
         Toolchain::Python => pytest(view, &package, &choice),
@@ -57,7 +96,7 @@ pub(super) fn run_tests(call: &Call, view: &dyn View) -> Planned<Run> {
     let others = (!packages.is_empty())
         .then(|| format!("For the other tests, set `path` to {}.", toolchain::manifests(&packages)));
     Ok(Run {
-        timeout: call.integer("timeout").filter(|seconds| *seconds > 0).or(Some(LONG_SECONDS)),
+        timeout: Some(LONG_SECONDS),
         // Test runners would otherwise wait for files to change.
         variables: &[("CI", "true")],
         reads: Vec::from_iter(choice.part.map(String::from)),
@@ -69,9 +108,7 @@ pub(super) fn run_tests(call: &Call, view: &dyn View) -> Planned<Run> {
 
 /// Python needs no manifest.
 fn bare_python(view: &dyn View, path: &str) -> Planned<Package> {
-    let is_test =
-        |file: &String| file.ends_with("_test.py") || path::name(file).starts_with("test_") && file.ends_with(".py");
-    if ending(path) == "py" || view.is_folder(path) && view.files(path).shown.iter().any(is_test) {
+    if ending(path) == "py" || view.is_folder(path) && view.files(path).shown.iter().any(|file| is_python_test(file)) {
         return Ok(Package { toolchain: Toolchain::Python, folder: String::new(), manifest: String::new() });
     }
     Err(Refusal::error(format!(

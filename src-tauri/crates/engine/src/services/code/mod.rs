@@ -1,6 +1,7 @@
 //! Each project's symbol index and language servers, and their answers in words.
 
 mod pointing;
+pub(crate) mod quoting;
 mod symbols;
 
 use std::collections::HashMap;

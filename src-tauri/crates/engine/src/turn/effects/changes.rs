@@ -8,9 +8,9 @@ use codedrop_files::{
 };
 use codedrop_history::Durability;
 use codedrop_policy::{Access, CallReach, Ruling};
-use codedrop_project::Workspace;
+use codedrop_project::{GuardedView, Workspace};
 use codedrop_protocol::{Output, Rest, Trait};
-use codedrop_tools::{Plan, Planned, Refusal};
+use codedrop_tools::{Plan, Planned, Refusal, with_near_paths};
 
 use super::commands::{self, ApprovedCommands};
 use crate::store::{Seen, ShownLines};
@@ -138,7 +138,12 @@ impl PlannedChanges<'_> {
         // A failed plan has read files too, and its error may quote them.
         let touches = draft.take_touches();
         *accesses = call.making(accesses_of(workspace, call, &touches));
-        let output = output?;
+        let output = output.map_err(|refusal| match touches.iter().find(|touch| touch.usage != Use::Overwrite) {
+            Some(touch) => {
+                with_near_paths(&GuardedView::new(workspace, &call.names), &format!("./{}", touch.path), refusal)
+            }
+            None => refusal,
+        })?;
         for touch in touches.iter().filter(|touch| touch.usage == Use::Overwrite) {
             self.warnings.extend(check_overwrite(self.turn, workspace, draft, &touch.path)?);
             self.overwritten.insert(touch.path.clone());

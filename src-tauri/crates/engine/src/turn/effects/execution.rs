@@ -56,7 +56,8 @@ pub(super) fn run(turn: &RunningTurn, authorized: &Authorized<'_, PlannedCommand
     let failure = if outcome.status == Status::Ok { String::new() } else { outcome.output.render() };
     let hints = run.hints.iter().filter(|(sign, _)| failure.contains(sign)).map(|(_, hint)| (*hint).to_owned());
     let notes = hints.chain(run.notes.iter().cloned()).chain(changed);
-    Ok(CallOutcome { output: notes.fold(outcome.output, Output::say), ..outcome })
+    let frames = codedrop_tools::around_frames(&GuardedView::new(workspace, &[]), folder, &failure);
+    Ok(CallOutcome { output: notes.fold(outcome.output, Output::say).then(frames), ..outcome })
 }
 
 /// Each is a job of its own, since one may build the program that the next starts. They share the time.
