@@ -5,6 +5,8 @@ import { refuseArguments, run } from "./programs.ts";
 
 export const extensionFolder = resolve("extension/dist/chrome-mv3");
 
+export const firefoxFolder = resolve("extension/dist/firefox-mv3");
+
 export const targetFolder = resolve(process.env.CARGO_TARGET_DIR ?? "target");
 
 export interface Programs {
@@ -17,6 +19,8 @@ const buildEmbedded = (workspace: string, folder: string) =>
   keepTimesIfSame(folder, () => run("npm", "run", "--silent", "build", "--workspace", workspace));
 
 export const buildExtension = () => buildEmbedded("extension", extensionFolder);
+
+export const buildForFirefox = () => run("npm", "run", "--silent", "build:firefox", "--workspace", "extension");
 
 export const buildWindows = () => buildEmbedded("ui", "ui/dist");
 

@@ -1,4 +1,4 @@
-import { build, buildWindows } from "./build.ts";
+import { build, buildForFirefox, buildWindows } from "./build.ts";
 import { installPackage, installPeers } from "./peers.ts";
 import { provide, toBuild, toTest } from "./prerequisites.ts";
 import { Failure, refuseArguments, run, succeeds } from "./programs.ts";
@@ -33,6 +33,7 @@ export async function test(args: string[]): Promise<void> {
   await installPeers();
   await installPackage("editors/vscode");
   const { app, cli } = await build([]);
+  await buildForFirefox();
   process.env.CODEDROP_BIN = cli;
   process.env.CODEDROP_DESKTOP_BIN = app;
   const commands: Command[] = [

@@ -1,7 +1,7 @@
 import { copyFileSync, cpSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
-import { dirname, extname, join, resolve } from "node:path";
+import { basename, dirname, extname, join, resolve } from "node:path";
 import { zipSync } from "fflate";
-import { buildExtension, buildRust, buildWindows, extensionFolder } from "./build.ts";
+import { buildExtension, buildForFirefox, buildRust, buildWindows, extensionFolder, firefoxFolder } from "./build.ts";
 import { stageForDebian } from "./debian.ts";
 import { filesIn } from "./folders.ts";
 import { libraries, npmPackages, type Library } from "./libraries.ts";
@@ -56,9 +56,10 @@ export async function makeInstaller(release: boolean): Promise<string> {
   return join(packages, name);
 }
 
-function zipExtension(zip: string): void {
-  const folder = join(staging, "zip");
-  cpSync(extensionFolder, folder, { recursive: true });
+/** Zips one browser's build of the extension, with the licences of what is in it. */
+export function zipExtension(built: string, zip: string): void {
+  const folder = join(staging, basename(built));
+  cpSync(built, folder, { recursive: true });
   writeLicences(folder, npmPackages(["extension"]));
   const files = filesIn(folder).map((path) => [path, readFileSync(join(folder, path))] as const);
   writeFileSync(zip, zipSync(Object.fromEntries(files)));
@@ -71,11 +72,15 @@ export async function makePackages(args: string[]): Promise<void> {
   const number = version();
   const zip = join(packages, `codedrop-extension-${number}.zip`);
   const vsix = join(packages, `codedrop-${number}.vsix`);
-  zipExtension(zip);
+  const firefoxZip = join(packages, `codedrop-firefox-${number}.zip`);
+  zipExtension(extensionFolder, zip);
+  await buildForFirefox();
+  zipExtension(firefoxFolder, firefoxZip);
   await installPackage("editors/vscode");
   await run("npm", "run", "package", "--prefix", "editors/vscode", "--", "--out", vsix);
   console.error(`
 App, extension and command line:  ${installer}
 Chrome extension alone:           ${zip}
+Firefox extension:                ${firefoxZip}
 VS Code extension:                ${vsix}`);
 }

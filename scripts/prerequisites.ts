@@ -42,6 +42,11 @@ export const toBrowse: Need[] = [program("chromium")];
 export const toTest: Need[] = [
   ...toBuild,
   ...toBrowse,
+  {
+    name: "Firefox",
+    debian: "firefox-esr",
+    present: () => Boolean(process.env.FIREFOX_BIN ?? find("firefox-esr") ?? find("firefox")),
+  },
   program("git"),
   { name: "Python with venv", debian: "python3-venv", present: () => succeeds("python3", "-c", "import ensurepip") },
   program("WebKitWebDriver", "webkit2gtk-driver"),
