@@ -27,22 +27,19 @@ export default defineConfig({
     plugins: [svelte()],
     build: { target: [`chrome${OLDEST_CHROME}`, `firefox${OLDEST_FIREFOX}`] },
   }),
-  manifest: {
+  manifest: ({ browser }) => ({
     name: "__MSG_name__",
     description: "__MSG_description__",
     default_locale: "en",
+    ...(browser === "firefox" ? { browser_specific_settings: { gecko } } : { minimum_chrome_version: OLDEST_CHROME }),
     icons: Object.fromEntries(ICON_SIZES.map((size) => [size, `icons/${size}.png`])),
     permissions: ["activeTab", "scripting", "clipboardRead", "unlimitedStorage"],
     host_permissions: ["http://127.0.0.1/*", ...builtInOrigins],
     // The popup asks for one origin at a time.
     optional_host_permissions: [...optionalOrigins, "http://*/*", "https://*/*"],
     commands: { "show-approval": { suggested_key: { default: "Alt+Shift+D" }, description: "__MSG_shortcut__" } },
-  },
+  }),
   hooks: {
-    "build:manifestGenerated": ({ config }, manifest) => {
-      if (config.browser === "firefox") manifest.browser_specific_settings = { gecko };
-      else manifest.minimum_chrome_version = OLDEST_CHROME;
-    },
     "build:publicAssets": ({ config }, assets) => {
       for (const size of ICON_SIZES) {
         const absoluteSrc = resolve(config.root, `../icons/extension-${size}.png`);

@@ -57,7 +57,7 @@ export async function makeInstaller(release: boolean): Promise<string> {
 }
 
 /** Zips one browser's build of the extension, with the licences of what is in it. */
-export function zipExtension(built: string, zip: string): void {
+function zipExtension(built: string, zip: string): void {
   const folder = join(staging, basename(built));
   cpSync(built, folder, { recursive: true });
   writeLicences(folder, npmPackages(["extension"]));

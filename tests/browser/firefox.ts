@@ -45,10 +45,15 @@ export async function launchFirefox(site: StandIn): Promise<Browser> {
   return browser;
 }
 
-export async function openChat(browser: Browser, site: StandIn): Promise<Page> {
+export async function openChat(browser: Browser, url: string): Promise<Page> {
   const chat = await browser.newPage();
   chat.setDefaultTimeout(TIMEOUT_MS);
-  await chat.goto(site.url);
+  // The extension starts a moment after it is installed, and a page that loads before that does not have it.
+  const hasExtension = async () => {
+    await chat.goto(url);
+    return chat.evaluate(() => !String(fetch).includes("function fetch"));
+  };
+  await vi.waitUntil(hasExtension, { timeout: TIMEOUT_MS });
   return chat;
 }
 

@@ -145,6 +145,19 @@ export async function isArrivingElsewhere(openChat: OpenChat): Promise<boolean> 
 
 const lockName = (openChat: OpenChat) => `codedrop:${openChat.id}`;
 
+/** Firefox's way for a content script to hand a function to the page. */
+declare const exportFunction: <Callback>(callback: Callback, scope: Window) => Callback;
+
+function holdLock(name: string, until: Promise<unknown>): void {
+  const wait = () => new window.Promise<void>((release) => void until.then(() => release()));
+  // Firefox holds a content script's lock only if both the callback and its promise belong to the page.
+  void navigator.locks?.request(
+    name,
+    { mode: "shared" },
+    import.meta.env.FIREFOX ? exportFunction(wait, window) : wait,
+  );
+}
+
 function carries(stream: Stream, { chat }: OpenChat): boolean {
   return !!chat.sent && markersIn(stream.sent).includes(chat.sent.marker);
 }
@@ -156,9 +169,7 @@ function passesOverOpening(stream: Stream, openChat: OpenChat): boolean {
 }
 
 async function begin(stream: Stream, openChat: OpenChat): Promise<NonNullable<Live["begun"]>> {
-  // Firefox holds a content script's lock only for a promise that the page's own constructor made.
-  const untilEnded = () => new window.Promise<void>((release) => void stream.ended.then(() => release()));
-  void navigator.locks?.request(lockName(openChat), { mode: "shared" }, untilEnded);
+  holdLock(lockName(openChat), stream.ended);
   const { sent, outbox } = openChat.chat;
   const ours = carries(stream, openChat) || (outbox?.state === "placed" && openChat.pressed === outbox.marker);
   if (stream.kind === "replay") return { ours, answers: sent?.marker };

@@ -8,7 +8,12 @@ import { emit, type Body, type Signal } from "./signal";
 /** A larger body is an upload, not a message. */
 const MAX_BODY_BYTES = 8 * 1024 * 1024;
 
+/** A body that takes longer to read is being streamed, and may never end. */
+const BODY_TIMEOUT_MS = 2000;
+
 let requests = 0;
+/** Settles once all that has been sent is announced. A reply on a channel must not overtake its own ask. */
+let announced: Promise<unknown> = Promise.resolve();
 
 export function observe(): void {
   observeFetch();
@@ -22,13 +27,17 @@ function announce(address: string, payload: unknown, request?: number): boolean 
   const url = new URL(address, document.baseURI).href;
   const tell = (body: Body) => emit({ type: "sent", request, url, body });
   const body = bodyOf(payload);
-  return body instanceof Promise ? body.then(tell, () => tell("")) : tell(body);
+  if (!(body instanceof Promise)) return tell(body);
+  const wanted = body.then(tell, () => tell(""));
+  const timeout = new Promise((resolve) => setTimeout(resolve, BODY_TIMEOUT_MS));
+  announced = Promise.all([announced, Promise.race([wanted, timeout])]).then(() => undefined);
+  return wanted;
 }
 
 function bodyOf(payload: unknown): Body | Promise<Body> {
   if (typeof payload === "string" || payload instanceof URLSearchParams) return String(payload);
   if (payload instanceof FormData) return [...payload.values()].filter((value) => typeof value === "string");
-  if (payload instanceof Request) return payload.blob().then(bodyOf);
+  if (payload instanceof Request) return payload.arrayBuffer().then(bodyOf);
   if (payload instanceof Blob) return payload.size > MAX_BODY_BYTES ? "" : payload.arrayBuffer().then(bodyOf);
   const view = payload instanceof ArrayBuffer ? new Uint8Array(payload) : payload;
   if (!ArrayBuffer.isView(view) || view.byteLength > MAX_BODY_BYTES) return "";
@@ -60,14 +69,22 @@ function unusedCopy(request: Request): Request | undefined {
   return request.bodyUsed || request.body?.locked ? undefined : request.clone();
 }
 
-async function copyResponse(request: number, pending: Promise<Response>, wanted: true | Promise<boolean>) {
+async function copyResponse(
+  request: number,
+  pending: Promise<Response>,
+  wanted: true | Promise<boolean>,
+): Promise<void> {
   let copy: Response | undefined;
   let closed = false;
   try {
     // This is the first to await the response, so the copy is taken before the page reads the body.
     copy = (await pending).clone();
     if (!(await wanted)) return void copy.body?.cancel().catch(() => undefined);
-    await copy.body?.pipeTo(new WritableStream({ write: (chunk) => void emit({ type: "data", request, chunk }) }));
+    const write = async (chunk: Uint8Array) => {
+      await announced;
+      emit({ type: "data", request, chunk });
+    };
+    await copy.body?.pipeTo(new WritableStream({ write }));
     closed = true;
   } catch {
     if (!(await wanted)) return;

@@ -24,7 +24,7 @@ export function emit(signal: Signal): boolean {
 export function onSignal(listener: (signal: Signal) => boolean | void): void {
   document.addEventListener(EVENT, (event) => {
     const { detail } = event as CustomEvent<Signal | null>;
-    // Firefox shows the page's objects through a wrapper, which does not let bytes be read.
+    // Firefox shows the page's objects through a wrapper, so the content script needs a copy of its own.
     if (detail && listener(import.meta.env?.FIREFOX ? structuredClone(detail) : detail)) event.preventDefault();
   });
 }

@@ -14,7 +14,7 @@ const skin = skins[setup.name];
 /** What makes an element a reply's Copy button. Without these, the reply has none. */
 function copyProps({ text, state }: Message) {
   if (setup.noCopy || state === "writing") return undefined;
-  return { onClick: () => navigator.clipboard.writeText(text), children: "⧉" };
+  return { onClick: () => navigator.clipboard.writeText(text), children: "❐" };
 }
 
 function Rivals({ message, position }: { message: Message; position: number }) {

@@ -43,7 +43,7 @@ const textboxBlock: BlockMarkup = (language, code) =>
 const wrappedBlock =
   (tag: string, attributes: string): BlockMarkup =>
   (language, code) =>
-    `<${tag} ${attributes}><div>${language} <button aria-label="Copy">⧉</button></div><pre><code>${code}</code></pre></${tag}>`;
+    `<${tag} ${attributes}><div>${language} <button aria-label="Copy">❐</button></div><pre><code>${code}</code></pre></${tag}>`;
 
 /** An element with a site's own tag. */
 const Custom = ({ tag, ...props }: { tag: string; children?: ReactNode }) => createElement(tag, props);
