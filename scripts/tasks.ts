@@ -4,6 +4,7 @@ import { lint, test } from "./checks.ts";
 import { chrome } from "./chrome.ts";
 import { dev } from "./dev.ts";
 import { checkFuzz } from "./fuzz.ts";
+import { checkHistory } from "./history-check.ts";
 import { checkInstall } from "./install-check.ts";
 import { checkLicences } from "./licences.ts";
 import { makePackages } from "./package.ts";
@@ -16,6 +17,7 @@ const tasks: Record<string, (args: string[]) => unknown> = {
   bench,
   build,
   "check:fuzz": checkFuzz,
+  "check:history": checkHistory,
   "check:install": checkInstall,
   "check:licences": checkLicences,
   "check:version": checkVersion,

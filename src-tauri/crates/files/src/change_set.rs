@@ -135,7 +135,8 @@ impl ChangeSet {
 
     /// Keeps `bytes`, and gives the file that holds them.
     pub fn file(&mut self, bytes: Vec<u8>, mode: u32) -> Node {
-        let (hash, size) = (hash_of(&bytes), bytes.len() as u64);
+        let hash = hash_of(&bytes);
+        let size = bytes.len() as u64;
         self.contents.insert(hash.clone(), Content::Bytes(bytes.into()));
         Node::File { hash, size, mode }
     }

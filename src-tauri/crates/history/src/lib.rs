@@ -11,8 +11,10 @@
 //! use codedrop_files::{Draft, Root};
 //! use codedrop_history::{Label, Rewind, RewindChoice, Store};
 //!
-//! let (data, project) = (tempfile::tempdir()?, tempfile::tempdir()?);
-//! let (store, root) = (Store::open(data.path())?, Root::open(project.path())?);
+//! let data = tempfile::tempdir()?;
+//! let project = tempfile::tempdir()?;
+//! let store = Store::open(data.path())?;
+//! let root = Root::open(project.path())?;
 //! let history = store.history(&root);
 //! let locked = history.lock()?;
 //! let mut draft = Draft::new(&root);

@@ -35,7 +35,7 @@ pub(crate) struct Traits {
     /// Its contents were not recorded. It can be moved and take a mode, and is never made or removed.
     #[serde(skip_serializing_if = "is_false")]
     pub uncovered: bool,
-    /// It may have been moved here from elsewhere, so an undo sends it to the trash.
+    /// It may be the only copy of something that was not covered, so an undo sends it to the trash.
     #[serde(skip_serializing_if = "is_false")]
     pub brought_in: bool,
     /// It is a hard link to this path. [`Entry::twin`] says the same of what was here before.

@@ -7,8 +7,6 @@ use std::path::{Path, PathBuf};
 /// Syncing the whole file system is quicker than syncing more files than this one by one.
 const MAX_SINGLE_SYNCS: usize = 200;
 const MAX_THREADS: usize = 8;
-/// Fewer syncs than this are not worth starting a thread.
-const MIN_SHARED: usize = 3;
 
 /// Runs `first` on a thread of its own and `second` on this one.
 pub(crate) fn both<T>(
@@ -25,7 +23,7 @@ pub(crate) fn both<T>(
 /// Calls `sync` for every item, several at a time.
 pub(crate) fn each<T: Sync>(items: &[T], sync: &(impl Fn(&T) -> io::Result<()> + Sync)) -> io::Result<()> {
     fn share<T: Sync>(items: &[T], sync: &(impl Fn(&T) -> io::Result<()> + Sync), threads: usize) -> io::Result<()> {
-        if items.len() < MIN_SHARED || threads < 2 {
+        if items.len() < 2 || threads < 2 {
             return items.iter().try_for_each(sync);
         }
         let (left, right) = items.split_at(items.len() / 2);

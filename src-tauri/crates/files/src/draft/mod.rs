@@ -103,21 +103,25 @@ impl<'a> Draft<'a> {
     /// It does not beneath a folder that the draft made, nor if it has that name only as another spelling of one that
     /// the draft has taken away.
     fn shows_disk(&self, path: &str) -> bool {
-        let is_respelt = |known: &String| known != path && self.entries[known].before.is_some();
-        if self.root.ignores_case() || self.known_spellings(path).iter().any(is_respelt) {
-            let name = path::name(path);
-            if !matches!(self.spellings.find(path::parent(path), name), Ok(Some((spelt, _))) if spelt == name) {
-                return false;
-            }
-        }
-        self.shows_disk_in(path::parent(path))
+        let may_be_alias = self.root.ignores_case() || self.has_displaced_spelling(path);
+        self.shows_disk_in(path::parent(path)) && (!may_be_alias || self.is_spelt_so_on_disk(path))
     }
 
     fn shows_disk_in(&self, folder: &str) -> bool {
-        let was_folder = |entry: &Entry| matches!(entry.before, Some(Node::Folder { .. }));
-        std::iter::once(folder)
-            .chain(path::ancestors(folder).rev())
-            .all(|folder| self.entries.get(folder).is_none_or(was_folder))
+        let is_on_disk = |folder: &str| match self.entries.get(folder) {
+            Some(entry) => matches!(entry.before, Some(Node::Folder { .. })),
+            None => !self.has_displaced_spelling(folder) || self.is_spelt_so_on_disk(folder),
+        };
+        std::iter::once(folder).chain(path::ancestors(folder).rev()).all(is_on_disk)
+    }
+
+    fn has_displaced_spelling(&self, path: &str) -> bool {
+        !self.displaced.is_empty() && self.known_spellings(path).iter().any(|known| self.displaced.contains(known))
+    }
+
+    fn is_spelt_so_on_disk(&self, path: &str) -> bool {
+        let name = path::name(path);
+        matches!(self.spellings.find(path::parent(path), name), Ok(Some((spelt, _))) if spelt == name)
     }
 
     /// The entries whose names differ from that of `path` at most in letter case and Unicode form.

@@ -30,7 +30,7 @@ pub(super) struct Disk<'a> {
     root: &'a Root,
     backups: Blobs,
     store: &'a Store,
-    /// The paths that were seen to be real folders, with real folders above them, since a folder last moved or went.
+    /// The paths that were seen to be real folders, with real folders above them.
     folders: RefCell<HashSet<String>>,
 }
 
@@ -148,10 +148,18 @@ impl<'a> Disk<'a> {
         if !self.is_ready_for(operation) {
             return Err(Fault::Unexpected);
         }
-        if operation.from.is_some() || matches!((&operation.old, &operation.new), (Some(Node::Folder { .. }), None)) {
-            self.folders.borrow_mut().clear();
-        }
+        self.forget_folders(operation);
         Ok(with_retries(|| self.swap(operation, temporary))?)
+    }
+
+    /// Stops trusting the folders that `operation` moves or removes.
+    fn forget_folders(&self, operation: &Operation) {
+        let mut folders = self.folders.borrow_mut();
+        match &operation.from {
+            Some(from) if folders.contains(from) => folders.retain(|folder| path::beneath(folder, from).is_none()),
+            None if operation.new.is_none() => _ = folders.remove(&operation.path),
+            _ => {}
+        }
     }
 
     /// Takes an operation back if the disk shows that it happened.

@@ -17,6 +17,8 @@ struct Comparison<'a> {
     came_from: HashMap<&'a str, &'a str>,
     /// The same moves, by their old paths.
     went_to: HashMap<&'a str, &'a str>,
+    /// Whether something that was not covered has gone, so that a new file may be all that is left of it.
+    has_lost_uncovered: bool,
 }
 
 /// Where a thing that the index does not know has come from.
@@ -31,8 +33,16 @@ enum Provenance {
 
 /// What has happened to the covered files, and where the others were moved.
 pub(super) fn differences<'a>(lookup: &'a Lookup<'a>, delta: &'a Delta, started: i64) -> Part {
-    let mut comparison = Comparison { lookup, delta, started, came_from: HashMap::new(), went_to: HashMap::new() };
+    let mut comparison = Comparison {
+        lookup,
+        delta,
+        started,
+        came_from: HashMap::new(),
+        went_to: HashMap::new(),
+        has_lost_uncovered: false,
+    };
     comparison.find_moves();
+    comparison.has_lost_uncovered = delta.keys().any(|path| comparison.is_lost_uncovered(path));
     let mut paths: BTreeSet<&str> = delta.keys().map(String::as_str).collect();
     if !comparison.came_from.is_empty() {
         let known = lookup.index.paths.keys().map(String::as_str);
@@ -61,6 +71,12 @@ impl<'a> Comparison<'a> {
 
     fn is_displaced(&self, path: &str) -> bool {
         self.came_from.contains_key(path) || self.went_to.contains_key(path)
+    }
+
+    fn is_lost_uncovered(&self, path: &str) -> bool {
+        let is_cache = path::name(path) == "__pycache__";
+        let was_uncovered = self.before(path).is_some_and(|before| before.node.is_none());
+        was_uncovered && !is_cache && self.after(path).is_none() && !self.went_to.contains_key(path)
     }
 
     fn find_moves(&mut self) {
@@ -126,6 +142,7 @@ impl<'a> Comparison<'a> {
                 return None;
             }
             traits.brought_in = provenance != Provenance::Made && (entry.before != entry.after || to.is_some());
+            traits.brought_in |= self.has_lost_uncovered && before.is_none();
             let has_links = |seen: &Seen| seen.stat.shared_identity().is_some();
             traits.replaced = before.is_some_and(|before| has_links(before) || has_links(after));
         } else if after.is_none() && to.is_none() && self.is_out_of_sight(path) {

@@ -73,6 +73,17 @@ fn what_may_be_the_only_copy_goes_to_the_trash() {
 }
 
 #[test]
+fn a_copy_of_what_was_not_covered_and_is_gone_goes_to_the_trash() {
+    let scratch =
+        Scratch::with(&[(".gitignore", "/app/uploads/\n"), ("app/main", "code\n"), ("app/uploads/1", "photo\n")]);
+    scratch.run("cp -R app server; rm -r app");
+    scratch.undo(1).unwrap();
+    let item = scratch.history().trash().remove(0);
+    scratch.locked(|locked| locked.restore(&item.id, None)).unwrap();
+    assert_eq!([scratch.read("app/main"), scratch.read("server/uploads/1")], ["code\n", "photo\n"]);
+}
+
+#[test]
 fn a_move_back_never_overwrites_what_is_not_covered() {
     let scratch = Scratch::with(&[(".git/HEAD", "old\n")]);
     scratch.run("mv .git git-old; mkdir .git; echo new > .git/HEAD");

@@ -28,6 +28,21 @@ fn a_conflict_is_refused_and_forcing_keeps_the_newer_version() {
 }
 
 #[test]
+fn what_an_undo_removed_is_found_by_a_part_of_its_name() {
+    let scratch = Scratch::with(&[]);
+    scratch.command(|| ["docs/Notes.md", "other"].iter().for_each(|path| scratch.write(path, "text\n")));
+    assert_eq!(scratch.history().matches_disk().unwrap(), Some(true));
+    scratch.write("other", "mine\n");
+    scratch.write("docs/Notes.md", "mine\n");
+    assert_eq!(scratch.history().matches_disk().unwrap(), Some(false));
+    scratch.rewind(Rewind::UndoLast { count: 1, conversation: None }, forced()).unwrap();
+    assert_eq!(scratch.history().backed_up_paths("notes", 9).unwrap(), ["docs/Notes.md"]);
+    let kept = scratch.history().versions("docs/Notes.md").unwrap().remove(0).after.unwrap();
+    scratch.locked(|locked| locked.restore_version("docs/Notes.md", &kept.hash)).unwrap();
+    assert_eq!(scratch.read("docs/Notes.md"), "mine\n");
+}
+
+#[test]
 fn an_undo_is_bound_to_its_preview() {
     let scratch = Scratch::with(&[("a", "first\n")]);
     let change = scratch.put("a", "second\n");

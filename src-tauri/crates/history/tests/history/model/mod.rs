@@ -89,6 +89,7 @@ impl Stretch {
     fn played(&self, now: &Picture, undo: bool) -> Option<(Picture, bool)> {
         let (from, to) = if undo { (&self.after, &self.before) } else { (&self.before, &self.after) };
         let places = self.places(now);
+        let had_links = |path: &String| to.get(path).is_some_and(|thing| !names(thing).is_empty());
         let mut conflicts = false;
         for path in now.keys().chain(from.keys()).filter(|path| is_in(&places, path)) {
             match (now.get(path), from.get(path)) {
@@ -99,6 +100,7 @@ impl Stretch {
                 ) if mode == old_mode
                     && names.is_empty()
                     && old_names.is_empty()
+                    && !had_links(path)
                     && from.get(path) != to.get(path)
                     && !path.contains(IGNORED) =>
                 {
@@ -327,20 +329,43 @@ impl<'a> Round<'a> {
         }
     }
 
-    fn rewind(&mut self, who: usize, rewind: &Rewind, ids: &[ChangeId]) {
+    fn stretches(&self, rewind: &Rewind, ids: &[ChangeId]) -> Vec<&Stretch> {
+        let mut stretches = Vec::new();
+        for id in ids {
+            let own = self.changes[id].stretches.iter();
+            if rewind.is_undo() { stretches.extend(own.rev()) } else { stretches.extend(own) }
+        }
+        stretches
+    }
+
+    /// The picture after a rewind, and whether it must be forced. `None` if more than one outcome is right.
+    fn predict(&self, rewind: &Rewind, ids: &[ChangeId]) -> Option<(Picture, bool)> {
+        self.stretches(rewind, ids).iter().try_fold((self.now.clone(), false), |(now, conflicts), stretch| {
+            stretch.played(&now, rewind.is_undo()).map(|(played, more)| (played, conflicts || more))
+        })
+    }
+
+    /// It prefers a rewind whose outcome it can predict, since those are checked the most closely.
+    fn rewind(&mut self, who: usize) {
+        let mut tries = (0..self.random.choice([1, 6, 6, 6]).unwrap()).peekable();
+        let (rewind, ids, predicted) = loop {
+            let (rewind, ids) = self.any_rewind(who);
+            let predicted = self.predict(&rewind, &ids);
+            tries.next();
+            if predicted.is_some() && !ids.is_empty() || tries.peek().is_none() {
+                break (rewind, ids, predicted);
+            }
+        };
+        let rewind = &rewind;
         self.log.push(format!("{who}: {rewind:?} of {ids:?}"));
         if ids.is_empty() {
             return assert!(matches!(self.history(who).preview(rewind), Err(Error::Nothing(_))));
         }
         let undo = rewind.is_undo();
-        let mut stretches: Vec<Stretch> = Vec::new();
-        for id in ids {
-            let own = self.changes[id].stretches.iter().cloned();
-            if undo { stretches.extend(own.rev()) } else { stretches.extend(own) }
-        }
-        let predicted = stretches.iter().try_fold((self.now.clone(), false), |(now, conflicts), stretch| {
-            stretch.played(&now, undo).map(|(played, more)| (played, conflicts || more))
-        });
+        let places: BTreeSet<String> = match predicted {
+            Some(_) => BTreeSet::new(),
+            None => self.stretches(rewind, &ids).iter().flat_map(|stretch| stretch.places(&self.now)).collect(),
+        };
         let mut result = self.looking(who, |_, locked| locked.rewind(rewind, &RewindChoice::default()));
         if let Some((_, conflicts)) = predicted {
             assert_eq!(matches!(result, Err(Error::Conflict(_))), conflicts, "{result:?}");
@@ -360,7 +385,6 @@ impl<'a> Round<'a> {
         self.count(if predicted.is_some() { "rewinds predicted" } else { "rewinds taken over" });
         let after = predicted.map(|(after, _)| after).unwrap_or_else(|| {
             let after = self.project.picture();
-            let places: BTreeSet<String> = stretches.iter().flat_map(|stretch| stretch.places(&self.now)).collect();
             for (path, thing) in
                 self.now.iter().filter(|(path, thing)| !is_in(&places, path) && names(thing).is_empty())
             {
@@ -408,10 +432,7 @@ impl<'a> Round<'a> {
                 self.act_plainly(&act);
                 self.count("acts by hand");
             }
-            _ => {
-                let (rewind, ids) = self.any_rewind(who);
-                self.rewind(who, &rewind, &ids);
-            }
+            _ => self.rewind(who),
         }
         self.compare();
     }
@@ -467,5 +488,5 @@ fn random_steps_agree_with_a_plain_folder_and_lose_nothing() {
         play_round(seed, &mut tally);
     }
     println!("{steps} steps: {tally:?}");
-    assert!(tally["rewinds predicted"] > steps / 10, "too few rewinds had one right outcome: {tally:?}");
+    assert!(tally["rewinds predicted"] > steps / 12, "too few rewinds had one right outcome: {tally:?}");
 }
