@@ -1,9 +1,12 @@
+import { installPage, LIGHTEST_PAGE, PAGE_NAMES } from "../tests/pages/install.ts";
 import { build, buildForFirefox, buildWindows } from "./build.ts";
 import { installPackage, installPeers } from "./peers.ts";
 import { provide, toBuild, toTest } from "./prerequisites.ts";
 import { Failure, refuseArguments, run, succeeds } from "./programs.ts";
 
 type Command = [program: string, ...args: string[]];
+
+const PAGE_TESTS: Command = ["npm", "run", "test:pages", "--workspace", "tests"];
 
 /** Runs every command, also after one fails, so that one run shows all that is wrong. */
 async function runAll(commands: Command[]): Promise<void> {
@@ -44,9 +47,22 @@ export async function test(args: string[]): Promise<void> {
     ["npm", "test", "--workspace", "extension"],
     ["npm", "run", "test:browser", "--workspace", "tests"],
   ];
-  if (process.platform === "linux") commands.push(["npm", "run", "test:desktop", "--workspace", "tests"]);
-  else console.error("\nThe tests of the real windows need Linux (Xvfb, D-Bus), and are not part of this run.");
+  if (process.platform === "linux") {
+    await installPage(LIGHTEST_PAGE);
+    commands.push(["npm", "run", "test:desktop", "--workspace", "tests"], PAGE_TESTS);
+  } else console.error("\nThe tests of the real windows need Linux (Xvfb, D-Bus), and are not part of this run.");
   await runAll(commands);
+}
+
+/** Runs the main job on each of the chat pages by other people. */
+export async function checkSites(args: string[]): Promise<void> {
+  refuseArguments(args);
+  if (process.platform !== "linux") throw new Failure("This check drives the real windows, which needs Linux.");
+  await provide(toTest);
+  for (const name of PAGE_NAMES) await installPage(name);
+  process.env.CODEDROP_DESKTOP_BIN = (await build([])).app;
+  process.env.CODEDROP_PAGES = PAGE_NAMES.join(",");
+  await run(...PAGE_TESTS);
 }
 
 /** Runs the linters on source and tests, and the type checkers on source alone. */

@@ -11,6 +11,8 @@ export interface Preferences {
   maxTurns: number;
   /** How long after a reply its result is sent automatically, at the earliest. */
   pauseSeconds: number;
+  /** Whether a first message quotes the code that best fits the request. */
+  quoteCode: boolean;
 }
 
 export const defaults: Preferences = {
@@ -21,6 +23,7 @@ export const defaults: Preferences = {
   resultKilobytes: 24,
   maxTurns: 25,
   pauseSeconds: 3,
+  quoteCode: true,
 };
 
 export const ranges = {

@@ -67,6 +67,20 @@ test("a copied reply that stops inside a block runs none of its calls", async ()
   expect(await turns()).toEqual([]);
 });
 
+test("a reply that a reload has lost is asked for again, and the result is not repeated", async () => {
+  const { hold, open } = gate();
+  const { site, bridge, chat } = await unknownScene("deepseek", [readLog, { hold }, append("one"), "Done."], {
+    approveAll: true,
+  });
+  await chat.agentSend("Add a line");
+  await expect.poll(() => site.received).toHaveLength(2);
+  await chat.page.reload();
+  open();
+  await chat.waitForStatus("finished");
+  expect(site.received[2]).toMatch(/^This page was reloaded.*\n\n\[CodeDrop request/);
+  expect([await bridge.read("log.txt"), site.received.length]).toEqual(["one\n", 4]);
+});
+
 test("what one user pointed at mends the site for another, who is still asked for access", async () => {
   const model = [append("one"), "Done."];
   const options = { host: UNKNOWN, noCopy: true, codeEditor: true, approveAll: true };

@@ -62,7 +62,9 @@ export class Bridge {
       cwd: this.project,
       env: { ...process.env, ...env, SHELL: "/bin/sh", CODEDROP_LANG: "en" },
     });
-    [this.terminal, this.output, this.answered] = [terminal, "", 0];
+    this.terminal = terminal;
+    this.output = "";
+    this.answered = 0;
     // The last question of a killed bridge may be read, and answered, after its terminal has closed.
     terminal.stdin.on("error", () => undefined);
     terminal.stdout.setEncoding("utf8").on("data", (text: string) => {

@@ -8,7 +8,8 @@ const results = (received: readonly string[]) => received.filter((message) => me
 describe("a reload", () => {
   test.for<[string, SiteName, SiteOptions, string]>([
     ["the site streams it again", "deepseek", { resumes: true }, "stream"],
-    ["only the page shows it", "chatgpt", {}, "page"],
+    ["only its Copy button gives it", "chatgpt", {}, "copy"],
+    ["only the page shows it", "chatgpt", { noCopy: true }, "page"],
   ])("during a reply runs it once when %s", async ([, name, options, source]) => {
     const { hold, open } = gate();
     const model = [{ text: append("one"), hold }, "Done."];

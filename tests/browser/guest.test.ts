@@ -47,8 +47,11 @@ test("Send is not pressed while it is Stop", async () => {
   await chat.dock.getByText("Wait for the reply to finish.").waitFor();
   await chat.composer.fill("");
   open();
+  await chat.waitForStatus("untold");
+  await chat.agentSend("Go on");
   await chat.waitForStatus("finished");
   expect([site.stops, site.received.length]).toEqual([0, 3]);
+  expect(site.received[2]).toContain("append_file log.txt: ok");
 });
 
 test("a message that the composer cuts short is not sent, and the draft comes back", async () => {

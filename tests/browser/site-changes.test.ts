@@ -125,7 +125,7 @@ test("where two buttons may be Send, neither is pressed: the user points, or cop
   expect(site.received).toEqual([]);
   await chat.siteButton.click();
   await expect.poll(() => bridge.read("log.txt")).toBe("one\n");
-  await expect.poll(() => chat.draft()).toContain("[Tool Result]");
+  await expect.poll(() => chat.draft()).toContain("append_file log.txt: ok");
   await chat.waitForStatus("noSend");
 
   await chat.composer.fill("");

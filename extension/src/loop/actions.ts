@@ -1,6 +1,6 @@
 import { get, writable } from "svelte/store";
 import { Failure } from "../failure";
-import type { ChatMessage } from "../generated/bridge";
+import type { ChatMessage, Opening } from "../generated/bridge";
 import type { MessageKey } from "../i18n";
 import { holds, readComposer, setComposer } from "../page/composer";
 import { describe } from "../page/point";
@@ -38,6 +38,8 @@ export class Actions {
   readonly notice = writable<Notice | undefined>();
   /** The control that the user is being asked to point at. */
   readonly pointing = writable<Control | undefined>();
+  /** The files that the user has unticked for the next first message. */
+  readonly withheld = new Set<string>();
   private repeatedPaste: string | undefined;
 
   /** What the view was like when the notice was given. */
@@ -72,6 +74,18 @@ export class Actions {
 
   sendWithNews(): Promise<void> {
     return this.perform(() => this.agentSend(true));
+  }
+
+  /** The files that would go with the draft. They are asked for only on a click, since the page can read the list. */
+  async previewFiles(): Promise<Opening["quoted"] | undefined> {
+    let files: Opening["quoted"] | undefined;
+    await this.perform(async () => {
+      const composer = this.loop.controls.composer();
+      const draft = composer && readComposer(composer).trim();
+      if (!draft) return "notice.emptyDraft";
+      files = await worker.preview(draft);
+    });
+    return files;
   }
 
   undo(turn: string): Promise<void> {
@@ -149,7 +163,8 @@ export class Actions {
     if (openChat?.chat.introduced && (await isKnown(openChat))) {
       return this.enqueue(openChat, await worker.followUp(openChat.id, draft), { draft, pressedByUser });
     }
-    const chat = await worker.start(draft);
+    const chat = await worker.start(draft, [...this.withheld]);
+    this.withheld.clear();
     if (openChat) await worker.forget(openChat.id);
     await locator.enter(chat);
   }

@@ -115,7 +115,7 @@ export class Locator {
   }
 }
 
-function wasReloaded(): boolean {
+export function wasReloaded(): boolean {
   const [navigation] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
   return navigation?.type === "reload";
 }

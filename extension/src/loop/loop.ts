@@ -17,6 +17,7 @@ import { resultMarker } from "./markers";
 import { Packer } from "./packer";
 import { PageRoute } from "./page-route";
 import { pauseBefore } from "./pauses";
+import { askAgain, restartChat, wasInterrupted } from "./reload";
 import { SentCheck, type Typed } from "./sent-check";
 import { isAtWork, recheckAfter, type Status, type StatusKind } from "./status";
 import { isArrivingElsewhere, Streams } from "./streams";
@@ -25,8 +26,6 @@ import { sleep, worker } from "./worker";
 
 /** The page changes many times a second while a reply is written. */
 const MUTATION_PAUSE_MS = 120;
-/** How long a reloaded page must show its composer and no chat, for the chat to count as lost. */
-const LOST_AFTER_MS = 5000;
 
 /** What the overlay draws. */
 export interface View {
@@ -36,6 +35,7 @@ export interface View {
   turns: readonly Turn[];
   /** There is a message that the chat has yet to get. */
   hasOutgoing: boolean;
+  quotesCode: boolean;
 }
 
 /**
@@ -164,6 +164,7 @@ export class Loop {
       project,
       chat: openChat?.chat,
       turns: openChat?.turns ?? [],
+      quotesCode: this.settings.preferences.quoteCode,
       hasOutgoing: !!openChat && !!this.outgoing(openChat),
     });
   }
@@ -292,8 +293,11 @@ export class Loop {
     }
     if (!this.streams.isArriving && (await isArrivingElsewhere(openChat))) return "otherTab";
 
-    if (openChat.isLost && !(await this.restart(openChat, outbox)))
-      return outbox || openChat.unanswered ? "restarting" : "idle";
+    if (openChat.isLost && !(await restartChat(openChat, outbox, this.controls))) {
+      if (openChat.chat.restart) return "restarting";
+      this.refresh();
+      return "idle";
+    }
 
     const transcript = this.transcript();
     if (outbox) {
@@ -306,7 +310,7 @@ export class Loop {
     if (this.streams.isArriving) return "replying";
     if (openChat.isBehind(transcript)) return "behind";
     if (openChat.unanswered && !this.isBusy() && this.controls.limit()) return this.stopAtLimit(openChat);
-    if (openChat.unanswered) return this.pageRoute.read(openChat, openChat.unanswered, transcript);
+    if (openChat.unanswered) return this.readReply(openChat, openChat.unanswered, transcript);
     if (!last) return "idle";
     if (last.calls.length > 0 && !last.finished) return "cancelled";
     return openChat.hasNews ? "untold" : "finished";
@@ -323,21 +327,13 @@ export class Loop {
     return "limit";
   }
 
-  /** Takes up a chat that a reload wiped from the page, if it had work left. Gives whether `outbox` can be sent. */
-  private async restart(openChat: OpenChat, outbox: Outbox | undefined): Promise<boolean> {
-    const { unanswered } = openChat;
-    const { restart } = openChat.chat;
-    const again = outbox ?? (unanswered && restart && queued(unanswered, restart.last));
-    if (!again) {
-      await openChat.change({ restart: null });
-      this.refresh();
-      return false;
-    }
-    const hasComposer = !!this.controls.composer();
-    if (openChat.unchangedFor("lost", String(hasComposer)) < LOST_AFTER_MS) return false;
-    if (outbox?.state === "queued" || (outbox && openChat.placed === outbox.marker)) return true;
-    await openChat.change({ outbox: { ...again, state: "queued" } });
-    return false;
+  private async readReply(openChat: OpenChat, marker: string, transcript: Transcript): Promise<StatusKind> {
+    const status = await this.pageRoute.read(openChat, marker, transcript);
+    // A site with a decoder writes its replies on its server, so they outlive the page.
+    const isLost = (status === "replyNotFound" || status === "cutOff") && !this.site.decoder;
+    if (!isLost || !wasInterrupted(openChat, this.settings.tab) || !transcript.shows(marker)) return status;
+    await askAgain(openChat, status);
+    return "askingAgain";
   }
 
   private async pauseIfDue(openChat: OpenChat): Promise<void> {

@@ -49,7 +49,9 @@ export class MessageSender {
   async deliver(delivery: Delivery): Promise<StatusKind> {
     const { openChat, outbox, transcript } = delivery;
     const here = outbox.state === "placed" && openChat.placed === outbox.marker;
-    if (!here && !outbox.again && transcript.shows(outbox.marker)) return this.taken(delivery);
+    // Some pages draw a preview of the draft in their transcript.
+    const isSent = transcript.shows(outbox.marker) && !this.isInComposer(outbox);
+    if (!here && !outbox.again && isSent) return this.taken(delivery);
     if (!here && openChat.isBehind(transcript)) return "behind";
     if (givesWay(delivery) || !(await this.claim(delivery))) return "otherTab";
     if (outbox.state === "queued") return this.place(delivery);
@@ -88,6 +90,11 @@ export class MessageSender {
     const isLeft = ({ id, message }: Turn) =>
       [message, outbox?.marker === resultMarker(id) && outbox.typed].some((text) => text && holds(composer, text));
     if (turns.slice(0, -1).some(isLeft)) setComposer(composer, "");
+  }
+
+  private isInComposer({ marker }: Outbox): boolean {
+    const composer = this.controls.composer();
+    return !!composer && markersIn(readComposer(composer)).includes(marker);
   }
 
   private async claim({ openChat, outbox: { turn } }: Delivery): Promise<boolean> {
@@ -170,7 +177,7 @@ export class MessageSender {
   private async follow(delivery: Delivery): Promise<StatusKind> {
     const { openChat, outbox, transcript } = delivery;
     const composer = this.controls.composer();
-    const unsent = !!composer && markersIn(readComposer(composer)).includes(outbox.marker);
+    const unsent = this.isInComposer(outbox);
     const pressed = openChat.pressed === outbox.marker;
     if (this.controls.limit()) return this.pause(delivery, "limit");
     if (composer && unsent && !pressed) return this.press(delivery, composer);

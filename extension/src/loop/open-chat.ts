@@ -88,7 +88,7 @@ export class OpenChat {
     this.turns = known ? this.turns.with(index, newer(turn, known)) : [...this.turns, turn];
     const endsWork = turn.state === "done" && (turn.delivery === "none" || turn.finished);
     // Whether there is news is told only with the list of turns.
-    if (endsWork || (known?.undo === "asking" && turn.undo !== "asking")) {
+    if (endsWork || (turn.undo === "undone" && known?.undo !== "undone")) {
       this.stale = true;
       this.wake();
     }

@@ -54,7 +54,7 @@ export class Packer {
     }
 
     const uncut = marker === resultMarker(outbox.turn ?? "") ? openChat.undelivered?.full_message : undefined;
-    const file = this.fileFor(fitted, uncut && complete(uncut));
+    const file = this.fileFor(fitted, uncut ? complete(uncut) : undefined);
     const upload = file && this.attach(openChat, marker, file, composer);
     if (upload === "waiting") return undefined;
     if (upload && this.takesFiles) {

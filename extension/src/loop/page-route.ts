@@ -23,6 +23,7 @@ const ASKED_WITHIN_MS = 10_000;
 interface Handled {
   marker: string;
   element: HTMLElement | undefined;
+  /** Its code, or its text if it has none. */
   code: string;
   /** When the user last clicked or pressed Enter in the page since then. */
   userActedAt?: number;
@@ -41,6 +42,7 @@ export class PageRoute {
   private handled: Handled | undefined;
   /** What a further reply to the same message will answer, once one is on its way. */
   private further: string | undefined;
+  private submitted: string | undefined;
   private copied: { drawn: string; reply: Copied | undefined } | undefined;
   /** Whether this page has ever been seen writing, been read, and given a reply by a Copy button. */
   hasSeenWriting = false;
@@ -80,12 +82,12 @@ export class PageRoute {
   }
 
   /** Whether a further reply to `marker` has come or is coming: one that the user asked for, or the rest of a slow one. */
-  hasFurther({ last }: OpenChat, marker: string, read: () => Transcript): boolean {
+  hasFurther(openChat: OpenChat, marker: string, read: () => Transcript): boolean {
     const { handled } = this;
     if (handled?.marker !== marker) return false;
-    const mayGrow = !this.further && !handled.userActedAt && last?.calls.length === 0;
+    const mayGrow = !this.further && !handled.userActedAt && ranNothing(openChat);
     const code = mayGrow && handledAs(marker, read().answerTo(marker)).code;
-    if (code && code !== handled.code) this.further = answerAgain(marker);
+    if (code && code !== handled.code && code.startsWith(handled.code.trimEnd())) this.further = answerAgain(marker);
     return this.further !== undefined;
   }
 
@@ -128,10 +130,14 @@ export class PageRoute {
     if (document.hidden && (isUnclosed || !hasBlocks(copied?.text ?? ""))) return "hidden";
     if (isUnclosed) return "cutOff";
     const isExact = copied?.agrees && this.seenWriting === marker && !document.hidden;
+    // An editor draws more of a block as it is scrolled, which makes no new reply.
+    const isSame = isFurther && reply.element === this.handled?.element && copied && copied.text === this.submitted;
+    if (isSame) return this.passOver(marker, reply);
     const answers = (isFurther && this.further) || marker;
     const content = copied ? { text: copied.text } : drawn;
     const reply_id = reply.id ?? `answer:${answers}`;
     await openChat.change({ inbox: { ...content, source: isExact ? "copy" : "page", reply_id, answers } });
+    this.submitted = content.text;
     this.hasRead = true;
     return this.passOver(marker, reply);
   }
@@ -145,11 +151,12 @@ export class PageRoute {
   }
 
   /** A reply that only goes on from calls that have run must not run them again. */
-  private isNew({ last }: OpenChat, reply: ShownReply): boolean {
-    const { element, code = "" } = this.handled ?? {};
+  private isNew(openChat: OpenChat, reply: ShownReply): boolean {
+    const { element, code = "", userActedAt } = this.handled ?? {};
+    if (!userActedAt) return ranNothing(openChat);
     if (element?.isConnected && !element.contains(reply.element) && !reply.element.contains(element)) return true;
     const now = handledAs("", reply).code;
-    return last?.calls.length === 0 || code === "" ? now !== code : !now.startsWith(code);
+    return ranNothing(openChat) || code === "" ? now !== code : !now.startsWith(code);
   }
 
   private lacksButtons(reply: ShownReply): boolean {
@@ -168,6 +175,11 @@ export class PageRoute {
   }
 }
 
+/** Whether the last reply has had no effect so far, so that a fuller one may take its place. */
+function ranNothing({ last }: OpenChat): boolean {
+  return !!last && last.results.length === 0 && last.state !== "running";
+}
+
 function drawnText({ element, markup, rows }: ShownReply): RenderedReply {
   // Some simple pages show the model's Markdown as it is.
   const isUnrendered =
@@ -179,5 +191,6 @@ function drawnText({ element, markup, rows }: ShownReply): RenderedReply {
 
 function handledAs(marker: string, reply: ShownReply | undefined): Handled {
   const blocks = reply ? codeBlocksOf(reply.element, reply.markup).map((block) => readCode(block, reply.markup)) : [];
-  return { marker, element: reply?.element, code: blocks.map(({ source }) => `${source}\n`).join("") };
+  const code = blocks.map(({ source }) => `${source}\n`).join("");
+  return { marker, element: reply?.element, code: code || (reply ? drawnText(reply).text : "") };
 }

@@ -72,6 +72,9 @@ export function coverNote(marker: string, fileName: string, draft: string): stri
 
 export const fullTextNote = (fileName: string): string => `The attached file ${fileName} has these results uncut.`;
 
+export const ASK_AGAIN =
+  "This page was reloaded before your reply was complete, so none of its calls ran. Answer my last message again, in full.";
+
 export const restartNote = (opening: string): string =>
   `This page was reloaded and has lost our chat. Go on from the above. Our chat began with this message:\n\n${opening}`;
 

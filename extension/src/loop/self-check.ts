@@ -37,6 +37,9 @@ export function selfCheck(loop: Loop): SelfCheck {
   const streamed = streams.lastEnding ? streams.areSeen : source === "stream";
   // Some sites show Send only while there is something to send.
   const needsSend = !isWriting && (!composer || readComposer(composer).trim());
+  // A button that gave no reply when it was pressed is a code block's.
+  const mayCopy =
+    reply && (!pageRoute.hasRead || loop.pointedAt.includes("copy")) && hasCopyButton(reply, site.selectors);
   return {
     site: site.id,
     findings: {
@@ -45,11 +48,7 @@ export function selfCheck(loop: Loop): SelfCheck {
       stop: finding(isWriting || pageRoute.hasSeenWriting, pageRoute.hasRead, "stop"),
       ...(site.decoder && { stream: finding(streamed, source || streams.lastEnding || status === "replyNotFound") }),
       replies: finding(reply, source || status === "replyNotFound", "reply"),
-      copy: finding(
-        pageRoute.hasCopied || (reply && hasCopyButton(reply, site.selectors)),
-        reply && !isWriting,
-        "copy",
-      ),
+      copy: finding(pageRoute.hasCopied || mayCopy, reply && !isWriting, "copy"),
     },
     status,
     lastStream: streams.lastEnding ?? "none",

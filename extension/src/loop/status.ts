@@ -16,6 +16,7 @@ export type StatusKind =
   | "sending"
   | "pausing"
   | "restarting"
+  | "askingAgain"
   | "hidden"
   | "rivals"
   | "draft"
@@ -40,6 +41,7 @@ const RECHECK_MS: Partial<Record<StatusKind, number>> = {
   sending: 150,
   pausing: 250,
   restarting: 500,
+  askingAgain: 500,
   rivals: 1000,
   noComposer: 1000,
   replyNotFound: 1000,

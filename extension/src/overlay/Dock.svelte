@@ -9,6 +9,7 @@
   import { offersFor } from "./offers";
   import type { Placement } from "./placement";
   import Pointer from "./Pointer.svelte";
+  import Quoted from "./Quoted.svelte";
   import { statusText } from "./status-text";
 
   interface Props {
@@ -56,7 +57,7 @@
 
     <div class="controls">
       {#if project}<ModeBadge mode={project.mode} />{/if}
-      {#if chat}<Menu {actions} />{/if}
+      {#if chat}<Menu {actions} />{:else if project && $view.quotesCode}<Quoted {actions} />{/if}
       <button class="primary agent-send" title={$t("action.agentSend.hint")} onclick={() => actions.run("agentSend")}>
         {$t("action.agentSend")}
         {#if project}<span class="project">{project.name}</span>{/if}

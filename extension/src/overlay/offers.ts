@@ -15,6 +15,7 @@ const OFFERS: Record<StatusKind, [Tone, ...ActionName[]]> = {
   sending: ["busy", "stop"],
   pausing: ["busy", "sendNow", "stop"],
   restarting: ["warn", "stop"],
+  askingAgain: ["warn", "stop"],
   hidden: ["warn"],
   rivals: ["warn"],
   untold: ["plain"],

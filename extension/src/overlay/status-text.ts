@@ -7,7 +7,10 @@ export function statusText({ status, chat, turns }: View, t: Translate, language
   if (status.kind === "idle") return "";
   if (status.kind === "failure") return status.failure ? explain(t, status.failure) : "";
   if (status.kind === "limit" && chat?.limit) return limitText(chat.limit, t, language);
-  if (status.kind === "finished" && turns.at(-1)?.finished) return t("status.taskFinished");
+  const last = turns.at(-1);
+  if (status.kind === "finished" && last?.finished) {
+    return last.summary ? t("status.summary", { summary: last.summary }) : t("status.taskFinished");
+  }
   return t(`status.${status.kind}`, { seconds: Math.max(status.seconds ?? 0, 1) });
 }
 

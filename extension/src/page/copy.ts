@@ -3,6 +3,7 @@ import { partsOf } from "../fences";
 import { isOwnMessage } from "../loop/markers";
 import type { Selectors } from "../sites/site";
 import { copyWith } from "../stream/clipboard";
+import { IN_SHADOW } from "./controls";
 import { buttonsIn, saysCopy } from "./discover/buttons";
 import { codeBlocksOf, readCode, type RenderedCode } from "./markdown";
 import type { ShownReply } from "./transcript";
@@ -51,11 +52,14 @@ export function hasCopyButton(reply: ShownReply, selectors: Selectors): boolean 
 
 /** The first match of `selector` that is in the reply or after it, outside its code blocks. */
 export function firstFrom(reply: ShownReply, selector: string | undefined): HTMLElement | undefined {
+  return allFrom(reply, selector)[0];
+}
+
+function allFrom(reply: ShownReply, selector: string | undefined): HTMLElement[] {
   const start = reply.rows?.[0] ?? reply.element;
   const blocks = codeBlocksOf(reply.element, reply.markup);
-  return matchesOf(document, selector).find(
-    (found) => precedes(start, found) && !blocks.some((block) => block.contains(found)),
-  );
+  const matches = selector?.startsWith(IN_SHADOW) ? findAll(document.body, selector) : matchesOf(document, selector);
+  return matches.filter((found) => precedes(start, found) && !blocks.some((block) => block.contains(found)));
 }
 
 /** The buttons that may be the reply's Copy, likeliest first. */
@@ -66,9 +70,11 @@ function copyButtonsOf(reply: ShownReply, selectors: Selectors): HTMLElement[] {
     .filter((button) => saysCopy(button) && !blocks.some((block) => contains(block, button)))
     .filter((button) => !closest(button, reply.markup.selectors.thinking) || !contains(reply.element, button))
     .reverse();
-  const selected = selectors.copyMenu ? undefined : firstFrom(reply, selectors.copy);
+  // A code block's Copy may be made just like the reply's.
+  const named = selectors.copyMenu ? [] : allFrom(reply, selectors.copy);
+  const selected = [named[0], named.find((button) => !isBesideCode(button, blocks))];
   const likely = discovered.filter((button) => !isBesideCode(button, blocks));
-  return [...new Set([selected, ...likely, ...discovered])].filter((button) => button !== undefined);
+  return [...new Set([...selected, ...likely, ...discovered])].filter((button) => button !== undefined);
 }
 
 /** A reply that a selector found, and what stands right after it, since its buttons may be outside it. */

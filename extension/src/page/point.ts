@@ -33,9 +33,17 @@ export function describe(element: Element, control: Control): Pointed {
   const look = control === "composer" || control === "reply" ? "||" : lookOf(element);
   if (element.getRootNode() !== document) return { selector: `${IN_SHADOW}:is(${kindOf(element)})`, look };
   // There is one composer, one Send and one Stop, but each reply has its own Copy.
-  if (control === "copy" || control === "reply") return { selector: kindOf(element), look };
+  if (control === "reply") return { selector: kindOf(element), look };
+  if (control === "copy") return { selector: placeOf(element), look };
   const attr = (name: string, value: string) => NAMING_ATTRIBUTES.includes(name) && value !== "";
   return { selector: finder(element, { className: isLasting, attr }), look };
+}
+
+/** A selector for the buttons like this one. One that has only its text to tell it by is told by its place. */
+function placeOf(button: Element): string {
+  const parent = button.parentElement;
+  if (!parent || button.matches("[aria-label], [data-testid], :has(path)")) return kindOf(button);
+  return `${kindOf(parent)} > ${kindOf(button)}:nth-child(${[...parent.children].indexOf(button) + 1})`;
 }
 
 /** A selector for the elements that are made like this one. */

@@ -1,7 +1,7 @@
 import { closedBy, MARKER_OPENINGS, markersIn } from "../loop/markers";
 import type { Site } from "../sites/site";
 import { framesAround } from "./discover/composer";
-import { discoverReply, THINKING } from "./discover/replies";
+import { CODE, discoverReply, THINKING } from "./discover/replies";
 import type { Markup } from "./markdown";
 import { contains, precedes, textNodesIn } from "./tree";
 import { closest, hiddenBy, matchesOf, outermost } from "./visible";
@@ -25,6 +25,19 @@ export interface ShownReply {
   markup: Markup;
   /** For a reply that no selector found: the rows of the transcript in which its buttons are. */
   rows?: HTMLElement[];
+}
+
+interface Remembered {
+  reply: ShownReply;
+  marker: string;
+  address: string;
+}
+
+/** The reply that was last discovered. A long one can push our message out of a list that mounts only what is in view. */
+let latest: Remembered | undefined;
+
+function isStillMounted(remembered: Remembered | undefined, marker: string): remembered is Remembered {
+  return remembered?.marker === marker && remembered.address === location.href && remembered.reply.element.isConnected;
 }
 
 /** The part of the chat that is mounted, at one moment. Rival replies are not in it until the user has chosen one. */
@@ -68,7 +81,10 @@ export class Transcript {
     if (!this.isDiscovered) return this.selected.findLast(({ follows }) => follows.includes(marker));
     // A model may write markers of its own, so no later one bounds the reply.
     const message = this.messages.findLast((message) => endedMarker(message) === marker);
-    return message && this.discover(message, undefined);
+    if (!message) return isStillMounted(latest, marker) ? latest.reply : undefined;
+    const reply = this.discover(message, undefined);
+    latest = reply && { reply, marker, address: location.href };
+    return reply;
   }
 
   private withMessages(elements: HTMLElement[]): ShownReply[] {
@@ -89,7 +105,8 @@ export class Transcript {
     const reply = marker && discoverReply(message.node, next?.node, this.composer);
     if (!reply) return undefined;
     const { codeBlock, codeHeader, thinking } = this.site.selectors;
-    const selectors = { codeBlock, codeHeader, thinking: [thinking, THINKING].filter(Boolean).join(", ") };
+    const either = (known: string | undefined, usual: string) => (known ? `${known}, ${usual}` : usual);
+    const selectors = { codeBlock: either(codeBlock, CODE), codeHeader, thinking: either(thinking, THINKING) };
     return { ...reply, id: undefined, follows: [marker], markup: { ...this.site, selectors } };
   }
 }

@@ -13,6 +13,14 @@
   <summary><h2>{$t("settings.title")}</h2></summary>
   <section>
     <Sending chosen={preferences.sending} onChoose={(sending) => prefer({ sending })} />
+    <label class="choice">
+      <input
+        type="checkbox"
+        checked={preferences.quoteCode}
+        onchange={(event) => prefer({ quoteCode: event.currentTarget.checked })}
+      />
+      {$t("settings.quoteCode")}
+    </label>
     <NumberSetting name="pauseSeconds" value={preferences.pauseSeconds} />
     <NumberSetting name="resultKilobytes" value={preferences.resultKilobytes} />
     <NumberSetting name="maxTurns" value={preferences.maxTurns} />

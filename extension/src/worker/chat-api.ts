@@ -2,7 +2,7 @@ import { Failure } from "../failure";
 import type * as Bridge from "../generated/bridge";
 import { queued, type Chat, type ChatChange } from "../loop/chat";
 import { openingMarker } from "../loop/markers";
-import type { Control, Learned, Pointed } from "../preferences";
+import { defaults, type Control, type Learned, type Pointed } from "../preferences";
 import type { Site } from "../sites/site";
 import { bridge, projects } from "./bridge";
 import { chats, learned, preferences, repairs } from "./store";
@@ -40,9 +40,21 @@ export function chatApi(site: Site, tab: number) {
     return { message_bytes: (await preferences.get()).resultKilobytes * 1024, site_chars: site.maxChars };
   }
 
+  /** A first message may be longer than a result, unless the user has set that size. */
+  async function begin(opening: Bridge.NewConversation): Promise<Bridge.Opening> {
+    const { quoteCode, resultKilobytes } = await preferences.get();
+    const sizes = resultKilobytes === defaults.resultKilobytes ? { site_chars: site.maxChars } : await limits();
+    return bridge<Bridge.Opening>("conversations", { ...opening, site: site.name, code: quoteCode, limits: sizes });
+  }
+
+  async function chosenProject(): Promise<Bridge.ProjectLabel> {
+    const { chosen } = await projects();
+    if (!chosen) throw new Failure("no_project");
+    return chosen;
+  }
+
   async function open(opening: Bridge.NewConversation, project: Bridge.ProjectLabel, request: string): Promise<Chat> {
-    const body = { ...opening, site: site.name, limits: await limits() };
-    const { id, message } = await bridge<Bridge.Opening>("conversations", body);
+    const { id, message } = await begin(opening);
     const chat: Chat = {
       conversation: id,
       site: site.id,
@@ -114,10 +126,14 @@ export function chatApi(site: Site, tab: number) {
       return { tied, unsettled: known.filter(({ settled }) => !settled).slice(0, MAX_UNSETTLED) };
     },
 
-    async start(request: string): Promise<Chat> {
-      const { chosen } = await projects();
-      if (!chosen) throw new Failure("no_project");
-      return open({ project: chosen.id, request }, chosen, request);
+    async start(request: string, without: string[]): Promise<Chat> {
+      const project = await chosenProject();
+      return open({ project: project.id, request, without }, project, request);
+    },
+
+    /** The files that `start` would quote. An older app quotes none. */
+    async preview(request: string): Promise<Bridge.Opening["quoted"]> {
+      return (await begin({ project: (await chosenProject()).id, request, preview: true })).quoted ?? [];
     },
 
     async carryOver(conversation: string, lastSaid: string | undefined): Promise<Chat> {

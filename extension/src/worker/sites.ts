@@ -10,6 +10,7 @@ import { checkSite } from "../sites/file";
 import type { Site } from "../sites/site";
 import { withRepairs } from "../sites/taught";
 import { importedSites, ownOrigins, repairs } from "./store";
+import { tell } from "./tabs";
 
 /** How long a message to a site of unknown limits may be. The first message alone can take a third of it. */
 const UNKNOWN_SITE_CHARS = 100_000;
@@ -74,6 +75,8 @@ export async function registerSites(): Promise<void> {
     if (String(before) === String(matches)) return;
     await browser.scripting.unregisterContentScripts();
     if (matches.length > 0) await browser.scripting.registerContentScripts(SCRIPTS.map((it) => ({ ...it, matches })));
+    // A tab whose site was turned off can no longer be found by its address.
+    for (const { id } of await browser.tabs.query({})) if (id !== undefined) tell(id, "changed");
     await startInOpenTabs(matches.filter((match) => !before.includes(match)));
   });
 }

@@ -10,7 +10,8 @@ export const ownVersion = () => browser.runtime.getManifest().version;
 /** Below zero if `a` is the older. A suffix such as `-beta` counts for nothing. */
 function compare(a: string, b: string): number {
   const numbers = (version: string) => version.replace(/[-+].*/, "").split(".");
-  const [ours, theirs] = [numbers(a), numbers(b)];
+  const ours = numbers(a);
+  const theirs = numbers(b);
   return [0, 1, 2, 3].map((place) => Number(ours[place] ?? 0) - Number(theirs[place] ?? 0)).find(Boolean) ?? 0;
 }
 

@@ -30,7 +30,9 @@ const NOT_THE_REPLY = words("link|url|share|conversation|table|image", "链接|�
 
 /** The buttons beneath `root`, with the plain elements that a page draws as buttons. */
 export function buttonsIn(root: Node): HTMLElement[] {
-  const found = findAll(root, `${BUTTONS}, svg`, "a[href]").map((element) => buttonAround(element));
+  const found = findAll(root, `${BUTTONS}, svg, i, [title], [onclick]`, "a[href]").map((element) =>
+    buttonAround(element),
+  );
   return [...new Set(found)].filter((button) => button !== undefined);
 }
 

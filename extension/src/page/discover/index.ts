@@ -14,8 +14,9 @@ const SEARCH_AGAIN_MS = 1000;
 const WAKING_SCORE = 2;
 /** A sign that the page has never been without may be part of its furniture. It counts only while the page changes. */
 const FURNITURE_AFTER_MS = 5000;
-/** An unknown button that outlasts the page's changes by this long is no Stop. */
-const UNKNOWN_BUTTON_TIMEOUT_MS = 30_000;
+/** An unknown button or a spinner that outlasts the page's changes by this long is no sign of writing. */
+const WEAK_SIGN_TIMEOUT_MS = 30_000;
+const SPINNERS = '[aria-busy="true"], [role="progressbar"], [class*="spinner" i], [class*="typing-indicator" i]';
 
 export class Discovery {
   private found: { composer: HTMLElement | undefined; at: number } | undefined;
@@ -26,6 +27,7 @@ export class Discovery {
   private sendLook: string | undefined;
   private awaitsReply = false;
   private wasSeenResting = false;
+  private spinsAtRest = false;
   private changedAt = Date.now();
 
   composer(): HTMLElement | undefined {
@@ -45,6 +47,7 @@ export class Discovery {
   observe(composer: HTMLElement, awaitsReply: boolean): void {
     this.awaitsReply = awaitsReply;
     if (awaitsReply) return;
+    this.spinsAtRest = showsSpinner();
     const buttons = buttonsBeside(composer);
     for (const button of buttons) this.restingLooks.add(lookOf(button));
     if (!readComposer(composer).trim()) this.enabledWhenEmpty = new Set(buttons.filter(isEnabled).map(lookOf));
@@ -81,7 +84,7 @@ export class Discovery {
     const isLocked = composer.matches(':disabled, [readonly], [contenteditable="false"]');
     if (isLocked || this.stops(composer).length > 0) return this.wasSeenResting || this.quietFor < FURNITURE_AFTER_MS;
     this.wasSeenResting = true;
-    return false;
+    return this.awaitsReply && !this.spinsAtRest && this.quietFor < WEAK_SIGN_TIMEOUT_MS && showsSpinner();
   }
 
   private get quietFor(): number {
@@ -90,7 +93,7 @@ export class Discovery {
 
   /** The buttons that have come in place of Send since our message went, and that were never seen at rest. */
   private unknown(composer: HTMLElement): HTMLElement[] {
-    if (!this.awaitsReply || !this.enabledWhenEmpty || this.quietFor > UNKNOWN_BUTTON_TIMEOUT_MS) return [];
+    if (!this.awaitsReply || !this.enabledWhenEmpty || this.quietFor > WEAK_SIGN_TIMEOUT_MS) return [];
     const buttons = buttonsBeside(composer);
     if (this.sendLook === undefined || buttons.some((button) => lookOf(button) === this.sendLook)) return [];
     const rightmost = buttons.sort((a, b) => b.getBoundingClientRect().right - a.getBoundingClientRect().right)[0];
@@ -101,4 +104,8 @@ export class Discovery {
 function buttonsBeside(composer: HTMLElement): HTMLElement[] {
   const frame = framesAround(composer).at(-1);
   return frame ? buttonsIn(frame).filter(isShown) : [];
+}
+
+function showsSpinner(): boolean {
+  return [...document.querySelectorAll(SPINNERS)].some((spinner) => spinner.checkVisibility({ opacityProperty: true }));
 }

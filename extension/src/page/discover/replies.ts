@@ -9,7 +9,8 @@ const NAMED_THINKING = ["think", "thought", "reasoning"].map(
 /** How pages usually mark a model's thinking: by name, or by folding it. */
 export const THINKING = [...NAMED_THINKING, "details", '[data-slot="collapsible"]'].join(", ");
 
-const CODE = "pre, .cm-editor, .monaco-editor";
+/** A `code` element that is in no run of prose is a block too. */
+export const CODE = "pre, .cm-editor, .monaco-editor, code:not(:is(p, li, td, th, a, h1, h2, h3, h4, h5, h6) *)";
 const MARKDOWN = `p, li, h1, h2, h3, h4, table, ${CODE}`;
 const NOT_A_MESSAGE = `${BUTTONS}, form, nav, time, svg, [role="alert"], [role="status"], [role="tooltip"], [hidden], .sr-only`;
 const TIME_OF_DAY = /^\D{0,12}\d{1,2}:\d\d(:\d\d)?\s*\D{0,4}$/;
@@ -69,7 +70,7 @@ function weightOf(row: HTMLElement): number {
 
 function markdownIn(row: HTMLElement, skip: string): HTMLElement[] {
   return findAll(row, MARKDOWN, skip).filter((block) => {
-    const text = block.textContent.trim();
+    const text = textIn(block, skip).trim();
     return text !== "" && !TIME_OF_DAY.test(text);
   });
 }
