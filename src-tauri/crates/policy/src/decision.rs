@@ -5,6 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
+use unicode_normalization::UnicodeNormalization;
 
 /// How much runs without asking. The order is from strictest to loosest.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS, JsonSchema)]
@@ -35,7 +36,7 @@ impl Mode {
 
     /// The mode that a person means by `typed`, in any letter case and in Claude Code's words too.
     pub fn meant(typed: &str) -> Option<Self> {
-        let word: String = typed.chars().filter(|c| c.is_alphanumeric()).collect();
+        let word: String = typed.nfkc().filter(|c| c.is_alphanumeric()).collect();
         let is = |name: &str| word.eq_ignore_ascii_case(name);
         let foreign = [("bypassPermissions", Self::Bypass), ("manual", Self::Default)];
         let mut names = Self::ALL.into_iter().map(|mode| (mode.as_str(), mode)).chain(foreign);

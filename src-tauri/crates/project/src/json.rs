@@ -4,6 +4,7 @@ use jsonc_parser::ast::{Object, Value};
 use jsonc_parser::common::Ranged;
 use jsonc_parser::errors::{ParseError, ParseErrorKind};
 use jsonc_parser::{CollectOptions, ParseOptions, parse_to_ast};
+use unicode_normalization::UnicodeNormalization;
 
 /// With anything looser, a forgotten quote or comma would change the meaning without a word.
 const SYNTAX: ParseOptions = ParseOptions {
@@ -52,6 +53,7 @@ fn describe(error: &ParseError, text: &str, name: &str) -> String {
         _ if line.contains(['“', '”', '，', '：', '｛', '｝', '【', '】', '\'']) => {
             "; use plain \" , : and brackets"
         }
+        _ if line.trim_start().starts_with("```") => "; remove the lines of ``` around the text",
         _ if line.trim_start().starts_with('#') => "; a comment starts with //",
         _ => "",
     };
@@ -60,7 +62,7 @@ fn describe(error: &ParseError, text: &str, name: &str) -> String {
 
 /// A key or a word without what people vary in it: `Command_Timeout ` is `commandtimeout`.
 pub(crate) fn bare(key: &str) -> String {
-    key.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    key.nfkc().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
 /// Whether a key is for editors or for people, and not a setting.

@@ -65,6 +65,7 @@ fn keys_and_modes_are_taken_in_any_spelling() {
         (" accept edits ", Mode::AcceptEdits),
         ("accept-edits", Mode::AcceptEdits),
         ("PLAN", Mode::Plan),
+        ("ｐｌａｎ", Mode::Plan),
         ("bypassPermissions", Mode::Bypass),
         ("dontAsk", Mode::Default),
     ] {

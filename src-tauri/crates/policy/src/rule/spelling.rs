@@ -3,6 +3,7 @@
 use std::sync::LazyLock;
 
 use regex::Regex;
+use unicode_normalization::UnicodeNormalization;
 
 use super::{Matcher, RuleContext, Subject, address, command, path};
 
@@ -13,18 +14,24 @@ pub(super) fn plain_matchers(pattern: &str, subject: Subject, context: Option<&R
         Subject::Command => command::matchers(pattern),
         Subject::Address => Vec::from_iter(address::matcher(pattern)),
     };
+    // What was meant by a pattern that was not typed that way, which may be an ordinary regex.
+    let read_respelt = |meant: &str| {
+        let mut matchers = if meant == "*" { vec![Matcher::anything()] } else { read(meant) };
+        if matchers.iter().all(Matcher::only_tightens) {
+            matchers.push(Matcher::new(meant, meant, meant));
+        }
+        matchers
+    };
     let mut matchers = read(pattern);
     let meant = cleaned(pattern, subject);
-    if meant == pattern || meant.is_empty() {
-        return matchers;
+    if meant != pattern && !meant.is_empty() {
+        matchers.extend(read_respelt(&meant));
     }
-    match read(&meant) {
-        _ if meant == "*" => matchers.push(Matcher::anything()),
-        plain if plain.iter().all(Matcher::only_tightens) => {
-            matchers.extend(plain);
-            matchers.push(Matcher::new(&meant, &meant, &meant));
+    // A name on the disk may have its accents in the other Unicode form, which looks the same.
+    for form in [meant.nfc().collect::<String>(), meant.nfd().collect()] {
+        if form != meant {
+            matchers.extend(read_respelt(&form).into_iter().map(|matcher| matcher.only_tightening_if(true)));
         }
-        plain => matchers.extend(plain),
     }
     matchers
 }

@@ -7,6 +7,7 @@ use codedrop_policy::{Mode, Rule, Verdict, nearest};
 use codedrop_protocol::one_line;
 use jsonc_parser::ast::{Object, ObjectProp, Value};
 use jsonc_parser::common::Ranged;
+use unicode_normalization::UnicodeNormalization;
 
 use super::Report;
 use super::settings::RunSettings;
@@ -283,11 +284,7 @@ fn digits_of(value: &Value<'_>) -> String {
         Value::StringLit(text) => text.value.trim(),
         _ => "",
     };
-    let plain = |c: char| match c {
-        '０'..='９' => char::from(b'0' + (c as u32 - '０' as u32) as u8),
-        c => c.to_ascii_lowercase(),
-    };
-    typed.chars().map(plain).collect()
+    typed.nfkc().collect::<String>().to_ascii_lowercase()
 }
 
 /// A number that is not negative. `without_unit` takes its text, and gives the digits and what their unit is worth.
