@@ -16,7 +16,7 @@ use rmcp::{ClientHandler, RoleClient, ServiceError};
 use serde_json::{Map, Value};
 use tokio::sync::Notify;
 
-use crate::definition::{MOST_SECONDS, Target};
+use crate::definition::{MAX_SECONDS, Target};
 use crate::stdio::ServerProcess;
 use crate::{Fault, Tool, ToolAnswer, http, stdio};
 
@@ -147,7 +147,7 @@ impl Connection {
             timeout.as_secs()
         };
         let silent =
-            async { tokio::time::timeout(Duration::from_secs(MOST_SECONDS), silence).await.unwrap_or(MOST_SECONDS) };
+            async { tokio::time::timeout(Duration::from_secs(MAX_SECONDS), silence).await.unwrap_or(MAX_SECONDS) };
         tokio::select! {
             result = self.service.call_tool(CallToolRequestParams::new(tool).with_arguments(arguments)) => match result {
                 Ok(result) => Ok(result.into()),

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 const DEFAULT_START_SECONDS: u64 = 30;
 const DEFAULT_TOOL_SECONDS: u64 = 120;
-pub(crate) const MOST_SECONDS: u64 = 3600;
+pub(crate) const MAX_SECONDS: u64 = 3600;
 /// A shorter value is no secret, and masking it would garble messages.
 const MIN_SECRET_BYTES: usize = 8;
 
@@ -160,8 +160,8 @@ impl<E: Fn(&str) -> Option<String>> Reader<'_, E> {
             Value::Null => Some(default),
             typed => scalar(typed).and_then(|text| text.trim().parse::<f64>().ok()).map(|number| number.ceil() as u64),
         };
-        let seconds = seconds.filter(|seconds| (1..=MOST_SECONDS).contains(seconds)).map(Duration::from_secs);
-        seconds.ok_or_else(|| mistake(&[key], format!("`{key}` must be 1 to {MOST_SECONDS} seconds")))
+        let seconds = seconds.filter(|seconds| (1..=MAX_SECONDS).contains(seconds)).map(Duration::from_secs);
+        seconds.ok_or_else(|| mistake(&[key], format!("`{key}` must be 1 to {MAX_SECONDS} seconds")))
     }
 
     /// Reads a text that may be a path.
