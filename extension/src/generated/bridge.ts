@@ -44,7 +44,11 @@ reason: Decision | null, };
 /**
  * Text to send to the chat.
  */
-export type ChatMessage = { message: string, };
+export type ChatMessage = { message: string,
+/**
+ * Set if it carries news, and the caller `confirms`.
+ */
+receipt?: string, };
 
 /**
  * The answer to a tab that wants to deliver a turn's message.
@@ -104,7 +108,11 @@ export type Failure = { code: ErrorCode, message: string, };
 /**
  * A later request in a conversation.
  */
-export type FollowUp = { request: string, };
+export type FollowUp = { request: string,
+/**
+ * The caller will hand back the message's receipt once it is sent. Otherwise its news counts as told at once.
+ */
+confirms?: boolean, };
 
 export type Health = { name: string, version: string, };
 
@@ -208,6 +216,15 @@ lines: Array<[number, number]>, whole: boolean, };
 export type Reason = { "code": "blocked", block: Block, } | { "code": "rule", rule: string, origin: Origin, } | { "code": "mode", mode: Mode, } | { "code": "read" } | { "code": "read_only_command" } | { "code": "not_understood" } | { "code": "secret_file" } | { "code": "protected_file" } | { "code": "outside_project" } | { "code": "needs_trust" } | { "code": "private_address" } | { "code": "user_decides" };
 
 /**
+ * Asks for a reminder.
+ */
+export type ReminderRequest = {
+/**
+ * As in a `FollowUp`.
+ */
+confirms?: boolean, };
+
+/**
  * A model's reply, to be run once.
  */
 export type Reply = { reply_id: string, text: string, source: Source,
@@ -237,6 +254,11 @@ export type Source = "stream" | "copy" | "page" | "paste";
  * The four ways in which a call ends.
  */
 export type Status = "ok" | "error" | "denied" | "skipped";
+
+/**
+ * Says that the message which came with `receipt` is in the chat.
+ */
+export type Told = { receipt: string, };
 
 /**
  * One reply going through the stages.
@@ -304,7 +326,11 @@ name: string,
  */
 subject: string, status: Status, output: string, };
 
-export type TurnList = { turns: Array<Turn>, };
+export type TurnList = { turns: Array<Turn>,
+/**
+ * The model has yet to be told something, such as an undo. The next message of any kind carries it.
+ */
+has_news: boolean, };
 
 export type TurnState = "running" | "waiting" | "done";
 

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use codedrop_engine::Engine;
 use codedrop_engine::model::Limits;
 use codedrop_engine::view::{Door, Mode, NewConversation};
+use codedrop_engine::{Engine, Terms, TermsGuard};
 use codedrop_protocol::prompt::fill;
 use codedrop_protocol::{fenced, one_line};
 use codedrop_words::{phrase, t};
@@ -64,6 +64,10 @@ pub struct Agent {
     limits: Limits,
     sessions: Sessions,
     session: Session,
+    /// How each of its sessions is run, but for the model.
+    terms: Terms,
+    /// Holds the conversation of `session` to `terms`.
+    terms_guard: Option<TermsGuard>,
 }
 
 fn open_conversation(engine: &Engine, project: &str) -> Result<String> {
@@ -77,6 +81,9 @@ impl Agent {
         if let Some(name) = choices.tools.iter().flatten().find(|name| codedrop_tools::find(name).is_none()) {
             return Err(Error::Failed(phrase!("agent.no_tool", name)));
         }
+        let session = Session::new(open_conversation(engine, project)?)?;
+        let mut terms = engine.terms(&session.conversation)?;
+        terms.only_tools.clone_from(&choices.tools);
         let mut agent = Self {
             engine: engine.clone(),
             project: project.into(),
@@ -85,7 +92,9 @@ impl Agent {
             client: None,
             limits: Limits::default(),
             sessions: Sessions::of(engine, project),
-            session: Session::new(open_conversation(engine, project)?)?,
+            session,
+            terms,
+            terms_guard: None,
         };
         agent.configure()?;
         Ok(agent)
@@ -104,9 +113,28 @@ impl Agent {
                 spent: Default::default(),
             })
         });
+        self.apply_terms()
+    }
+
+    /// How its sessions are run. They start with the engine's options.
+    pub fn terms(&self) -> &Terms {
+        &self.terms
+    }
+
+    /// Runs this agent's sessions under `terms` from now on, as in a mode of their own. No other conversation is touched.
+    pub fn set_terms(&mut self, terms: Terms) -> Result<()> {
+        self.terms = terms;
+        self.apply_terms()
+    }
+
+    fn apply_terms(&mut self) -> Result<()> {
+        // A guard restores what it replaced, so the old one must go first.
+        self.terms_guard = None;
+        let mut terms = self.terms.clone();
         if let Some(client) = &self.client {
-            self.engine.supply_model(client.clone());
+            terms = terms.with_model(&self.engine, client.clone()).with_message_bytes(client.result_bytes());
         }
+        self.terms_guard = Some(self.engine.set_terms(&self.session.conversation, terms)?);
         Ok(())
     }
 
@@ -149,7 +177,7 @@ impl Agent {
     /// Leaves the session for an empty one.
     pub fn start_anew(&mut self) -> Result<()> {
         self.session = Session::new(open_conversation(&self.engine, &self.project)?)?;
-        Ok(())
+        self.apply_terms()
     }
 
     /// Takes up the saved session with this name or id, or the newest.
@@ -160,7 +188,7 @@ impl Agent {
             session.conversation = open_conversation(&self.engine, &self.project)?;
         }
         self.session = session;
-        Ok(())
+        self.apply_terms()
     }
 
     /// Saves the session, and a copy of it as it is now under `name`. Gives what to resume it by.
@@ -213,7 +241,6 @@ impl Agent {
             client: &client,
             model: &client.model,
             instructions,
-            only: self.choices.tools.as_deref(),
             session: &mut self.session,
             store: Some(&self.sessions),
             denied: Vec::new(),
@@ -246,17 +273,18 @@ impl AgentLoop<'_> {
     pub fn open(&mut self, request: &str, context: &str) -> Result<(String, Vec<String>)> {
         let conversation = &self.session.conversation;
         let context = if context.trim().is_empty() { String::new() } else { format!("\n\n{}", fenced(context)) };
-        let mut text = self.engine.expand(conversation, request)? + &context;
+        let images = attachments::images(self.engine, conversation, request)?;
+        let mut code = String::new();
         if self.session.requests.is_empty() {
             // At about four bytes to a token, this is an eighth of the context at most.
             let max_bytes = MAX_OPENING_CODE_BYTES.min(self.client.limits.context_tokens as usize / 2);
-            let code = self.engine.opening_code(conversation, request, max_bytes)?;
-            if !code.is_empty() {
-                text = format!("{text}\n\n{code}");
-            }
+            code = self.engine.opening_code(conversation, request, max_bytes)?;
         }
-        let images = attachments::images(self.engine, conversation, request)?;
-        self.engine.follow_up(conversation, request)?;
+        // Nothing may fail after this, which hands over the news of undos.
+        let mut text = self.engine.follow_up(conversation, request)? + &context;
+        if !code.is_empty() {
+            text = format!("{text}\n\n{code}");
+        }
         self.session.requests.push(request.into());
         Ok((text, images))
     }

@@ -21,8 +21,6 @@ pub(crate) struct AgentLoop<'a> {
     pub model: &'a str,
     /// The part of the system prompt that comes before the project's own.
     pub instructions: String,
-    /// The only tools that it is offered and may call.
-    pub only: Option<&'a [String]>,
     pub session: &'a mut Session,
     /// Where the session is saved. A subagent's is not.
     pub store: Option<&'a Sessions>,
@@ -41,7 +39,7 @@ impl AgentLoop<'_> {
         let mut questioned: Option<String> = None;
         for _ in 0..self.client.limits.max_turns {
             self.save();
-            let tools = self.tools()?;
+            let tools = self.engine.tools_for(&self.session.conversation)?;
             let reply = self.next_reply(&tools.iter().map(schema).collect::<Vec<_>>(), &mut warned)?;
             self.session.messages.push(Message::Assistant(reply.clone()));
             self.save();
@@ -59,19 +57,12 @@ impl AgentLoop<'_> {
                 questioned = Some(text);
                 continue;
             }
-            let results = self.run_calls(&reply, &tools).inspect_err(|_| self.session.mend())?;
-            self.session.messages.extend(results);
+            self.run_calls(&reply, &tools)?;
             if (self.stop)() {
                 return Err(Error::Stopped);
             }
         }
         Err(Error::Failed(phrase!("agent.out_of_turns", count = self.client.limits.max_turns)))
-    }
-
-    fn tools(&self) -> Result<Vec<Declaration>> {
-        let mut tools = self.engine.tools_for(&self.session.conversation)?;
-        tools.retain(|tool| self.only.is_none_or(|only| only.iter().any(|name| tool.answers_to(name))));
-        Ok(tools)
     }
 
     fn next_reply(&mut self, tools: &[Value], warned: &mut bool) -> Result<Reply> {

@@ -1,80 +1,92 @@
 //! Commits all of the project's changes, with a message from the user or the model.
 
-use codedrop_engine::view::{Trial, Verdict};
-use codedrop_policy::Place;
+use std::path::Path;
+
+use codedrop_protocol::FoundCall;
 use codedrop_protocol::prompt::fill;
-use codedrop_protocol::without_middle;
+use codedrop_tools::ordered::{self, Uncommitted};
 use codedrop_words::{phrase, t};
 
-use crate::git::Git;
+use crate::orders::order;
 use crate::{Agent, Error, Event, Result, Stop};
 
-const MAX_DIFF_BYTES: usize = 48 * 1024;
-const MAX_FILES_DIFFED: usize = 100;
+const MAX_FILES_LISTED: usize = 40;
+const COMMITS_AS_EXAMPLES: u64 = 8;
 
 /// A commit that waits for the user's yes. Nothing is staged until then.
 pub struct CommitProposal {
     pub message: String,
-    /// The files, as `git diff --stat` lists them.
+    /// The files with the lines that each gains and loses, and those that are left out.
     pub stat: String,
-    tree: String,
+    shown: Uncommitted,
 }
 
 impl Agent {
-    /// `None` if there is nothing to commit.
-    pub fn propose_commit(&mut self, message: Option<&str>, stop: Stop<'_>) -> Result<Option<CommitProposal>> {
-        let mut git = self.git(stop)?;
-        if !git.is_repository() {
-            return Err(Error::Failed(phrase!("commit.no_repository")));
-        }
-        let failed = |error: std::io::Error| Error::Failed(phrase!("commit.no_index", error));
-        let (scratch, real) = (tempfile::tempdir().map_err(failed)?, git.run(&["rev-parse", "--git-path", "index"])?);
-        let (real, copy) = (git.root.join(real), scratch.path().join("index"));
-        if let Ok(written) = real.metadata().and_then(|meta| meta.modified()) {
-            // Git goes by the index's own time to find files that changed just as it was written.
-            let copied = std::fs::copy(real, &copy).and_then(|_| std::fs::File::options().write(true).open(&copy));
-            copied.and_then(|copy| copy.set_modified(written)).map_err(failed)?;
-        }
-        git.index = Some(copy);
-        git.run(&["add", "--all", "--", "."])?;
-        let stat = git.run(&["diff", "--cached", "--stat=72", "--stat-count=40"])?;
-        if stat.is_empty() {
-            return Ok(None);
-        }
-        let message = message.map_or_else(|| self.write_message(&git, stop), |message| Ok(message.into()))?;
-        Ok(Some(CommitProposal { message, stat, tree: git.run(&["write-tree"])? }))
+    /// How many paths have changes that are not committed, if git says so within a moment.
+    pub fn uncommitted(&self) -> Option<usize> {
+        self.engine.count_uncommitted(&self.project)
     }
 
-    /// The model sees only the files that it may read without asking, and no secret even in bypass mode.
-    fn write_message(&mut self, git: &Git<'_>, stop: Stop<'_>) -> Result<String> {
-        let names = git.run(&["diff", "--cached", "--name-only", "--no-renames", "--relative"])?;
-        let readable = |path: &&str| {
-            let decision = self.engine.explain(&self.project, &Trial::Read { path: (*path).into() });
-            !Place::at(path).is_secret() && decision.is_ok_and(|decision| decision.verdict == Verdict::Allow)
+    pub(crate) fn is_in_repository(&self) -> Result<bool> {
+        let root = self.engine.project(&self.project)?.root;
+        Ok(Path::new(&root).ancestors().any(|folder| folder.join(".git").exists()))
+    }
+
+    fn order_for_commit(&self, call: FoundCall, stop: Stop<'_>) -> Result<String> {
+        order(&self.engine, &self.session().conversation, "/commit", call, stop)
+    }
+
+    fn list_uncommitted(&self, stop: Stop<'_>) -> Result<Uncommitted> {
+        Ok(Uncommitted::from_output(&self.order_for_commit(ordered::list_uncommitted(), stop)?))
+    }
+
+    /// Works out a commit of everything but secret and denied files. `None` if there is nothing to commit.
+    pub fn propose_commit(&mut self, message: Option<&str>, stop: Stop<'_>) -> Result<Option<CommitProposal>> {
+        if !self.is_in_repository()? {
+            return Err(Error::Failed(phrase!("commit.no_repository")));
+        }
+        let shown = self.list_uncommitted(stop)?;
+        if shown.files.is_empty() {
+            return Ok(None);
+        }
+        let mut lines: Vec<_> = shown.files.iter().take(MAX_FILES_LISTED).cloned().collect();
+        if shown.files.len() > MAX_FILES_LISTED {
+            lines.push(t!("terminal.more_files", count = shown.files.len() - MAX_FILES_LISTED));
+        }
+        if !shown.withheld.is_empty() {
+            lines.push(t!("commit.withheld", paths = codedrop_protocol::one_line(&shown.withheld.join(", "), 400)));
+        }
+        let message = match message {
+            Some(message) => message.into(),
+            None => self.write_message(stop)?,
         };
-        let paths: Vec<_> = names.lines().take(MAX_FILES_DIFFED).filter(readable).collect();
-        let command =
-            ["--literal-pathspecs", "diff", "--cached", "--no-renames", "--no-ext-diff", "--no-textconv", "--"];
-        let diff = if paths.is_empty() { String::new() } else { git.run(&[&command[..], &paths].concat())? };
-        let log = git.run(&["log", "-8", "--format=%s"]).unwrap_or_default();
+        Ok(Some(CommitProposal { message, stat: lines.join("\n"), shown }))
+    }
+
+    /// The model sees the diff as `git_diff` gives it, and so no secret even in bypass mode.
+    fn write_message(&mut self, stop: Stop<'_>) -> Result<String> {
+        let diff = self.order_for_commit(ordered::diff_uncommitted(), stop)?;
+        let log = self.order_for_commit(ordered::log(COMMITS_AS_EXAMPLES), stop).unwrap_or_default();
         let system = fill(include_str!("../prompts/commit.md"), &[("log", &log)]);
-        let question =
-            format!("{}\n\n{}", paths.join("\n"), without_middle(&diff, MAX_DIFF_BYTES, "the middle is left out"));
         self.observer.tell(Event::Busy(t!("busy.commit_message")));
-        let message = self
-            .working(stop, |agent_loop| agent_loop.client.consult(agent_loop.model, &system, question, stop))
-            .result?;
+        let message = self.working(stop, |work| work.client.consult(work.model, &system, diff, stop)).result?;
         Ok(message.lines().filter(|line| !line.starts_with("```")).collect::<Vec<_>>().join("\n").trim().into())
     }
 
-    /// Gives the new commit's id and subject.
+    /// Makes the commit, unless the files have changed since it was proposed. Gives its id and subject.
     pub fn commit(&self, proposal: &CommitProposal, stop: Stop<'_>) -> Result<String> {
-        let git = self.git(stop)?;
-        git.run(&["add", "--all", "--", "."])?;
-        if git.run(&["write-tree"])? != proposal.tree {
+        if self.list_uncommitted(stop)? != proposal.shown {
             return Err(Error::Failed(phrase!("commit.stale")));
         }
-        git.run(&["commit", "--quiet", "--message", &proposal.message])?;
-        git.run(&["log", "-1", "--no-show-signature", "--format=%h %s"])
+        let printed = self.order_for_commit(ordered::commit_everything(&proposal.message), stop)?;
+        Ok(heading_in(&printed).unwrap_or_else(|| proposal.message.lines().next().unwrap_or_default().into()))
     }
+}
+
+/// Git ends with a line such as `[main 1a2b3c4] Subject`, and then the files. A hook may print anything before it.
+fn heading_in(printed: &str) -> Option<String> {
+    printed.lines().rev().find_map(|line| {
+        let (place, subject) = line.strip_prefix('[')?.split_once("] ")?;
+        Some(format!("{} {subject}", place.rsplit_once(' ')?.1))
+    })
 }

@@ -1,14 +1,15 @@
 //! Goal mode: rounds of work, each checked by a verifier that has seen none of it.
 
-use codedrop_engine::view::{self, Mode, Trial};
+use codedrop_engine::view::Mode;
 use codedrop_protocol::prompt::fill;
 use codedrop_protocol::{fenced, without_middle};
-use codedrop_words::{phrase, t, why};
+use codedrop_tools::ordered::{self, Uncommitted};
+use codedrop_words::{phrase, t};
 use serde::Deserialize;
 
 use crate::agent_loop::AgentLoop;
-use crate::git::Git;
 use crate::model_client::Role;
+use crate::orders::order;
 use crate::{Agent, Error, Event, Outcome, Result, Stop};
 
 const PROGRESS_FILES: [&str; 3] = ["goal.md", "plan.md", "todo.md"];
@@ -31,14 +32,11 @@ impl Agent {
 
     /// Works until the verifier finds `goal` met. Running out of rounds is a failure.
     pub fn run_goal(&mut self, goal: &str, context: &str, stop: Stop<'_>) -> Outcome {
-        let git = match (self.mode(), self.git(stop)) {
-            (Ok(Mode::Plan), _) => {
-                return Err(Error::Failed(phrase!("goal.planning"))).into();
-            }
+        let in_repository = match (self.mode(), self.is_in_repository()) {
+            (Ok(Mode::Plan), _) => return Err(Error::Failed(phrase!("goal.planning"))).into(),
             (Err(error), _) | (_, Err(error)) => return Err(error).into(),
-            (_, Ok(git)) => Some(git).filter(Git::is_repository),
+            (_, Ok(in_repository)) => in_repository,
         };
-        let project = self.project.clone();
         self.working(stop, |agent_loop| {
             let (goal, mut images) = agent_loop.open(goal, context)?;
             let rounds = agent_loop.client.limits.goal_rounds;
@@ -50,12 +48,17 @@ impl Agent {
                 let text = fill(&[include_str!("../prompts/goal.md"), brief].join("\n"), &values);
                 agent_loop.say((text, std::mem::take(&mut images)))?;
                 let said = agent_loop.work()?;
-                if let Some(Err(error)) = git.as_ref().map(|git| agent_loop.checkpoint(git, &project, round)) {
+                if in_repository && let Err(error) = agent_loop.checkpoint(round) {
                     (agent_loop.emit)(Event::Warning(t!("goal.uncommitted", error)));
                 }
                 (agent_loop.emit)(Event::Busy(t!("busy.verifying")));
-                let verdict =
-                    verdict_in(&agent_loop.client.delegate(agent_loop.engine, &project, &VERIFIER, &goal, stop)?);
+                let verdict = verdict_in(&agent_loop.client.delegate(
+                    agent_loop.engine,
+                    &agent_loop.session.conversation,
+                    &VERIFIER,
+                    &goal,
+                    stop,
+                )?);
                 if verdict.passed {
                     (agent_loop.emit)(Event::Progress(t!("goal.met", round, feedback = verdict.feedback)));
                     return Ok(said);
@@ -86,24 +89,14 @@ impl AgentLoop<'_> {
     }
 
     /// Commits the progress files alone. What the user has staged stays staged, and no hook runs.
-    fn checkpoint(&self, git: &Git<'_>, project: &str, round: u32) -> Result<()> {
-        let present: Vec<_> = PROGRESS_FILES.into_iter().filter(|file| git.root.join(file).is_file()).collect();
-        let on = |command: &[&str], files: &[&str]| {
-            git.run(&[&["-c", "core.hooksPath=/dev/null"], command, &["--"], files].concat())
-        };
-        let status = on(&["status", "--porcelain", "--untracked-files=all"], &present)?;
-        let changed: Vec<_> =
-            present.into_iter().filter(|file| status.lines().any(|line| line.ends_with(file))).collect();
-        if changed.is_empty() {
-            return Ok(());
+    fn checkpoint(&self, round: u32) -> Result<()> {
+        let order = |call| order(self.engine, &self.session.conversation, "/goal", call, self.stop);
+        let uncommitted = Uncommitted::from_output(&order(ordered::list_uncommitted())?);
+        let changed: Vec<_> = PROGRESS_FILES.into_iter().filter(|file| uncommitted.includes(file)).collect();
+        if !changed.is_empty() {
+            order(ordered::checkpoint(&format!("goal: progress of round {round}"), &changed))?;
         }
-        let decision = self.engine.explain(project, &Trial::Command { line: "git commit -m goal".into() })?;
-        if decision.verdict == view::Verdict::Deny {
-            return Err(Error::Failed(phrase!("goal.denied", decision = why(&decision))));
-        }
-        on(&["add"], &changed)?;
-        on(&["commit", "--quiet", "--only", "--message", &format!("goal: progress of round {round}")], &changed)
-            .map(drop)
+        Ok(())
     }
 }
 

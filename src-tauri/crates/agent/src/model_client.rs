@@ -34,6 +34,11 @@ pub(crate) struct Role<'a> {
 }
 
 impl ModelClient {
+    /// The room for one reply's results, which is about a quarter of the context.
+    pub fn result_bytes(&self) -> usize {
+        self.limits.context_tokens as usize
+    }
+
     pub fn complete(&self, request: &Request<'_>, emit: &dyn Fn(Event), stop: Stop<'_>) -> Result<Completion> {
         let completion = self.api.complete(request, emit, stop)?;
         self.spent.lock().add(request.model, &completion.tokens);
@@ -55,16 +60,16 @@ impl ModelClient {
         }
     }
 
-    /// Has a fresh, read-only context work on `task`, and gives its last words.
+    /// Has a fresh, read-only context work on `task` for the conversation `parent`, and gives its last words.
     pub fn delegate(
         &self,
         engine: &Engine,
-        project: &str,
+        parent: &str,
         role: &Role<'_>,
         task: &str,
         stop: Stop<'_>,
     ) -> Result<String> {
-        let confined = engine.confine(project, role.name, task, role.tools)?;
+        let confined = engine.confine_under(parent, role.name, task, role.tools)?;
         if confined.tools.is_empty() && role.tools.is_some_and(|tools| !tools.is_empty()) {
             let fault = "none of its `tools` is one that only reads, such as read_file or search_files";
             return Err(Error::Failed(
@@ -87,7 +92,6 @@ impl ModelClient {
             client: self,
             model: role.model.unwrap_or(&self.model),
             instructions: fill(include_str!("../prompts/subagent.md"), &[("role", role.prompt)]),
-            only: Some(&confined.tools),
             session: &mut session,
             store: None,
             denied: Vec::new(),
@@ -102,11 +106,11 @@ impl ModelClient {
     }
 
     fn assign(&self, engine: &Engine, assignment: &Assignment, stop: Stop<'_>) -> Result<String> {
-        let Assignment { project, prompt, agent } = assignment;
+        let Assignment { project, conversation, prompt, agent } = assignment;
         let Some(name) = agent else {
             return self.delegate(
                 engine,
-                project,
+                conversation,
                 &Role { name: "subagent", prompt: "", model: None, tools: None },
                 prompt,
                 stop,
@@ -123,7 +127,7 @@ impl ModelClient {
             model: found.model.as_deref(),
             tools: found.tools.as_deref(),
         };
-        self.delegate(engine, project, &role, prompt, stop)
+        self.delegate(engine, conversation, &role, prompt, stop)
     }
 }
 

@@ -92,12 +92,14 @@ impl Session {
 
 /// A project's saved sessions. They lie in the data folder, in files that only the user can read.
 pub struct Sessions {
+    engine: Engine,
     folder: PathBuf,
 }
 
 impl Sessions {
+    /// The sessions of `project`.
     pub fn of(engine: &Engine, project: &str) -> Self {
-        Self { folder: engine.data_dir().join("sessions").join(project) }
+        Self { engine: engine.clone(), folder: engine.data_dir().join("sessions").join(project) }
     }
 
     pub fn folder(&self) -> &Path {
@@ -169,9 +171,13 @@ impl Sessions {
         Ok(Session { listing, ..session })
     }
 
-    /// Gives the id of the session that is gone.
+    /// Deletes a session, and the text of its turns in Activity. Gives its id.
     pub fn delete(&self, name: &str) -> Result<String> {
         let id = self.find(Some(name))?.id;
+        // The file goes last, so that a failure here can be tried again. A damaged one names no conversation.
+        if let Ok(Session { conversation, .. }) = read(&self.path(&id)) {
+            self.engine.forget_conversation(&conversation)?;
+        }
         std::fs::remove_file(self.path(&id))
             .map_err(|error| Error::Failed(phrase!("session.undeleted", name, error = system_cause(&error))))?;
         Ok(id)

@@ -4,14 +4,14 @@ use axum::Json;
 use axum::extract::{FromRequest, Request};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use codedrop_engine::MOST_REPLY_BYTES;
+use codedrop_engine::MAX_REPLY_BYTES;
 use codedrop_engine::view::{Error, ErrorCode};
 use serde::de::DeserializeOwned;
 
 use crate::wire::ErrorBody;
 
 /// JSON's escapes can make a reply longer than it is.
-pub(crate) const MAX_BODY_BYTES: usize = 3 * MOST_REPLY_BYTES;
+pub(crate) const MAX_BODY_BYTES: usize = 3 * MAX_REPLY_BYTES;
 
 pub(crate) struct Failure(Error);
 

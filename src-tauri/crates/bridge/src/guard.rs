@@ -6,7 +6,7 @@ use axum::extract::{Request, State};
 use axum::http::header;
 use axum::middleware::Next;
 use axum::response::Response;
-use codedrop_engine::Engine;
+use codedrop_engine::Guest;
 use codedrop_engine::view::ErrorCode;
 use subtle::ConstantTimeEq;
 
@@ -55,10 +55,10 @@ pub(crate) async fn paired_only(
     let given = shared.token.as_ref().is_some_and(|given| given.as_bytes().ct_eq(token.as_bytes()).into());
     let version = versions::of_extension(request.headers());
     let fits = versions::admit(version.as_deref());
-    let accept = move |engine: &Engine| {
-        let accepted = given || engine.accepts_token(&token)?;
+    let accept = move |guest: &Guest| {
+        let accepted = given || guest.accepts_token(&token)?;
         if accepted {
-            engine.heard_from((!given).then_some(&token), version.as_deref());
+            guest.heard_from((!given).then_some(&token), version.as_deref());
         }
         Ok(accepted)
     };

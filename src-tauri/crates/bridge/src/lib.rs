@@ -1,6 +1,7 @@
 //! The HTTP door, on loopback only.
 //!
-//! The page proposes and the desktop decides: no route here approves a step, adds a project or loosens a rule.
+//! The page proposes and the desktop decides: this crate holds only a [`Guest`], so no route can approve a step, add a
+//! project or loosen a rule.
 //!
 //! ```
 //! use codedrop_bridge::{Bridge, Options};
@@ -28,7 +29,7 @@ use std::net::Ipv4Addr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use codedrop_engine::Engine;
+use codedrop_engine::Guest;
 use codedrop_engine::view::{Error, ErrorCode, Preferences};
 use tokio::sync::watch;
 
@@ -50,7 +51,7 @@ impl Default for Options {
 }
 
 struct Shared {
-    engine: Engine,
+    guest: Guest,
     port: u16,
     token: Option<String>,
     pairings: pairing::Pairings,
@@ -65,19 +66,19 @@ impl Shared {
 
     async fn with<T: Send + 'static>(
         &self,
-        work: impl FnOnce(&Engine) -> Result<T, Error> + Send + 'static,
+        work: impl FnOnce(&Guest) -> Result<T, Error> + Send + 'static,
     ) -> Result<T, Error> {
-        blocking(&self.engine, work).await
+        blocking(&self.guest, work).await
     }
 }
 
 /// Runs the engine's blocking work off the runtime's threads.
 async fn blocking<T: Send + 'static>(
-    engine: &Engine,
-    work: impl FnOnce(&Engine) -> Result<T, Error> + Send + 'static,
+    guest: &Guest,
+    work: impl FnOnce(&Guest) -> Result<T, Error> + Send + 'static,
 ) -> Result<T, Error> {
-    let engine = engine.clone();
-    let done = tokio::task::spawn_blocking(move || work(&engine)).await;
+    let guest = guest.clone();
+    let done = tokio::task::spawn_blocking(move || work(&guest)).await;
     done.unwrap_or_else(|_| Err(Error::new(ErrorCode::Io, "CodeDrop met a fault of its own. Try again.")))
 }
 
@@ -88,7 +89,9 @@ pub struct Bridge {
 }
 
 impl Bridge {
-    pub async fn start(engine: Engine, options: Options) -> Result<Self, Error> {
+    /// Opens the port, and serves it on the current runtime.
+    pub async fn start(guest: impl Into<Guest>, options: Options) -> Result<Self, Error> {
+        let guest = guest.into().for_listener();
         let refused = |error: std::io::Error| {
             let cause = match error.kind() {
                 std::io::ErrorKind::AddrInUse => "another program is using it, perhaps another CodeDrop".into(),
@@ -105,12 +108,12 @@ impl Bridge {
         let listener = tokio::net::TcpListener::bind((Ipv4Addr::LOCALHOST, options.port)).await.map_err(refused)?;
         let port = listener.local_addr().map_err(refused)?.port();
         let token = options.token.filter(|token| !token.is_empty());
-        let advertised = engine.is_attended().then(|| mcp::relay::advertise(&engine, port)).and_then(|notice| {
+        let advertised = guest.is_attended().then(|| mcp::relay::advertise(&guest, port)).and_then(|notice| {
             notice.inspect_err(|error| tracing::warn!("`codedrop mcp` cannot find this bridge: {error}")).ok()
         });
 
         let shared = Arc::new(Shared {
-            engine,
+            guest,
             port,
             token,
             pairings: Default::default(),
@@ -140,7 +143,7 @@ impl Bridge {
         if tokio::time::timeout(CLOSING_TIMEOUT, &mut self.server).await.is_err() {
             self.server.abort();
         }
-        self.shared.engine.withdraw_bridged();
+        self.shared.guest.withdraw_bridged();
         tracing::info!("port {} is closed", self.shared.port);
     }
 }

@@ -56,17 +56,14 @@ fn begin(shared: &Shared, name: String) -> Result<Pairing, Failure> {
     let code = format!("{:06}", u64::from_str_radix(&random(7)?, 16).unwrap_or_default() % 1_000_000);
     let pairing = Pairing { id: random(16)?, code, state: PairingState::Waiting, token: None };
     let state = watch::Sender::new(Some(pairing.clone()));
-    let engine = shared.engine.clone();
     let waiting = pairing.clone();
     attempts.push(Attempt { started: Instant::now(), state: state.clone() });
-    let question = engine.ask_to_pair(&name, &pairing.code)?;
+    let question = shared.guest.ask_to_pair(&name, &pairing.code)?;
     std::thread::spawn(move || {
-        let token = match question.wait(LIFETIME) {
-            PairingOutcome::Approved => {
-                engine.admit_client(&name).inspect_err(|error| tracing::error!("pairing: {error}")).ok()
-            }
-            PairingOutcome::Rejected => None,
-            PairingOutcome::Expired => return drop(state.send_replace(None)),
+        let token = match question.wait(LIFETIME).inspect_err(|error| tracing::error!("pairing: {error}")) {
+            Ok((PairingOutcome::Expired, _)) => return drop(state.send_replace(None)),
+            Ok((_, token)) => token,
+            Err(_) => None,
         };
         let outcome = if token.is_some() { PairingState::Approved } else { PairingState::Rejected };
         state.send_replace(Some(Pairing { state: outcome, token, ..waiting }));

@@ -8,13 +8,14 @@ use axum::extract::{Path, Query, State};
 use axum::routing::{any, get, post};
 use axum::{Json, Router, middleware};
 use codedrop_engine::view::{
-    Claim, ConversationInfo, Door, Error, ErrorCode, Event, NewConversation, Opening, Reply, Turn, TurnState,
+    Claim, ConversationInfo, Error, ErrorCode, Event, NewConversation, Opening, Outgoing, Reply, Turn, TurnState,
 };
-use codedrop_engine::{Engine, VERSION, random_id};
+use codedrop_engine::{Guest, VERSION, random_id};
 use serde::Deserialize;
+use serde_json::{Value, json};
 
 use crate::failure::{Answered, Body, Failure, no_route};
-use crate::wire::{ChatMessage, Courier, FollowUp, Health, ProjectList, TurnList};
+use crate::wire::{ChatMessage, Courier, FollowUp, Health, ProjectList, ReminderRequest, Told, TurnList};
 use crate::{Shared, guard, mcp, pairing, versions};
 
 /// An extension's worker can lose a response that takes 30 seconds.
@@ -24,8 +25,8 @@ type Bridge = State<Arc<Shared>>;
 type Id = Path<String>;
 
 pub(crate) fn router(shared: Arc<Shared>) -> Router {
-    let on_turn = |act: fn(&Engine, &str) -> Result<Turn, Error>| {
-        post(move |State(shared): Bridge, Path(id): Id| async move { in_turn(&shared, id, act).await })
+    let on_turn = |act: fn(&Guest, &str) -> Result<Turn, Error>| {
+        post(move |State(shared): Bridge, Path(id): Id| async move { answer(&shared, id, act).await })
     };
     Router::new()
         .route("/v1/projects", get(projects))
@@ -33,12 +34,13 @@ pub(crate) fn router(shared: Arc<Shared>) -> Router {
         .route("/v1/conversations/{id}", get(conversation))
         .route("/v1/conversations/{id}/messages", post(follow_up))
         .route("/v1/conversations/{id}/reminder", post(reminder))
+        .route("/v1/conversations/{id}/told", post(told))
         .route("/v1/conversations/{id}/turns", get(turns).post(submit))
         .route("/v1/turns/{id}", get(turn))
-        .route("/v1/turns/{id}/cancel", on_turn(Engine::cancel_turn))
-        .route("/v1/turns/{id}/show", on_turn(Engine::show_turn))
-        .route("/v1/turns/{id}/undo", on_turn(Engine::ask_to_undo))
-        .route("/v1/turns/{id}/delivered", on_turn(Engine::delivered))
+        .route("/v1/turns/{id}/cancel", on_turn(Guest::cancel_turn))
+        .route("/v1/turns/{id}/show", on_turn(Guest::show_turn))
+        .route("/v1/turns/{id}/undo", on_turn(Guest::ask_to_undo))
+        .route("/v1/turns/{id}/delivered", on_turn(Guest::delivered))
         .route("/v1/turns/{id}/claim", post(claim))
         .route("/v1/turns/{id}/release", post(release))
         .route("/mcp/{project}", any(mcp::http::serve))
@@ -53,80 +55,64 @@ pub(crate) fn router(shared: Arc<Shared>) -> Router {
         .with_state(shared)
 }
 
-pub(crate) fn offered(engine: &Engine, project: &str) -> Result<(), Error> {
-    let refusal = || {
-        Error::new(
-            ErrorCode::NotFound,
-            "That project is not offered. Add it in the app, and choose it in the popup or copy its MCP snippet.",
-        )
-    };
-    engine.offers(project).then_some(()).ok_or_else(refusal)
-}
-
-/// A project that the user removed takes its conversations along.
-async fn in_conversation<T: Send + 'static>(
+/// Answers with what the guest does about the conversation or turn `id`.
+async fn answer<T: Send + 'static>(
     shared: &Shared,
     id: String,
-    act: impl FnOnce(&Engine, &str) -> Result<T, Error> + Send + 'static,
+    act: impl FnOnce(&Guest, &str) -> Result<T, Error> + Send + 'static,
 ) -> Answered<T> {
-    Ok(Json(
-        shared.with(move |engine| offered(engine, &engine.project_of(&id)?).and_then(|()| act(engine, &id))).await?,
-    ))
-}
-
-async fn in_turn<T: Send + 'static>(
-    shared: &Shared,
-    id: String,
-    act: impl FnOnce(&Engine, &str) -> Result<T, Error> + Send + 'static,
-) -> Answered<T> {
-    Ok(Json(
-        shared
-            .with(move |engine| {
-                offered(engine, &engine.project_of(&engine.turn(&id)?.conversation)?).and_then(|()| act(engine, &id))
-            })
-            .await?,
-    ))
+    Ok(Json(shared.with(move |guest| act(guest, &id)).await?))
 }
 
 async fn projects(State(shared): Bridge) -> Answered<ProjectList> {
-    Ok(Json(ProjectList { projects: shared.with(Engine::offered_projects).await? }))
+    Ok(Json(ProjectList { projects: shared.with(Guest::projects).await? }))
 }
 
 async fn start(State(shared): Bridge, Body(new): Body<NewConversation>) -> Answered<Opening> {
-    Ok(Json(
-        shared
-            .with(|engine| offered(engine, &new.project).and_then(|()| engine.start_conversation(Door::Browser, new)))
-            .await?,
-    ))
+    Ok(Json(shared.with(|guest| guest.start_chat(new)).await?))
 }
 
 async fn conversation(State(shared): Bridge, Path(id): Id) -> Answered<ConversationInfo> {
-    in_conversation(&shared, id, Engine::conversation).await
+    answer(&shared, id, Guest::conversation).await
 }
 
 async fn follow_up(State(shared): Bridge, Path(id): Id, Body(body): Body<FollowUp>) -> Answered<ChatMessage> {
-    in_conversation(&shared, id, move |engine, id| Ok(ChatMessage { message: engine.follow_up(id, &body.request)? }))
-        .await
+    answer(&shared, id, move |guest, id| {
+        hand_out(guest, id, guest.prepare_follow_up(id, &body.request)?, body.confirms)
+    })
+    .await
 }
 
-async fn reminder(State(shared): Bridge, Path(id): Id) -> Answered<ChatMessage> {
-    in_conversation(&shared, id, |engine, id| Ok(ChatMessage { message: engine.reminder(id)? })).await
+async fn reminder(State(shared): Bridge, Path(id): Id, Body(body): Body<ReminderRequest>) -> Answered<ChatMessage> {
+    answer(&shared, id, move |guest, id| hand_out(guest, id, guest.prepare_reminder(id)?, body.confirms)).await
+}
+
+fn hand_out(guest: &Guest, id: &str, outgoing: Outgoing, confirms: Option<bool>) -> Result<ChatMessage, Error> {
+    let Outgoing { message, mut receipt, .. } = outgoing;
+    if let Some(receipt) = receipt.take_if(|_| confirms != Some(true)) {
+        guest.told(id, &receipt)?;
+    }
+    Ok(ChatMessage { message, receipt })
+}
+
+async fn told(State(shared): Bridge, Path(id): Id, Body(told): Body<Told>) -> Answered<Value> {
+    answer(&shared, id, move |guest, id| guest.told(id, &told.receipt).map(|()| json!({}))).await
 }
 
 async fn turns(State(shared): Bridge, Path(id): Id) -> Answered<TurnList> {
-    in_conversation(&shared, id, |engine, id| Ok(TurnList { turns: engine.turns(id)? })).await
+    answer(&shared, id, |guest, id| Ok(TurnList { turns: guest.turns(id)?, has_news: guest.has_news(id)? })).await
 }
 
 async fn submit(State(shared): Bridge, Path(id): Id, Body(reply): Body<Reply>) -> Answered<Turn> {
-    in_conversation(&shared, id, |engine, id| engine.submit(id, reply)).await
+    answer(&shared, id, |guest, id| guest.submit(id, reply)).await
 }
 
 async fn claim(State(shared): Bridge, Path(id): Id, Body(courier): Body<Courier>) -> Answered<Claim> {
-    in_turn(&shared, id, |engine, id| engine.claim(id, &courier.tab.map_or_else(|| random_id(8), Ok)?)).await
+    answer(&shared, id, |guest, id| guest.claim(id, &courier.tab.map_or_else(|| random_id(8), Ok)?)).await
 }
 
 async fn release(State(shared): Bridge, Path(id): Id, Body(courier): Body<Courier>) -> Answered<Turn> {
-    in_turn(&shared, id, |engine, id| engine.release(id, &courier.tab.unwrap_or_default())).await
+    answer(&shared, id, |guest, id| guest.release(id, &courier.tab.unwrap_or_default())).await
 }
 
 #[derive(Deserialize)]
@@ -143,8 +129,8 @@ async fn turn(State(shared): Bridge, Path(id): Id, query: Result<Query<Waiting>,
     let timeout =
         Duration::try_from_secs_f64(wait.unwrap_or(0.0).clamp(0.0, MAX_WAIT.as_secs_f64())).unwrap_or_default();
     let deadline = tokio::time::Instant::now() + timeout;
-    let mut events = shared.engine.subscribe();
-    let mut turn = in_turn(&shared, id.clone(), Engine::turn).await?;
+    let mut events = shared.guest.subscribe();
+    let mut turn = answer(&shared, id.clone(), Guest::turn).await?;
     let first = turn.state;
     while after.map_or(turn.state == first && first != TurnState::Done, |after| turn.revision <= after) {
         tokio::select! {
@@ -157,7 +143,7 @@ async fn turn(State(shared): Bridge, Path(id): Id, query: Result<Query<Waiting>,
             () = tokio::time::sleep_until(deadline) => break,
             () = shared.until_closed() => break,
         }
-        turn = in_turn(&shared, id.clone(), Engine::turn).await?;
+        turn = answer(&shared, id.clone(), Guest::turn).await?;
     }
     Ok(turn)
 }

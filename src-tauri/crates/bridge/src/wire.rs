@@ -44,18 +44,43 @@ pub struct ProjectList {
 #[derive(Debug, Serialize, TS)]
 pub struct TurnList {
     pub turns: Vec<Turn>,
+    /// The model has yet to be told something, such as an undo. The next message of any kind carries it.
+    pub has_news: bool,
 }
 
 /// A later request in a conversation.
 #[derive(Debug, Deserialize, TS)]
+#[ts(optional_fields)]
 pub struct FollowUp {
     pub request: String,
+    /// The caller will hand back the message's receipt once it is sent. Otherwise its news counts as told at once.
+    pub confirms: Option<bool>,
+}
+
+/// Asks for a reminder.
+#[derive(Debug, Default, Deserialize, TS)]
+#[ts(optional_fields)]
+#[non_exhaustive]
+pub struct ReminderRequest {
+    /// As in a `FollowUp`.
+    pub confirms: Option<bool>,
+}
+
+/// Says that the message which came with `receipt` is in the chat.
+#[derive(Debug, Deserialize, TS)]
+#[non_exhaustive]
+pub struct Told {
+    pub receipt: String,
 }
 
 /// Text to send to the chat.
 #[derive(Debug, Serialize, TS)]
 pub struct ChatMessage {
     pub message: String,
+    /// Set if it carries news, and the caller `confirms`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub receipt: Option<String>,
 }
 
 /// Names the tab that delivers a result.

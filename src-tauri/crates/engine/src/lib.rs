@@ -27,6 +27,7 @@ mod turn;
 pub mod view;
 
 pub use api::approvals::{Pairing, PairingOutcome};
+pub use api::guest::{Guest, PendingPairing};
 pub use api::terms::TermsGuard;
 pub use api::{Engine, doctor, logs, model};
 pub use codedrop_files::decode;
@@ -34,7 +35,7 @@ pub use codedrop_history::random_id;
 pub use codedrop_host::has_tray_host;
 pub use codedrop_project::Settings;
 pub use codedrop_tools::bind;
-pub use services::terms::{Options, Terms};
+pub use services::terms::{Lifetime, Options, Terms};
 pub use turn::{CallEnd, MAX_REPLY_BYTES, MAX_REPLY_BYTES as MOST_REPLY_BYTES};
 pub use view::versions::VERSION;
 

@@ -23,6 +23,9 @@ pub struct GuardedView<'a> {
     pub read: RefCell<Vec<(String, Excerpt)>>,
     /// Where the call's command may build a program.
     pub scratch_file: Option<PathBuf>,
+    /// For a command's check: what the conversation has staged, and what to add to the result.
+    pub staged: RefCell<Vec<String>>,
+    pub remarks: RefCell<Vec<String>>,
 }
 
 impl<'a> GuardedView<'a> {
@@ -34,6 +37,8 @@ impl<'a> GuardedView<'a> {
             refusal: None,
             read: RefCell::default(),
             scratch_file: None,
+            staged: RefCell::default(),
+            remarks: RefCell::default(),
         }
     }
 
@@ -189,6 +194,18 @@ impl View for GuardedView<'_> {
 
     fn scratch_file(&self) -> Option<String> {
         Some(self.scratch_file.as_ref()?.to_str()?.into())
+    }
+
+    fn staged(&self) -> Vec<String> {
+        self.staged.borrow().clone()
+    }
+
+    fn note_staged(&self, files: Vec<String>) {
+        self.staged.replace(files);
+    }
+
+    fn remark(&self, sentence: String) {
+        self.remarks.borrow_mut().push(sentence);
     }
 
     fn configuration_problems(&self) -> Vec<String> {

@@ -41,4 +41,8 @@ pub enum Trait {
     AppliesPatches,
     /// A section that comes with no call and has nothing to search for is its content.
     CreatesFiles,
+    /// It names a job, which only the process that started it has.
+    NamesJob,
+    /// With its main argument alone it takes no longer than handing it to another thread would.
+    Quick,
 }

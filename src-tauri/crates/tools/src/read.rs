@@ -26,6 +26,7 @@ pub(crate) fn tools() -> Vec<Tool> {
         tool(
             read("read_file", "Reads a file, up to 2,000 lines at a time.")
                 .with(Trait::Core)
+                .with(Trait::Quick)
                 .alias("read_file_range")
                 .arg(path_arg())
                 .arg(line("start_line"))

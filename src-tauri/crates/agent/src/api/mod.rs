@@ -23,7 +23,7 @@ use crate::{Error, Event, Message, Result, Stop};
 const MAX_WAIT: Duration = Duration::from_secs(60);
 const REPLY_TIMEOUT: Duration = Duration::from_secs(3600);
 const SHORT_TIMEOUT: Duration = Duration::from_secs(15);
-const STOP_INTERVAL: Duration = Duration::from_millis(40);
+pub(crate) const STOP_INTERVAL: Duration = Duration::from_millis(40);
 const MAX_BODY_BYTES: usize = 16 << 20;
 
 /// One question to a model.

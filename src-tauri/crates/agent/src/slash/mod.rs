@@ -6,8 +6,8 @@ mod listings;
 mod session_commands;
 
 use codedrop_engine::Engine;
-use codedrop_engine::view::{ErrorCode, Mode, ServerState};
-use codedrop_words::{Phrase, phrase, reworded, t};
+use codedrop_engine::view::{Mode, ServerState};
+use codedrop_words::{phrase, t};
 
 use crate::{Agent, Error, Outcome, Result, Stop};
 
@@ -186,12 +186,10 @@ impl SlashCommands {
         if name.is_empty() {
             return Err(Error::Failed(phrase!("skill.unnamed")));
         }
-        match self.engine().expand(self.conversation(), &format!("/skill {name}")) {
-            Err(error) if error.code == ErrorCode::NotFound => {
-                return Err(Error::Failed(Phrase::new(|| reworded(&error, t!("skill.unknown", name)))));
-            }
-            expanded => expanded?,
-        };
+        let names: Vec<_> = self.engine().skills(self.project())?.into_iter().map(|skill| skill.name).collect();
+        if !names.iter().any(|known| known.eq_ignore_ascii_case(name)) {
+            return Err(Error::Failed(phrase!("skill.unknown", name, names = names.join(", "))));
+        }
         self.held_skills.push(name.into());
         Ok(t!("skill.held", name))
     }

@@ -42,8 +42,13 @@ impl SlashCommands {
             }
             changes => changes?,
         };
-        let paths: Vec<_> = changes.iter().flat_map(|change| change.paths.clone()).collect();
-        self.agent.note(format!("[I ran /{command}, which changed these files again: {}]", paths.join(", ")));
+        // The engine tells a conversation which of its own changes were rewound. The model may have read the others too.
+        let others = changes.iter().filter(|change| change.conversation.as_deref() != Some(self.conversation()));
+        let paths: Vec<_> = others.flat_map(|change| change.paths.clone()).collect();
+        self.agent.note(match &paths[..] {
+            [] => format!("[I ran /{command}.]"),
+            _ => format!("[I ran /{command}, which changed these files again: {}]", paths.join(", ")),
+        });
         Ok(rewound(&rewind, &changes, count))
     }
 

@@ -1,9 +1,11 @@
 //! One call of a client, as a turn of its conversation.
 
-use codedrop_engine::view::{Error, Event, Mode, Reply, TurnState};
-use codedrop_engine::{CallEnd, Engine, random_id};
+use codedrop_engine::mcp::ServedTool;
+use codedrop_engine::view::{Error, ErrorCode, Event, Mode, TurnState};
+use codedrop_engine::{CallEnd, Guest, MAX_REPLY_BYTES, bind};
+use codedrop_protocol::{FoundCall, Trait};
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use crate::blocking;
 
@@ -16,36 +18,45 @@ pub(crate) struct Call {
 
 /// A turn that is cancelled when nobody waits for it any more.
 struct Awaited {
-    engine: Engine,
+    guest: Guest,
     turn: Option<String>,
 }
 
 impl Drop for Awaited {
     fn drop(&mut self) {
         if let Some(turn) = self.turn.take() {
-            let engine = self.engine.clone();
-            std::thread::spawn(move || engine.cancel_turn(&turn).is_ok());
+            let guest = self.guest.clone();
+            std::thread::spawn(move || guest.cancel_turn(&turn).is_ok());
         }
     }
 }
 
 impl Call {
-    fn text(&self) -> String {
-        format!("```codedrop\n{}\n```", json!({ "tool": self.tool, "arguments": self.arguments }))
+    fn bound(&self) -> Result<FoundCall, Error> {
+        let arguments = Value::Object(self.arguments.clone());
+        if arguments.to_string().len() > MAX_REPLY_BYTES {
+            let message = "The call has more than 8 MB. Nothing was run; send it in smaller parts.";
+            return Err(Error::new(ErrorCode::TooLarge, message));
+        }
+        Ok(bind(&self.tool, arguments))
     }
 
-    /// Like [`Self::run`] but quicker, for an engine that never waits for an approval: the turn holds a pooled thread.
-    pub async fn run_unattended(&self, engine: &Engine) -> Result<CallEnd, Error> {
-        // Reading the start of a file takes about as long as handing it to another thread and back.
-        if self.tool == "read_file" && !self.arguments.contains_key("start_line") {
-            return engine.run_call(&self.conversation, self.text(), |_| ());
+    /// Whether its tool has this trait.
+    pub fn has(&self, fact: Trait) -> bool {
+        ServedTool::find(&self.tool).is_some_and(|tool| tool.declaration.has(fact))
+    }
+
+    /// Like [`Self::run`] but quicker, where nothing ever waits for an approval: the turn holds a pooled thread.
+    pub async fn run_unattended(&self, guest: &Guest) -> Result<CallEnd, Error> {
+        let call = self.bound()?;
+        if self.has(Trait::Quick) && self.arguments.len() == 1 {
+            return guest.run_bound(&self.conversation, call, |_| ());
         }
         let conversation = self.conversation.clone();
-        let text = self.text();
         let (announce, mut announced) = tokio::sync::oneshot::channel();
-        let end = blocking(engine, move |engine| {
-            engine.run_call(&conversation, text, |id| {
-                drop(announce.send(Awaited { engine: engine.clone(), turn: Some(id.into()) }));
+        let end = blocking(guest, move |guest| {
+            guest.run_bound(&conversation, call, |id| {
+                drop(announce.send(Awaited { guest: guest.clone(), turn: Some(id.into()) }));
             })
         })
         .await;
@@ -56,13 +67,13 @@ impl Call {
     }
 
     /// Ends when the turn is done. Dropping the future withdraws its question and ends its command.
-    pub async fn run(&self, engine: &Engine, on_state: impl Fn(TurnState)) -> Result<CallEnd, Error> {
-        let reply = Reply { reply_id: random_id(8)?, text: self.text(), ..Reply::default() };
+    pub async fn run(&self, guest: &Guest, on_state: impl Fn(TurnState)) -> Result<CallEnd, Error> {
+        let call = self.bound()?;
         let conversation = self.conversation.clone();
-        let mut events = engine.subscribe();
-        let (mut turn, mut awaited) = blocking(engine, move |engine| {
-            let turn = engine.submit(&conversation, reply)?;
-            let awaited = Awaited { engine: engine.clone(), turn: Some(turn.id.clone()) };
+        let mut events = guest.subscribe();
+        let (mut turn, mut awaited) = blocking(guest, move |guest| {
+            let turn = guest.submit_calls(&conversation, "", vec![call])?;
+            let awaited = Awaited { guest: guest.clone(), turn: Some(turn.id.clone()) };
             Ok((turn, awaited))
         })
         .await?;
@@ -72,7 +83,7 @@ impl Call {
             while events.recv().await.is_ok_and(|event| !matches!(event, Event::Turn { turn: id, .. } if id == turn.id))
             {
             }
-            turn = blocking(engine, move |engine| engine.turn(&turn.id)).await?;
+            turn = blocking(guest, move |guest| guest.turn(&turn.id)).await?;
         }
         awaited.turn = None;
         Ok(turn.into())

@@ -5,9 +5,9 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use axum::http::request::Parts;
-use codedrop_engine::Engine;
+use codedrop_engine::Guest;
 use codedrop_engine::mcp::ServedTool;
-use codedrop_engine::view::{Door, Error, Mode, NewConversation, TurnState};
+use codedrop_engine::view::{Error, Mode, TurnState};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, DiscoverResult, Implementation,
     ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool,
@@ -34,7 +34,7 @@ pub(crate) struct Conversations(Mutex<HashMap<Option<String>, String>>);
 pub(crate) struct Listening(pub CancellationToken);
 
 pub(crate) struct Handler {
-    engine: Engine,
+    guest: Guest,
     project: String,
     /// A client that began with `initialize` has a handler, and so a conversation, of its own.
     own: Conversations,
@@ -53,9 +53,9 @@ fn has_session(context: &Context) -> bool {
 }
 
 impl Handler {
-    pub fn new(engine: Engine, project: String, sessionless: Arc<Conversations>, relay: Option<Relay>) -> Self {
+    pub fn new(guest: Guest, project: String, sessionless: Arc<Conversations>, relay: Option<Relay>) -> Self {
         Self {
-            engine,
+            guest,
             project,
             own: Conversations::default(),
             sessionless,
@@ -71,15 +71,16 @@ impl Handler {
         if let Some(id) = known.get(&name) {
             return Ok(id.clone());
         }
-        let new = NewConversation { project: self.project.clone(), site: name.clone(), ..Default::default() };
-        let id = blocking(&self.engine, move |engine| engine.open_conversation(Door::Mcp, &new)).await?;
+        let project = self.project.clone();
+        let client = name.clone();
+        let id = blocking(&self.guest, move |guest| guest.open_mcp_conversation(&project, client)).await?;
         known.insert(name, id.clone());
         Ok(id)
     }
 
     async fn mode(&self, context: &Context) -> Result<Mode, Error> {
         let id = self.conversation(context).await?;
-        blocking(&self.engine, move |engine| Ok(engine.conversation(&id)?.project.mode)).await
+        blocking(&self.guest, move |guest| Ok(guest.conversation(&id)?.project.mode)).await
     }
 
     /// Tells a client with a session when the mode has changed the tools since it listed them.
@@ -121,7 +122,7 @@ impl Handler {
                     };
                     doing.send_if_modified(|doing| std::mem::replace(doing, now) != now);
                 };
-                call.run(&self.engine, on_state).await?.into()
+                call.run(&self.guest, on_state).await?.into()
             }
         };
         self.announce_tools(context, answer.mode).await;
@@ -152,7 +153,7 @@ fn described(ServedTool { declaration, read_only, destructive, open_world }: Ser
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        let instructions = || self.engine.mcp_instructions(&self.project).unwrap_or_else(|error| error.message);
+        let instructions = || self.guest.mcp_instructions(&self.project).unwrap_or_else(|error| error.message);
         ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_tool_list_changed().build())
             .with_server_info(Implementation::new("codedrop", env!("CARGO_PKG_VERSION")))
             .with_instructions(self.instructions.get_or_init(instructions))

@@ -16,7 +16,6 @@ use tokio_util::sync::CancellationToken;
 use super::handler::{Conversations, Handler, Listening};
 use crate::Shared;
 use crate::failure::{Failure, MAX_BODY_BYTES};
-use crate::routes::offered;
 
 /// Many clients do not begin again when their session has lapsed, so it outlasts a night.
 const IDLE_SESSION: Duration = Duration::from_secs(24 * 60 * 60);
@@ -39,7 +38,7 @@ impl Services {
 
 fn service(shared: &Shared, project: String) -> Service {
     let new = |project: &String| {
-        let engine = shared.engine.clone();
+        let guest = shared.guest.clone();
         let project = project.clone();
         let sessionless = Arc::<Conversations>::default();
         let mut sessions = LocalSessionManager::default();
@@ -50,7 +49,7 @@ fn service(shared: &Shared, project: String) -> Service {
             .with_sse_retry(None)
             .with_max_request_body_bytes(MAX_BODY_BYTES)
             .with_cancellation_token(shared.mcp.closing.clone());
-        let handler = move || Ok(Handler::new(engine.clone(), project.clone(), sessionless.clone(), None));
+        let handler = move || Ok(Handler::new(guest.clone(), project.clone(), sessionless.clone(), None));
         Service::new(handler, sessions.into(), config)
     };
     shared.mcp.by_project.lock().entry(project).or_insert_with_key(new).clone()
@@ -61,7 +60,7 @@ pub(crate) async fn serve(
     Path(project): Path<String>,
     mut request: Request,
 ) -> Result<Response, Failure> {
-    let project = shared.with(move |engine| offered(engine, &project).map(|()| project)).await?;
+    let project = shared.with(move |guest| guest.check_project(&project).map(|()| project)).await?;
     let listening = Listening::default();
     let hang_up = listening.0.clone().drop_guard();
     request.extensions_mut().insert(listening);

@@ -8,7 +8,7 @@ mod stdio;
 
 use std::sync::Arc;
 
-use codedrop_engine::Engine;
+use codedrop_engine::Guest;
 use codedrop_engine::view::{Error, ErrorCode};
 use handler::{Conversations, Handler};
 use relay::Relay;
@@ -17,9 +17,10 @@ use rmcp::service::ServerInitializeError;
 use tokio_util::sync::CancellationToken;
 
 /// Serves one client until it closes the input. What must be asked goes to a bridge that offers the project.
-pub async fn serve_stdio(engine: Engine, project: String, rules: Rules) -> Result<(), Error> {
-    let relay = Some(Relay::new(engine.clone(), project.clone(), rules));
-    let handler = Handler::new(engine, project, Arc::<Conversations>::default(), relay);
+pub async fn serve_stdio(guest: impl Into<Guest>, project: String, rules: Rules) -> Result<(), Error> {
+    let guest = guest.into().for_project(&project)?;
+    let relay = Some(Relay::new(guest.clone(), project.clone(), rules));
+    let handler = Handler::new(guest, project, Arc::<Conversations>::default(), relay);
     let failed = |cause: String| {
         Error::new(
             ErrorCode::Invalid,

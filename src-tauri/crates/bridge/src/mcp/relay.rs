@@ -4,22 +4,19 @@
 
 use std::fs::File;
 use std::io;
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use axum::Json;
 use axum::extract::{Path, State};
-use codedrop_engine::Engine;
-use codedrop_engine::view::{CallResult, Door, Error, ErrorCode, Mode, Status, Verdict};
+use codedrop_engine::Guest;
+use codedrop_engine::view::{Error, ErrorCode, Mode, Reason, Status, Verdict};
+use codedrop_protocol::Trait;
 use serde::{Deserialize, Serialize};
 
 use super::call::{Call, CallAnswer};
-use crate::failure::{Answered, Body, Failure};
-use crate::routes::offered;
+use crate::failure::{Answered, Body};
 use crate::{Shared, blocking};
 
-/// What these name may have been started by the bridge, after an approval.
-const ABOUT_JOBS: [&str; 2] = ["job_output", "job_stop"];
 const REMEDY: &str = "To be asked instead, the user starts the CodeDrop app and adds this project.";
 const LOST: &str = "The CodeDrop app stopped before it answered. Check how far the call got before you repeat it.";
 
@@ -32,26 +29,23 @@ pub enum Rules {
     Own,
 }
 
-fn notices(engine: &Engine) -> PathBuf {
-    engine.data_dir().join("bridges")
-}
-
 /// Says that a bridge which can ask is on `port`, for as long as the file is open. A crash releases its lock, so
 /// the token never goes to whatever takes the port next.
-pub(crate) fn advertise(engine: &Engine, port: u16) -> io::Result<File> {
-    std::fs::create_dir_all(notices(engine))?;
-    let file = File::options().append(true).create(true).read(true).open(notices(engine).join(port.to_string()))?;
+pub(crate) fn advertise(guest: &Guest, port: u16) -> io::Result<File> {
+    std::fs::create_dir_all(guest.bridges_folder())?;
+    let file =
+        File::options().append(true).create(true).read(true).open(guest.bridges_folder().join(port.to_string()))?;
     file.lock()?;
     Ok(file)
 }
 
-fn advertised_ports(engine: &Engine) -> Vec<u16> {
+fn advertised_ports(guest: &Guest) -> Vec<u16> {
     let live = |entry: std::fs::DirEntry| {
         let is_held =
             matches!(File::open(entry.path()).ok()?.try_lock_shared(), Err(std::fs::TryLockError::WouldBlock));
         entry.file_name().to_str()?.parse().ok().filter(|_| is_held)
     };
-    std::fs::read_dir(notices(engine)).into_iter().flatten().flatten().filter_map(live).collect()
+    std::fs::read_dir(guest.bridges_folder()).into_iter().flatten().flatten().filter_map(live).collect()
 }
 
 #[derive(Serialize, Deserialize)]
@@ -62,14 +56,14 @@ pub(crate) struct Relayed {
 }
 
 pub(crate) struct Relay {
-    engine: Engine,
+    guest: Guest,
     project: String,
     rules: Rules,
 }
 
 impl Relay {
-    pub fn new(engine: Engine, project: String, rules: Rules) -> Self {
-        Self { engine, project, rules }
+    pub fn new(guest: Guest, project: String, rules: Rules) -> Self {
+        Self { guest, project, rules }
     }
 
     pub async fn run(&self, call: Call) -> Result<CallAnswer, Error> {
@@ -78,16 +72,16 @@ impl Relay {
         {
             return Ok(answer);
         }
-        let end = call.run_unattended(&self.engine).await?;
-        let is_unasked = |result: &CallResult| {
-            result.status == Status::Denied
-                && result.reason.as_ref().is_some_and(|reason| reason.verdict == Verdict::Ask)
-        };
-        let unasked = end.result.iter().any(is_unasked);
+        let end = call.run_unattended(&self.guest).await?;
+        let denied = end.result.as_ref().filter(|result| result.status == Status::Denied);
+        let question = denied.and_then(|result| result.reason.as_ref()).filter(|reason| reason.verdict == Verdict::Ask);
+        let unasked = question.is_some();
         // The default mode asks all that plan mode asks, except about leaving it.
-        let mode = if call.tool == "exit_plan_mode" { end.mode } else { end.mode.max(Mode::Default) };
+        let is_about_plan = question.is_some_and(|question| question.reason == Reason::UserDecides);
+        let mode = if is_about_plan { end.mode } else { end.mode.max(Mode::Default) };
         let answer = CallAnswer::from(end);
-        let is_for_app = unasked || answer.is_error && ABOUT_JOBS.contains(&call.tool.as_str());
+        // The app may have started the job, after an approval.
+        let is_for_app = unasked || answer.is_error && call.has(Trait::NamesJob);
         if self.rules == Rules::Own
             && is_for_app
             && let Some(answer) = self.hand_over(&call, Some(mode)).await?
@@ -99,9 +93,9 @@ impl Relay {
 
     /// `None` if no bridge took the call, which then has not run.
     async fn hand_over(&self, call: &Call, mode: Option<Mode>) -> Result<Option<CallAnswer>, Error> {
-        let ports = advertised_ports(&self.engine);
+        let ports = advertised_ports(&self.guest);
         // A locked keychain must not stop the calls that need no approval.
-        let token = if ports.is_empty() { None } else { blocking(&self.engine, Engine::local_token).await.ok() };
+        let token = if ports.is_empty() { None } else { blocking(&self.guest, Guest::relay_token).await.ok() };
         let Some(token) = token else { return Ok(None) };
         let relayed = Relayed { call: call.clone(), mode };
         let lost = |_| Error::new(ErrorCode::Io, LOST);
@@ -124,16 +118,10 @@ pub(crate) async fn take(
     Path(project): Path<String>,
     Body(Relayed { call, mode }): Body<Relayed>,
 ) -> Answered<CallAnswer> {
-    let id = call.conversation.clone();
-    let conversation = shared.with(move |engine| engine.conversation(&id)).await?;
-    if conversation.project.id != project || conversation.asker.door != Door::Mcp {
-        return Err(Failure::new(ErrorCode::NotFound, "This project has no such MCP conversation."));
-    } else if mode.is_some_and(|mode| conversation.project.mode > mode) {
-        return Err(Failure::new(ErrorCode::Conflict, "The project's mode here is looser than the client's."));
-    }
-    shared.with(move |engine| offered(engine, &project)).await?;
+    let conversation = call.conversation.clone();
+    shared.with(move |guest| guest.check_relayed(&project, &conversation, mode)).await?;
     Ok(Json(tokio::select! {
-        turn = call.run(&shared.engine, |_| {}) => turn.map_or_else(|error| CallAnswer::error(error.message), CallAnswer::from),
+        turn = call.run(&shared.guest, |_| {}) => turn.map_or_else(|error| CallAnswer::error(error.message), CallAnswer::from),
         () = shared.until_closed() => CallAnswer::error(LOST),
     }))
 }

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, ensure};
-use codedrop_engine::view::{Door, Limits, Mode, NewConversation, Reply, Source, Status, TurnState};
-use codedrop_engine::{Engine, MOST_REPLY_BYTES, decode, random_id};
+use codedrop_engine::view::{Door, Limits, Mode, NewConversation, Reply, Source, Status};
+use codedrop_engine::{Engine, Lifetime, MAX_REPLY_BYTES, decode, random_id};
+use codedrop_protocol::Audience;
 use codedrop_words::t;
 use serde_json::json;
 
@@ -43,7 +44,9 @@ pub fn apply(session: &Session, file: Option<&Path>, new: bool) -> Result<bool> 
     }?;
     session.warn_of_configuration(&project)?;
     crate::approver::attend(engine);
-    let conversation = match last_prompt(engine, &project).filter(|_| !new) {
+    let joined = last_prompt(engine, &project).filter(|_| !new);
+    let lifetime = if joined.is_some() { Lifetime::OneOfSeveralReplies } else { Lifetime::OneReply };
+    let conversation = match joined {
         Some(conversation) => conversation,
         None => engine.open_conversation(Door::Terminal, &NewConversation { project, ..Default::default() })?,
     };
@@ -51,15 +54,24 @@ pub fn apply(session: &Session, file: Option<&Path>, new: bool) -> Result<bool> 
     if session.flags.permission_mode == Some(Mode::Plan) {
         engine.reopen_conversation(&conversation)?;
     }
+    let mut terms = engine.terms(&conversation)?;
+    terms.audience = Audience::Chat;
+    terms.lifetime = lifetime;
+    terms.way_to_ask = Some("To be asked in a terminal instead, the user runs `codedrop apply --ask`.");
+    let _terms = engine.set_terms(&conversation, terms)?;
     let reply = Reply { reply_id: random_id(8)?, text, source: Source::Paste, ..Reply::default() };
     let turn = engine.run(&conversation, reply)?;
-    ensure!(turn.state == TurnState::Done, t!("apply.unrecorded", folder = engine.data_dir().display()));
     if turn.calls.is_empty() {
         eprintln!("{}", t!("apply.no_calls"));
     }
-    session.report(&json!({ "results": turn.results, "message": turn.message }), || {
-        turn.message.clone().unwrap_or_default()
-    })?;
+    let report = json!({
+        "results": turn.results,
+        "message": turn.message,
+        "checks": turn.checks,
+        "finished": turn.finished,
+        "summary": turn.summary,
+    });
+    session.report(&report, || turn.message.clone().unwrap_or_default())?;
     Ok(turn.results.iter().all(|result| result.status == Status::Ok))
 }
 
@@ -78,8 +90,8 @@ fn last_prompt(engine: &Engine, project: &str) -> Option<String> {
 /// A reply as an editor or PowerShell saved it, in any encoding.
 fn read(source: std::io::Result<impl Read>) -> Result<String> {
     let mut bytes = Vec::new();
-    source?.take(MOST_REPLY_BYTES as u64 + 1).read_to_end(&mut bytes)?;
-    ensure!(bytes.len() <= MOST_REPLY_BYTES, t!("apply.too_large"));
+    source?.take(MAX_REPLY_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    ensure!(bytes.len() <= MAX_REPLY_BYTES, t!("apply.too_large"));
     let text = decode(&bytes, None);
     Ok(if text.contains('\n') { text } else { text.replace('\r', "\n") })
 }

@@ -18,7 +18,7 @@ pub fn serve(session: &Session, port: Option<u16>) -> Result<()> {
     };
     let options = Options { port, token: token.clone() };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    let bridge = runtime.block_on(Bridge::start(engine.clone(), options))?;
+    let bridge = runtime.block_on(Bridge::start(engine.guest(), options))?;
     crate::approver::attend(engine);
     eprintln!("{}", t!("serve.listening", port = bridge.port()));
     for label in &projects {

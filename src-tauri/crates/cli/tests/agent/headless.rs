@@ -73,7 +73,8 @@ fn a_call_in_the_models_prose_does_not_run_and_errors_do_not_teach_the_chat_form
     let call = json!({ "tool_calls": [{ "id": "x", "function": { "name": "read_file", "arguments": "{}" } }] });
     let scene = Scene::playing([stream(&[prose, call]), say("done")]);
     scene.done("go", EDITS);
-    assert_eq!(scene.api.request(1).text(0), "error: `path` is missing.");
+    let told = scene.api.request(1).text(0).to_owned();
+    assert!(told.starts_with("error: `path` is missing.") && !told.contains("```"), "{told}");
     assert!(!scene.root().join("made").exists());
 }
 
@@ -132,6 +133,66 @@ fn commit_needs_bypass_and_keeps_secrets_from_the_model() {
     assert_eq!(scene.git(&["diff", "--cached", "--name-only"]), "");
     holds(&scene.done("/commit", &["--dangerously-skip-permissions"])["result"], "Add beta");
     assert!(scene.api.requests().iter().all(|request| request.has("+beta") && !request.has("hunter2")));
+}
+
+#[test]
+fn commit_obeys_deny_rules_and_leaves_secrets_unstaged() {
+    const BYPASS: &[&str] = &["--dangerously-skip-permissions"];
+    let scene = Scene::playing([]);
+    scene.write("tracked/.env", "TOKEN=old\n");
+    scene.commit_all();
+    for (path, text) in [("b.txt", "beta\n"), (".env", "TOKEN=hunter2\n"), ("tracked/.env", "TOKEN=new\n")] {
+        scene.write(path, text);
+    }
+    let status = || scene.git(&["status", "--porcelain"]);
+    for rule in ["Bash(git commit)", "Bash(git add)", "git_commit"] {
+        scene.settings(json!({ "permissions": { "deny": [rule] } }));
+        holds(scene.failed("/commit Add beta", BYPASS), rule);
+        assert_eq!(status(), " M tracked/.env\n?? .env\n?? b.txt\n");
+    }
+    scene.settings(json!({}));
+    scene.git(&["add", ".env"]);
+    holds(scene.failed("/commit Add beta", BYPASS), "`.env` is staged");
+    scene.git(&["reset", "-q"]);
+    let done = scene.done("/commit Add beta", BYPASS);
+    holds(&done["result"], scene.git(&["log", "-1", "--format=%h Add beta"]).trim());
+    assert_eq!(status(), " M tracked/.env\n?? .env\n");
+    holds(&scene.done("/commit Again", BYPASS)["result"], "nothing to commit");
+}
+
+#[test]
+fn commit_makes_the_first_commit_and_its_diff_is_in_activity() {
+    let scene = Scene::playing([say("Add alpha")]);
+    scene.git(&["init", "-q"]);
+    scene.done("/commit", &["--dangerously-skip-permissions"]);
+    assert_eq!(scene.git(&["log", "--format=%s", "--name-only"]), "Add alpha\n\na.txt\n");
+    let (engine, project) = scene.engine();
+    let activity = engine.activity(&project, None, 20).unwrap();
+    let sent = scene.api.request(0).text(0).to_owned();
+    holds(&sent, "+alpha");
+    assert!(activity.iter().any(|row| row.turn.said == "/commit" && row.turn.results[0].output == sent));
+}
+
+#[test]
+fn a_call_that_keeps_failing_alike_ends_the_request() {
+    let edit = || calls(&[("edit_file", json!({ "path": "a.txt", "search": "absent", "replace": "x" }))]);
+    let scene = Scene::with(Api::answering(move |request| if request.has("try reading") { say("ok") } else { edit() }));
+    holds(scene.failed("go", EDITS), "same failing call 5 times (edit_file a.txt)");
+    assert_eq!(scene.api.requests().len(), 5);
+    holds(scene.api.request(3).text(0), "Do not send it again");
+    scene.done("try reading", &["--continue"]);
+}
+
+#[test]
+fn a_long_result_is_cut_inside_its_fence_and_does_not_count_as_read_whole() {
+    let scene = Scene::playing([read("a.txt"), write("a.txt", "line 0\n"), say("done")]);
+    scene.settings(json!({ "run": { "contextTokens": 20_000 } }));
+    let text: String = (0..1500).map(|number| format!("line {number} of a rather long file\n")).collect();
+    scene.write("a.txt", &text);
+    scene.done("go", EDITS);
+    let result = scene.api.request(1).text(0).to_owned();
+    assert!(result.len() <= 20_000 && result.contains("file\n````\n[cut by CodeDrop: read on with `start_line: "));
+    assert_eq!(scene.read("a.txt"), Some(text));
 }
 
 #[test]

@@ -148,3 +148,107 @@ fn a_goal_that_runs_out_of_rounds_fails_and_an_unreadable_verdict_is_no_pass() {
     holds(scene.failed("/goal make b.txt", &[]), "What is left: b.txt is missing");
     holds(scene.api.request(2).text(0), "could not be read");
 }
+
+#[test]
+#[cfg(unix)]
+fn a_goals_checkpoint_runs_no_hook_and_obeys_deny_rules() {
+    use std::os::unix::fs::PermissionsExt;
+    let round = |text| [write("todo.md", text), say("done"), say(r#"{"passed": true}"#)];
+    let scene = Scene::playing(round("one\n").into_iter().chain(round("two\n")));
+    scene.commit_all();
+    for hook in ["pre-commit", "post-commit", "post-index-change"].map(|name| format!(".git/hooks/{name}")) {
+        scene.write(&hook, "#!/bin/sh\ntouch hooked\n");
+        std::fs::set_permissions(scene.root().join(hook), PermissionsExt::from_mode(0o755)).unwrap();
+    }
+    scene.done("/goal plan it", EDITS);
+    assert_eq!(scene.read("hooked"), None);
+    scene.settings(json!({ "permissions": { "deny": ["Bash(git commit)"] } }));
+    holds(&scene.done("/goal plan it", EDITS)["stderr"], "were not committed");
+    assert_eq!(scene.git(&["show", "HEAD:todo.md"]), "one\n");
+}
+
+#[test]
+fn the_model_hears_once_of_an_undo_that_was_made_elsewhere() {
+    let scene = Scene::playing([write("b.txt", "b"), say("done"), say("noted"), say("fine")]);
+    scene.done("go", EDITS);
+    assert!(scene.run(&["undo"], b"").status.success());
+    scene.done("/skills", &["--continue"]);
+    scene.done("next", &["--continue"]);
+    ["undid", "b.txt", "next"].iter().for_each(|part| holds(scene.api.request(2).text(0), part));
+    scene.done("last", &["--continue"]);
+    assert_eq!(scene.api.request(3).text(0), "last");
+}
+
+#[test]
+fn deleting_a_session_deletes_the_text_of_its_turns_and_of_its_subagents() {
+    let task = calls(&[("task", json!({ "prompt": "look" }))]);
+    let scene = Scene::playing([read(".env"), task, read("a.txt"), say("seen"), say("done")]);
+    scene.write(".env", "TOKEN=hunter2\n");
+    scene.write("a.txt", "hunter3\n");
+    let id = scene.done("about hunter4", &["--dangerously-skip-permissions"])["session_id"].take();
+    let stored = || {
+        let files =
+            std::fs::read_dir(scene.home()).unwrap().filter_map(|file| std::fs::read(file.unwrap().path()).ok());
+        let bytes = String::from_utf8_lossy(&files.collect::<Vec<_>>().concat()).into_owned();
+        ["hunter2", "hunter3", "hunter4"].map(|text| bytes.contains(text))
+    };
+    assert_eq!(stored(), [true; 3]);
+    scene.done(&format!("/session del {}", id.as_str().unwrap()), &[]);
+    assert_eq!(stored(), [false; 3]);
+}
+
+#[test]
+fn two_agents_and_a_chat_share_a_process_each_with_its_own_mode_and_model() {
+    use codedrop_agent::{Agent, Choices, Event};
+    use codedrop_engine::view::{Door, Mode, NewConversation, Reply, Status};
+
+    let subagents = (Mutex::new(0), Condvar::new());
+    let scene = Scene::with(Api::answering(move |request| {
+        let model = request.body["model"].as_str().unwrap();
+        match request.text(0) {
+            said if said.ends_with("go") => calls(&[
+                ("task", json!({ "prompt": format!("for {model}") })),
+                ("write_file", json!({ "path": model, "content": "x" })),
+            ]),
+            task if task.starts_with("for ") => {
+                // Each waits for the other, so that the two agents really are at work at once.
+                *subagents.0.lock().unwrap() += 1;
+                subagents.1.notify_all();
+                let waited =
+                    subagents.1.wait_timeout_while(subagents.0.lock().unwrap(), Duration::from_secs(60), |n| *n < 2);
+                assert!(!waited.unwrap().1.timed_out());
+                say(&format!("{model} worked {task}"))
+            }
+            _ => say(request.text(1)),
+        }
+    }));
+    scene.write("../home/.env", format!("OPENAI_BASE_URL={}\nOPENAI_API_KEY=none\n", scene.api.url));
+    let (engine, project) = scene.engine();
+    let agent = |model: &str, mode| {
+        let choices = Choices { model: Some(model.into()), tools: None };
+        let mut agent = Agent::new(&engine, &project, choices, std::sync::Arc::new(|_: Event| {})).unwrap();
+        assert_eq!(agent.model().unwrap().1.address(), scene.api.url, "unset OPENAI_BASE_URL for this test");
+        let mut terms = agent.terms().clone();
+        terms.mode = Some(mode);
+        agent.set_terms(terms).unwrap();
+        agent.start_anew().unwrap();
+        agent
+    };
+    let mut editor = agent("large", Mode::AcceptEdits);
+    let mut planner = agent("small", Mode::Plan);
+    let chat = NewConversation { project: project.clone(), ..Default::default() };
+    let chat = engine.open_conversation(Door::Paste, &chat).unwrap();
+    let (edited, planned) = std::thread::scope(|scope| {
+        let planned = scope.spawn(|| planner.ask("go", "", &|| false));
+        (editor.ask("go", "", &|| false), planned.join().unwrap())
+    });
+    holds(edited.result.unwrap(), "large worked for large");
+    holds(planned.result.unwrap(), "small worked for small");
+    assert_eq!((edited.files_modified, planned.files_modified), (vec!["large".to_owned()], vec![]));
+    holds(&planned.denied[0].reason, "exit_plan_mode");
+
+    let text = "```codedrop\ntool: task\nprompt: p\n```\n```codedrop\ntool: mkdir\npath: d\n```".into();
+    let turn = engine.run(&chat, Reply { reply_id: "1".into(), text, ..Reply::default() }).unwrap();
+    holds(&turn.results[0].output, "no model");
+    assert_eq!((turn.mode, turn.results[1].status), (Mode::Default, Status::Denied));
+}

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 
+use codedrop_engine::{Engine, Options};
 use serde_json::Value;
 
 use crate::api::{Answer, Api};
@@ -77,6 +78,13 @@ impl Scene {
         let output = self.command("git", arguments).output().unwrap();
         assert!(output.status.success(), "{output:?}");
         String::from_utf8(output.stdout).unwrap()
+    }
+
+    /// An engine of this process on the same data, and the project's id.
+    pub fn engine(&self) -> (Engine, String) {
+        let engine = Engine::open(Options { home: Some(self.home()), ..Options::default() }).unwrap();
+        let project = engine.project_at(&self.root()).unwrap().id;
+        (engine, project)
     }
 
     pub fn commit_all(&self) {

@@ -45,6 +45,44 @@ fn plan_mode_lasts_until_the_next_prompt_and_new_stands_apart() {
 }
 
 #[test]
+fn a_later_apply_reads_on_in_an_output_that_was_cut_and_a_lone_one_advises_no_such_thing() {
+    let scratch = Scratch::with(&[]);
+    let output = |flags: &[&str], call: Value| result(&scratch, flags, call)["output"].as_str().unwrap().to_owned();
+    let numbers = |text: &str| text.lines().filter_map(|line| line.parse().ok()).collect::<Vec<u32>>();
+    let long = json!({"tool": "run_command", "command": "seq 4000"});
+    assert!(!output(&[], long.clone()).contains("job_output"));
+
+    scratch.run(&["prompt"], "");
+    let first = output(&[], long);
+    let (start, advice) = first.split_once("job_output, `job: 1`, `offset: ").unwrap();
+    let offset = advice.split('`').next().unwrap();
+    let second = output(&[], json!({"tool": "job_output", "job": "1", "offset": offset}));
+    let third = output(&[], json!({"tool": "job_output", "job": "1"}));
+    assert_eq!([numbers(start), numbers(&second), numbers(&third)].concat(), Vec::from_iter(1..=4000));
+    assert!(output(&["--new"], json!({"tool": "job_output", "job": "1"})).contains("no job"));
+
+    let server = json!({"tool": "run_command", "command": "echo up; sleep 500", "background": true});
+    assert!(output(&[], server).contains("for this reply alone"));
+    let after = output(&[], json!({"tool": "job_output", "job": "2", "offset": 0}));
+    assert!(after.contains("was stopped") && after.contains("up\n"), "{after}");
+}
+
+#[test]
+fn the_next_apply_tells_of_an_undo_once_and_finish_is_in_the_json() {
+    let scratch = Scratch::with(&[]);
+    let finish = || {
+        scratch.run(&["apply", "--output-format", "json"], call(json!({"tool": "finish", "summary": "Done"}))).json()
+    };
+    scratch.run(&["prompt"], "");
+    result(&scratch, &[], overwrite());
+    scratch.run(&["undo"], "");
+    let told = finish();
+    assert!(told["message"].as_str().unwrap().contains("undid") && told["finished"] == false, "{told}");
+    let quiet = finish();
+    assert_eq!((&quiet["finished"], &quiet["summary"]), (&json!(true), &json!("Done")));
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn a_piped_reply_is_asked_about_on_the_terminal_only_with_the_flag() {
     let scratch = Scratch::with(&[("../reply.md", &call(overwrite()))]);
@@ -54,7 +92,7 @@ fn a_piped_reply_is_asked_about_on_the_terminal_only_with_the_flag() {
         script.env("BINARY", BINARY).env("NO_COLOR", "1").args(["-qfec", &line, "/dev/null"]).spawn().unwrap()
     };
     let mut unasked = in_terminal("");
-    read_until(unasked.stdout.as_mut().unwrap(), "denied");
+    read_until(unasked.stdout.as_mut().unwrap(), "codedrop apply --ask");
     assert!(!unasked.wait().unwrap().success() && !scratch.path("a.txt").exists());
 
     let mut asked = in_terminal("--ask");
@@ -74,5 +112,5 @@ fn a_data_disk_that_fills_during_a_failing_command_is_no_success() {
     let line = "trap '' XFSZ; export CODEDROP_PID=$$; exec \"$0\" apply ../reply.md --permission-mode bypass";
     let ran = crate::scratch::Ran::from(scratch.command("sh").args(["-c", line, BINARY]).output().unwrap());
     assert_eq!(ran.status, 1, "{}{}", ran.out, ran.err);
-    assert!(ran.out.contains("Exit status 3") || ran.err.contains("could not be recorded"), "{}{}", ran.out, ran.err);
+    assert!(ran.out.contains("Exit status 3"), "{}{}", ran.out, ran.err);
 }

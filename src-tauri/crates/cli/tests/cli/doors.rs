@@ -149,3 +149,16 @@ fn one_scenario_ends_alike_at_every_door() {
     assert_eq!(through(by_mcp), by_http, "MCP");
     assert_eq!(through(by_agent), by_http, "the agent");
 }
+
+#[test]
+fn a_missing_argument_gets_no_lesson_on_fences_where_calls_are_structured() {
+    let step = Step { tool: "edit_file", arguments: json!({"path": "a.txt"}), status: "error", says: "search" };
+    let steps = [step];
+    for door in [by_mcp, by_agent] {
+        let Told { ok, output } = door(&Scratch::with(&[("a.txt", "one")]), &steps).remove(0);
+        assert!(
+            !ok && output.contains(steps[0].says) && !output.contains("```") && !output.contains("SEARCH"),
+            "{output}"
+        );
+    }
+}

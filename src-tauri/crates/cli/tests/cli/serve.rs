@@ -204,6 +204,44 @@ fn browsers_are_offered_only_what_the_user_added() {
 }
 
 #[test]
+fn a_page_cannot_reach_a_conversation_of_the_terminal() {
+    let scratch = Scratch::with(&[]);
+    scratch.run(&["prompt"], "");
+    let message = scratch.apply("acceptEdits", &append("x")).out;
+    let turn = message.lines().next().unwrap().rsplit(' ').next().unwrap();
+    let pointer = std::fs::read_dir(scratch.data().join("last-prompt")).unwrap().next().unwrap().unwrap().path();
+    let turns = format!("/v1/conversations/{}/turns", std::fs::read_to_string(pointer).unwrap());
+    let server = Server::start(&scratch, &["--cwd", ".", "--permission-mode", "acceptEdits"]);
+    assert_eq!(server.send("GET", &format!("/v1/turns/{turn}"), Value::Null).0, 404);
+    assert_eq!(server.send("POST", &turns, json!({"reply_id": "1", "text": append("y")})).0, 404);
+    assert!(!scratch.read("log").contains('y'));
+}
+
+#[test]
+fn news_stays_until_its_receipt_comes_back_unless_the_caller_confirms_nothing() {
+    let scratch = Scratch::with(&[]);
+    let server = Server::start(&scratch, &["--cwd", ".", "--permission-mode", "acceptEdits"]);
+    let turns = server.converse();
+    let route = |name: &str| turns.replace("/turns", name);
+    let has_news = || server.get(&turns)["has_news"].as_bool().unwrap();
+    let turn = server.submit(&turns, "r1", &append("x"));
+    server.done(&turn);
+    server.post(&format!("{turn}/delivered"), Value::Null);
+    assert!(!has_news());
+
+    scratch.run(&["undo"], "");
+    let unsent = server.post(&route("/reminder"), json!({"confirms": true}));
+    let sent = server.post(&route("/messages"), json!({"request": "Next", "confirms": true}));
+    assert!([&unsent, &sent].iter().all(|given| given["message"].as_str().unwrap().contains("undid")) && has_news());
+    assert_eq!(server.send("POST", &route("/told"), json!({"receipt": sent["receipt"]})).0, 200);
+    assert!(!has_news());
+
+    scratch.run(&["redo"], "");
+    let plain = server.post(&route("/messages"), json!({"request": "Next"}));
+    assert!(plain["message"].as_str().unwrap().contains("redid") && plain["receipt"].is_null() && !has_news());
+}
+
+#[test]
 fn a_reply_runs_once_through_races_and_a_kill_and_is_delivered_once() {
     let (scratch, flags) = (Scratch::with(&[]), ["--cwd", ".", "--permission-mode", "acceptEdits"]);
     let server = Server::start(&scratch, &flags);

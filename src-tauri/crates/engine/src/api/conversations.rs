@@ -80,6 +80,7 @@ impl Engine {
             confirms_delivery: new.site.is_some(),
             jobs_started: 0,
             failures: Default::default(),
+            staged: Vec::new(),
         })
     }
 

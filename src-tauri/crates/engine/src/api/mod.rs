@@ -5,6 +5,7 @@ mod briefing;
 mod clients;
 mod conversations;
 pub mod doctor;
+pub(crate) mod guest;
 mod history;
 mod language;
 pub mod logs;
@@ -18,6 +19,7 @@ mod sample;
 pub(crate) mod served;
 pub(crate) mod terms;
 mod turns;
+mod uncommitted;
 
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

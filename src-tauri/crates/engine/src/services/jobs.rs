@@ -1,5 +1,6 @@
 //! The commands that are running, and the output of recent ones.
 
+use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
@@ -8,10 +9,13 @@ use codedrop_history::now;
 use codedrop_process::{Ending, Job as Process, Launch};
 use parking_lot::Mutex;
 
+use super::saved_jobs::{SavedJob, SavedJobs};
 use crate::Result;
 use crate::store::Events;
 use crate::view::{Error, ErrorCode, Event, Job};
 
+/// What one result holds of an output. It leaves room within 10 KB for what is said around that.
+pub(crate) const RESULT_BYTES: usize = 9600;
 const MAX_IN_BACKGROUND: usize = 16;
 const MAX_ENDED_KEPT: usize = 16;
 const TAIL_BYTES: usize = 16 * 1024;
@@ -20,6 +24,7 @@ const EVENT_INTERVAL: Duration = Duration::from_millis(100);
 pub(crate) struct Jobs {
     table: Mutex<Table>,
     events: Events,
+    pub saved: SavedJobs,
 }
 
 #[derive(Default)]
@@ -47,6 +52,8 @@ pub(crate) struct JobLabel {
     pub turn: String,
     pub command: String,
     pub background: bool,
+    /// Its output is saved at the end of this process.
+    pub outlives_process: bool,
 }
 
 impl JobEntry {
@@ -56,8 +63,8 @@ impl JobEntry {
 }
 
 impl Jobs {
-    pub fn new(events: Events) -> Self {
-        Self { table: Mutex::default(), events }
+    pub fn new(events: Events, data: &Path) -> Self {
+        Self { table: Mutex::default(), events, saved: SavedJobs::new(data) }
     }
 
     /// The running commands and the background jobs, oldest first.
@@ -102,6 +109,14 @@ impl Jobs {
         }
         for job in &running {
             job.process.wait();
+        }
+        self.saved.remove_expired();
+        for job in self.entries(|job| job.label.outlives_process) {
+            let cursor = *job.cursor.lock();
+            if job.label.background || cursor > 0 {
+                let saved = SavedJob::of(&job.process, cursor, RESULT_BYTES);
+                self.saved.save(&job.label.conversation, &job.label.number, &saved);
+            }
         }
     }
 

@@ -6,6 +6,7 @@ pub(crate) mod code;
 pub(crate) mod folders;
 pub(crate) mod jobs;
 pub(crate) mod mcp;
+pub(crate) mod saved_jobs;
 pub(crate) mod terms;
 pub(crate) mod watch;
 pub(crate) mod web;
@@ -40,7 +41,7 @@ impl Services {
         Ok(Self {
             approvals: Arc::new(approvals::Approvals::new(events.clone())),
             clients: clients::Clients::new(database.clone(), keychain.clone()),
-            jobs: jobs::Jobs::new(events.clone()),
+            jobs: jobs::Jobs::new(events.clone(), database.folder()),
             code: code::CodeIndexes::new(events.clone()),
             web: web::Web::new(workspaces.clone(), events.clone()),
             mcp: mcp::McpServers::new(events.clone()),

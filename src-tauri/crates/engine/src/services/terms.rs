@@ -34,6 +34,8 @@ pub struct Options {
 #[derive(Debug, Clone)]
 pub struct Assignment {
     pub project: String,
+    /// The conversation that the work is for.
+    pub conversation: String,
     pub prompt: String,
     /// The name of a file in `agents/`.
     pub agent: Option<String>,
@@ -63,8 +65,33 @@ pub struct Terms {
     pub attended: bool,
     /// The only tools that may be called, by name or alias.
     pub only_tools: Option<Vec<String>>,
+    pub lifetime: Lifetime,
+    /// How the user could be asked after all. It is added to each denial for want of an answer.
+    pub way_to_ask: Option<&'static str>,
     pub(crate) turns: TurnRules,
     pub(crate) model: Option<Delegate>,
+}
+
+/// How long the process serves a conversation. Its jobs and previews end with the process.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Lifetime {
+    /// It stays for the replies to come.
+    Lasting,
+    /// It ends after this reply, and another takes the next. What its jobs printed is saved for that one.
+    OneOfSeveralReplies,
+    /// It ends after this reply, and so does the conversation.
+    OneReply,
+}
+
+impl Lifetime {
+    /// What the model must know when it starts something that is meant to go on.
+    pub(crate) fn warning(self) -> Option<&'static str> {
+        (self != Self::Lasting).then_some(
+            "CodeDrop runs for this reply alone, so this has ended by the time you read this. Send the calls that need \
+             it in the same reply, or ask the user to start it.",
+        )
+    }
 }
 
 /// How a conversation's turns follow one another, and how their results leave.
@@ -117,6 +144,8 @@ impl Terms {
             trusted: options.trust,
             attended: options.attended,
             only_tools: None,
+            lifetime: Lifetime::Lasting,
+            way_to_ask: None,
             turns,
             model,
         }
@@ -126,6 +155,12 @@ impl Terms {
     pub fn for_subagent(&self, only_tools: Option<&[String]>) -> Self {
         let only_tools = only_tools.map(<[String]>::to_vec);
         Self { audience: Audience::Subagent, ceiling: Mode::Plan, only_tools, model: None, ..self.clone() }
+    }
+
+    /// These terms, for a model that is given `bytes` of a turn's results. Only what fits counts as read.
+    pub fn with_message_bytes(mut self, bytes: usize) -> Self {
+        self.turns.default_message_bytes = bytes;
+        self
     }
 
     /// The built-in tools that the model is told of in `mode`.

@@ -37,6 +37,9 @@ pub(crate) struct Conversation {
     /// By fingerprint: how often each call has failed since the last request or change.
     #[serde(default)]
     pub failures: BTreeMap<String, u32>,
+    /// The files that it has staged in git and not committed, sorted.
+    #[serde(default)]
+    pub staged: Vec<String>,
 }
 
 impl Database {

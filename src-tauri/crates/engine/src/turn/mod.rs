@@ -106,6 +106,11 @@ impl Turns {
         self.services.database.release_owner();
     }
 
+    /// The conversation of a turn that this process is running.
+    pub fn conversation_of(&self, id: &str) -> Option<String> {
+        Some(self.active.lock().get(id)?.conversation.clone())
+    }
+
     /// Returns once this process is not running the turn.
     pub fn wait_for(&self, id: &str) {
         self.changed.wait_while(&mut self.active.lock(), |active| active.contains_key(id));

@@ -20,7 +20,7 @@ use crate::Result;
 use crate::services::Services;
 use crate::services::terms::Terms;
 use crate::store::{Conversation, Settled, TurnRecord};
-use crate::view::{Event, TurnState};
+use crate::view::{Event, Status, TurnState, Verdict};
 
 const MAX_SENTENCE_BYTES: usize = 600;
 
@@ -160,6 +160,11 @@ impl RunningTurn {
         let found = self.batch.calls.get(state.record.progress.settled.len());
         if let Some(unknown) = found.and_then(|found| found.call.as_ref().ok()?.unknown_arguments()) {
             output = output.say(unknown);
+        }
+        let was_unasked =
+            status == Status::Denied && reason.as_ref().is_some_and(|reason| reason.verdict == Verdict::Ask);
+        if let Some(way) = self.terms.way_to_ask.filter(|_| was_unasked && !self.terms.attended) {
+            output = output.say(way);
         }
         if let Some(note) = state.note.take() {
             output = output.say(format!("The user adds a note for you to follow:\n{note}"));

@@ -45,6 +45,29 @@ fn a_subfolder_sees_and_commits_only_its_own_files() {
 }
 
 #[test]
+fn a_commit_never_takes_along_unsaid_what_the_user_staged() {
+    let bench = Bench::new(&[("a", "1"), ("mine", "1"), ("gone", "1")]).committed();
+    let committed = || bench.git("show --format= --name-only --no-renames");
+    bench.write("a", "2");
+    bench.write("mine", "2");
+    bench.git("add mine");
+    expect(&bench.call(json!({"tool": "git_add", "path": "a"})), Status::Ok, &[]);
+    let commit = json!({"tool": "git_commit", "message": "m"});
+    expect(&bench.call(commit.clone()), Status::Error, &["not by your git_add: mine.", "`paths`"]);
+    assert_eq!(bench.git("rev-list --count HEAD"), "1\n");
+
+    bench.write("new", "1");
+    bench.git("rm -q gone");
+    expect(&bench.call(json!({"tool": "git_commit", "message": "m", "paths": ["."]})), Status::Error, &["a folder"]);
+    expect(&bench.call(json!({"tool": "git_commit", "message": "m", "paths": ["a", "gone", "new"]})), Status::Ok, &[]);
+    assert_eq!((committed(), bench.git("status --porcelain")), ("a\ngone\nnew\n".into(), "M  mine\n".into()));
+
+    expect(&bench.call(commit), Status::Ok, &["The commit holds: mine."]);
+    let hidden = json!({"tool": "git_commit", "message": "m", "skip_hooks": true});
+    expect(&bench.call(hidden), Status::Error, &["no argument `skip_hooks`"]);
+}
+
+#[test]
 fn arguments_stay_text() {
     let bench = Bench::new(&[("-A", "1"), ("[id].ts", "2"), ("i.ts", "3")]).init(".");
     expect(&bench.call(json!({"tool": "git_add", "paths": ["-A", "[id].ts"]})), Status::Ok, &[]);

@@ -27,6 +27,11 @@ pub struct Uncommitted {
 }
 
 impl Uncommitted {
+    /// Whether a commit of everything would hold `path`.
+    pub fn includes(&self, path: &str) -> bool {
+        self.files.iter().any(|line| line.split(" | ").next() == Some(path))
+    }
+
     /// From the output of [`list_uncommitted`].
     pub fn from_output(output: &str) -> Self {
         let marked = |mark| output.lines().filter_map(move |line| line.strip_prefix(mark)).map(String::from);
@@ -80,7 +85,7 @@ fn listing(status: &Status, patch: &Patch, view: &dyn View) -> Output {
     let mut text = String::new();
     for entry in &status.entries {
         let name = one_line(&entry.path, 500);
-        let hunks = parts.get(entry.path.as_str()).and_then(|part| part.split_once("\n@@")).unwrap_or_default().1;
+        let hunks = parts.get(entry.path.as_str()).and_then(|part| part.split_once("\n")).unwrap_or_default().1;
         let count = |sign| hunks.lines().filter(|line| line.starts_with(sign)).count();
         text += &match (view.shows(&entry.path), count('+'), count('-')) {
             (false, ..) => format!("! {name}\n"),

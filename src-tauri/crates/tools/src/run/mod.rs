@@ -35,13 +35,13 @@ pub(crate) fn tools() -> Vec<Tool> {
             plan: Plan::Command(run_command),
         },
         Tool {
-            declaration: Declaration::new("job_output", Class::Read, "Reads on in the output of a background job or a long command.")
+            declaration: Declaration::new("job_output", Class::Read, "Reads on in the output of a background job or a long command.").with(Trait::NamesJob)
                 .arg(job())
                 .arg(Arg::optional("offset", ArgKind::Integer)),
             plan: Plan::Effect(|call| Ok(Effect::ReadJob { job: call.required("job").into(), offset: call.integer("offset") })),
         },
         Tool {
-            declaration: Declaration::new("job_stop", Class::Action, "Ends a background job.").only_for(Audience::NO_SUBAGENT).arg(job()),
+            declaration: Declaration::new("job_stop", Class::Action, "Ends a background job.").with(Trait::NamesJob).only_for(Audience::NO_SUBAGENT).arg(job()),
             plan: Plan::Effect(|call| Ok(Effect::StopJob { job: call.required("job").into() })),
         },
         Tool {

@@ -83,8 +83,10 @@ impl Engine {
         let conversation = self.create_conversation(Door::Terminal, &new, parent)?.id;
         // It stays in plan mode even once its terms have ended.
         self.set_planning(&conversation, true)?;
-        let terms = self.terms(parent.unwrap_or(&conversation))?.for_subagent(only);
-        let tools = terms.tools(Mode::Plan).iter().map(|tool| tool.name.clone()).collect();
+        let mut terms = self.terms(parent.unwrap_or(&conversation))?.for_subagent(only);
+        let tools: Vec<_> = terms.tools(Mode::Plan).iter().map(|tool| tool.name.clone()).collect();
+        // Plan mode would deny the others too, but with advice that a subagent cannot follow.
+        terms.only_tools = Some(tools.clone());
         Ok(Confined { _terms: self.set_terms(&conversation, terms)?, conversation, tools })
     }
 

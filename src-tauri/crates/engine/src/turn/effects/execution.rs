@@ -9,18 +9,17 @@ use codedrop_policy::{Joiner, Pipeline, line_of};
 use codedrop_process::{Ending, Launch, Program};
 use codedrop_project::{GuardedView, Workspace};
 use codedrop_protocol::{CUT_MARK, Output, Rest, one_line};
-use codedrop_tools::Program as PlannedProgram;
+use codedrop_tools::{Check, Program as PlannedProgram};
 
 use super::commands::{MAX_SECONDS, PlannedCommand};
 use super::git;
-use crate::services::jobs::{JobEntry, JobLabel};
+use crate::services::jobs::{JobEntry, JobLabel, RESULT_BYTES};
+use crate::services::terms::Lifetime;
 use crate::turn::gate::Authorized;
 use crate::turn::outcome::{CallOutcome, Performed};
 use crate::turn::{Halt, RunningTurn};
 use crate::view::{Error, Event, Status};
 
-/// Leaves room within 10 KB for what is said around the output.
-pub(super) const RESULT_BYTES: usize = 9600;
 /// What is said around each command that a tool worked out.
 const HEADING_BYTES: usize = 600;
 /// How long a background job is watched for its first words, or an early end.
@@ -36,9 +35,7 @@ pub(super) fn run(turn: &RunningTurn, authorized: &Authorized<'_, PlannedCommand
             "`{folder}` is not a folder. `path` names the folder that the command runs in."
         )));
     }
-    if let Some(check) = &run.check {
-        (check.verify)(&git::ask(turn, authorized, &check.commands)?, &GuardedView::new(workspace, &[]))?;
-    }
+    let remarks = run.check.as_ref().map(|check| verify(turn, authorized, check)).transpose()?;
     let history = turn.services().database.history(workspace);
     let is_recorded = read_only.is_none() && !run.background;
     let recording = is_recorded.then(|| start_recording(turn, &history, command)).transpose()?;
@@ -55,9 +52,21 @@ pub(super) fn run(turn: &RunningTurn, authorized: &Authorized<'_, PlannedCommand
     let outcome = outcome?;
     let failure = if outcome.status == Status::Ok { String::new() } else { outcome.output.render() };
     let hints = run.hints.iter().filter(|(sign, _)| failure.contains(sign)).map(|(_, hint)| (*hint).to_owned());
-    let notes = hints.chain(run.notes.iter().cloned()).chain(changed);
+    let remarks = remarks.into_iter().flatten().filter(|_| outcome.status == Status::Ok);
+    let notes = hints.chain(run.notes.iter().cloned()).chain(remarks).chain(changed);
     let frames = codedrop_tools::around_frames(&GuardedView::new(workspace, &[]), folder, &failure);
     Ok(CallOutcome { output: notes.fold(outcome.output, Output::say).then(frames), ..outcome })
+}
+
+/// Asks git whether the command may run, and gives what the check has to say if it then succeeds.
+fn verify<P>(turn: &RunningTurn, authorized: &Authorized<'_, P>, check: &Check) -> Performed<Vec<String>> {
+    let printed = git::ask(turn, authorized, &check.commands)?;
+    let database = &turn.services().database;
+    let view = GuardedView::new(authorized.workspace, &[]);
+    view.staged.replace(database.conversation(&turn.conversation.id)?.staged);
+    (check.verify)(&printed, &view)?;
+    database.update_conversation(&turn.conversation.id, |stored| stored.staged = view.staged.take())?;
+    Ok(view.remarks.take())
 }
 
 /// Each is a job of its own, since one may build the program that the next starts. They share the time.
@@ -95,7 +104,7 @@ fn run_jobs(
         };
         let job = turn.services().jobs.start(job_label(turn, line, run.background)?, launch)?;
         let outcome =
-            if run.background { launched(&job) } else { await_job(turn, &job, *seconds, is_typed, max_bytes) };
+            if run.background { launched(turn, &job) } else { await_job(turn, &job, *seconds, is_typed, max_bytes) };
         output = output.then(outcome.output);
         if outcome.status != Status::Ok {
             return Ok(CallOutcome { output, ..outcome });
@@ -117,6 +126,7 @@ fn job_label(turn: &RunningTurn, command: String, background: bool) -> crate::Re
         turn: turn.id.clone(),
         command,
         background,
+        outlives_process: turn.terms.lifetime == Lifetime::OneOfSeveralReplies,
     })
 }
 
@@ -169,10 +179,10 @@ fn await_job(turn: &RunningTurn, job: &JobEntry, seconds: u64, is_typed: bool, m
     };
     let status = if ending == Ending::Exited(0) { Status::Ok } else { Status::Error };
     let stopped = ending == Ending::Stopped && !is_closing;
-    CallOutcome { stopped, ..CallOutcome::new(status, with_output(said, job, max_bytes)) }
+    CallOutcome { stopped, ..CallOutcome::new(status, with_output(turn, said, job, max_bytes)) }
 }
 
-fn launched(job: &JobEntry) -> CallOutcome {
+fn launched(turn: &RunningTurn, job: &JobEntry) -> CallOutcome {
     job.process.wait_for_output(u64::MAX, STARTUP);
     let number = &job.label.number;
     let (status, said) = match job.process.ending() {
@@ -180,18 +190,24 @@ fn launched(job: &JobEntry) -> CallOutcome {
             let status = if code == 0 { Status::Ok } else { Status::Error };
             (status, format!("Job {number} has already ended, with exit status {code}."))
         }
-        _ => (
-            Status::Ok,
-            format!("Running in the background as job {number}. Use job_output and job_stop with `job: {number}`."),
-        ),
+        _ => match turn.terms.lifetime.warning() {
+            Some(warning) => (Status::Ok, format!("Started in the background as job {number}. {warning}")),
+            None => (
+                Status::Ok,
+                format!("Running in the background as job {number}. Use job_output and job_stop with `job: {number}`."),
+            ),
+        },
     };
-    CallOutcome::new(status, with_output(said, job, RESULT_BYTES))
+    CallOutcome::new(status, with_output(turn, said, job, RESULT_BYTES))
 }
 
 /// `said`, then the start and the end of what the job has printed.
-fn with_output(said: String, job: &JobEntry, max_bytes: usize) -> Output {
+fn with_output(turn: &RunningTurn, said: String, job: &JobEntry, max_bytes: usize) -> Output {
     let number = &job.label.number;
-    let advice = |offset: u64| format!("read the middle with job_output, `job: {number}`, `offset: {offset}`");
+    let advice = |offset: u64| match turn.terms.lifetime {
+        Lifetime::OneReply => "the middle is not kept; to see it, send the output to a file and read that".to_owned(),
+        _ => format!("read the middle with job_output, `job: {number}`, `offset: {offset}`"),
+    };
     let (start, end) = job.process.summary(max_bytes);
     *job.cursor.lock() = start.range.end;
     let text = match end {

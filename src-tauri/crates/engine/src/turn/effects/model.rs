@@ -58,7 +58,7 @@ pub(super) fn consult<P>(turn: &RunningTurn, authorized: &Authorized<'_, P>, tas
         return otherwise.map(CallOutcome::ok).ok_or_else(refusal);
     };
     let project = authorized.workspace.project.id.clone();
-    let assignment = Assignment { project, prompt, agent };
+    let assignment = Assignment { project, conversation: turn.conversation.id.clone(), prompt, agent };
     let report = model(&assignment, &|| turn.must_stop()).map_err(CallOutcome::error)?;
     Ok(CallOutcome::ok(Output::default().quote(report, Rest::Start { advice: "ask for a shorter report".into() })))
 }

@@ -92,7 +92,8 @@ fn start_preview(turn: &RunningTurn, call: &ResolvedCall<'_>, typed: &str) -> Pe
             "Serving `{}` at {url} until stop_preview is called or CodeDrop ends. Pages reload when their files change.",
             one_line(path::shown(&folder), 300)
         ));
-        let page = path::join(&folder, &page);
+        if let Some(warning) = turn.terms.lifetime.warning() { said = said.say(warning); }
+let page = path::join(&folder, &page);
         if matches!(workspace.root.stat(&page), Ok(None)) {
             said = said.say(format!("`{}` does not exist yet.", one_line(&page, 300)));
         }
