@@ -3,7 +3,7 @@
 use codedrop_engine::{
     Engine, Result,
     doctor::{self, Examiner},
-    view::{AppStatus, Checkup, Error, ErrorCode, Preferences, Project},
+    view::{AppStatus, Checkup, Error, ErrorCode, Preferences, Project, WordedWarning},
 };
 use tauri::{AppHandle, WebviewWindow, async_runtime::block_on};
 
