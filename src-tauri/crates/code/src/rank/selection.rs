@@ -11,6 +11,8 @@ use crate::{Kind, Purpose};
 
 /// What a passage's heading and fence take beside its path and its definition's name.
 const FRAME_BYTES: usize = 44;
+/// A longer piece is one line of data.
+const MAX_QUOTED_BYTES: usize = 8 * 1024;
 const MAX_OUTLINED_PER_FILE: usize = 8;
 
 /// A setting named like a password, with a value that is no variable's.
@@ -89,8 +91,9 @@ impl Ranking {
             FRAME_BYTES + path.len() + inside.map_or(0, |name| name.len() + 8)
         };
         let density = |it: &Scored| it.chance / (size(it) + FRAME_BYTES) as f32;
-        let harmless = self.pieces.iter().enumerate().filter(|(_, it)| !holds_credential(&self.files[it.file], it));
-        let mut order: Vec<_> = harmless.map(|(at, it)| (at, density(it))).collect();
+        let is_quotable = |it: &Scored| size(it) <= MAX_QUOTED_BYTES && !holds_credential(&self.files[it.file], it);
+        let quotable = self.pieces.iter().enumerate().filter(|(_, it)| is_quotable(it));
+        let mut order: Vec<_> = quotable.map(|(at, it)| (at, density(it))).collect();
         order.sort_by(|a, b| b.1.total_cmp(&a.1));
         let mut chosen = vec![false; self.pieces.len()];
         let mut used = 0;

@@ -188,3 +188,11 @@ fn a_setting_that_holds_a_password_is_not_volunteered() {
         Project::with(&[("a.yml", "database:\n  password: hunter22\n"), ("b.yml", "database:\n  password: ${DB}\n")]);
     assert_eq!(project.quoted("the database password"), "database:\n  password: ${DB}\n");
 }
+
+#[test]
+fn a_line_of_data_is_left_out_of_the_code_around_it() {
+    let text = format!("{}TABLE = '{}'\ndef slugify(): ...\n", padding(0), "slugify ".repeat(2000));
+    let project = Project::with(&[("a.py", &text)]);
+    let quoted = project.text_of(&project.ranker().rank("slugify", &|_| true).passages(100_000));
+    assert_eq!(quoted, format!("{}def slugify(): ...\n", padding(0)));
+}

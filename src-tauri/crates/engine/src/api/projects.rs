@@ -6,6 +6,7 @@ use codedrop_project::SavedProject;
 
 use super::Engine;
 use crate::Result;
+use crate::services::code::quoting;
 use crate::services::folders;
 use crate::store::ProjectEdit;
 use crate::view::{Error, ErrorCode, Project, ProjectLabel};
@@ -93,6 +94,7 @@ impl Engine {
         self.database().edit_project(id, ProjectEdit::Added(false))?;
         self.turns.cancel_in(id);
         self.stop_preview(id);
+        quoting::forget_index(self.data_dir(), id);
         Ok(())
     }
 

@@ -31,7 +31,8 @@ fn paths(opening: &Opening) -> Vec<&str> {
 
 #[test]
 fn the_code_is_quoted_exactly_with_its_lines_and_fills_the_size_that_is_given() {
-    let text = format!("{}{CART}\n{}", padding(), padding().replace("draw", "`````购物")).replace('\n', "\r\n");
+    let text =
+        format!("{}{CART}\n{}", padding(), padding().replace("ready:", "ready: # `````购物")).replace('\n', "\r\n");
     let bench = Bench::new(&[("src/cart.py", &text)]);
     for bytes in [12_000, 30_000] {
         let opening = bench.start_within("cart_total is one too many", bytes);

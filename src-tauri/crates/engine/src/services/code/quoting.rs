@@ -108,6 +108,11 @@ pub(crate) fn complete_index(workspace: Workspace, data: &Path) {
     });
 }
 
+/// Deletes a project's index. Most projects have none, and one that stays does no harm.
+pub(crate) fn forget_index(data: &Path, project: &str) {
+    drop(std::fs::remove_file(index_file(data, project)));
+}
+
 fn index_file(data: &Path, project: &str) -> PathBuf {
     data.join("word-indexes").join(project)
 }
