@@ -77,7 +77,7 @@ test("the dialog comes to the front without the keyboard, and works by keyboard 
   expect(project.read("a.txt")).toBe(thirtyLines.replace("line 2\n", "second\n"));
 });
 
-test("a waiting diff follows the disk, with its ticks reset and Approve inert at first", async ({ app, open }) => {
+test("a waiting diff follows the disk, with its ticks kept and Approve inert at first", async ({ app, open }) => {
   const { project, reply } = await open({ "a.txt": thirtyLines });
   const turn = await reply(...twoHunks);
   const dialog = await app.dialog("Hunk 2 of 2");
@@ -101,7 +101,7 @@ test("a waiting diff follows the disk, with its ticks reset and Approve inert at
   expect(project.read("a.txt")).toBe(saved);
   await dialog.click("Approve");
   await turn.done();
-  expect(project.read("a.txt")).toBe(saved.replace("line 2\n", "second\n").replace("line 28", "near the end"));
+  expect(project.read("a.txt")).toBe(saved.replace("line 28", "near the end"));
 });
 
 test("markup stays text, hidden characters are spelled out, and no inline script runs", async ({ app, open }) => {

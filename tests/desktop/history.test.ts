@@ -55,6 +55,23 @@ test("an undo conflict is shown and needs force, which keeps the newer version",
   await expect.poll(() => project.read("a.txt")).toBe("my own work\n");
 });
 
+test("a file's versions are listed newest first", async ({ app: { main }, open }) => {
+  const { project, approved } = await open({ "a.txt": "zero\n" });
+  await (await approved("Step 1.", edit("a.txt", "zero", "one"))).done();
+  await (await approved("Step 2.", edit("a.txt", "one", "two"))).done();
+  project.write("a.txt", "one\n");
+  await (await approved("Step 3.", edit("a.txt", "one", "three"))).done();
+  await project.show("Backups");
+  await main.click("Versions of this file");
+  await main.sees("Before: Step 1.");
+  expect((await main.text()).match(/\w+: Step \d/g)).toEqual([
+    "After: Step 3",
+    "After: Step 2",
+    "After: Step 1",
+    "Before: Step 1",
+  ]);
+});
+
 test("everything since a change is undone at once", async ({ app: { main }, open }) => {
   const { project, approved } = await open({ "a.txt": "0\n" });
   for (const step of [1, 2, 3]) await (await approved(`Step ${step}.`, edit("a.txt", `${step - 1}`, `${step}`))).done();

@@ -43,8 +43,10 @@ test("a running command shows its output, and Stop ends it", async ({ app: { mai
   await project.show("Activity");
   await main.sees("count-42");
   expect(isRunning(Number(project.read("pid")))).toBe(true);
+  await expect.poll(main.text).toMatch(/run_command\s+echo.*\s+Running/);
   await main.click("Stop");
   expect((await turn.done()).message).toContain("count-42");
+  await expect.poll(main.text).toMatch(/run_command\s+echo.*\s+Stopped/);
   await expect.poll(() => isRunning(Number(project.read("pid")))).toBe(false);
 });
 

@@ -35,6 +35,27 @@ test("a first run ticks its steps as a folder is picked and a browser connects",
   await app.main.sees(project.root);
 });
 
+test("All set is said only while Agent send would work", async ({ app, desktop }) => {
+  const { main } = app;
+  const client = await new Client(app).pair();
+  await new Project(app, "shop").add();
+  await main.sees("All set");
+
+  await desktop.tray.click("Bridge is on");
+  await main.sees("Turn the bridge on first");
+  expect(await main.text()).not.toContain("All set");
+  await desktop.tray.click("Bridge is off");
+  await main.sees("All set");
+
+  await new Project(app, "another").add();
+  await main.sees("Choose a project in the extension’s popup");
+
+  client.version = "0.0.9";
+  await client.fetch("projects");
+  await main.sees("The extension is too old");
+  expect(await main.text()).not.toContain("press Agent send");
+});
+
 test("Try it sends the labelled sample through the dialog and into the backups", async ({ app }) => {
   await app.main.click("Try it");
   await (await app.dialog("A bundled sample reply, not a real chat")).click("Approve");

@@ -2,7 +2,7 @@
 
 use codedrop_engine::{
     Engine, Result,
-    doctor::{self, Examiner},
+    doctor::{self, DoctorCaller},
     view::{AppStatus, Checkup, Error, ErrorCode, Preferences, Project, WordedWarning},
 };
 use tauri::{AppHandle, WebviewWindow, async_runtime::block_on};
@@ -29,7 +29,7 @@ pub fn set_preferences(app: &AppHandle, engine: &Engine, preferences: Preference
 }
 
 pub fn checkup(app: &AppHandle, engine: &Engine) -> Checkup {
-    let caller = Examiner::App { bridge: block_on(switch::position(app)), has_tray_icon: tray::has_icon(app) };
+    let caller = DoctorCaller::App { bridge: block_on(switch::position(app)), has_tray_icon: tray::has_icon(app) };
     let findings = doctor::examine(Ok(engine), &caller);
     codedrop_words::speaking(Catalogue::preferred(engine).language, || codedrop_words::checkup(findings))
 }

@@ -21,6 +21,11 @@ pub enum Opener {
     Terminal,
 }
 
+/// What the user has ticked and typed on a question. Only the dialog knows its form.
+#[derive(serde::Serialize, serde::Deserialize, ts_rs::TS)]
+#[ts(type = "unknown")]
+pub struct StoredDraft(serde_json::Value);
+
 commands! {
     |engine, app, window|
 
@@ -41,6 +46,8 @@ commands! {
     approvals() -> Vec<ApprovalHead> = Ok(engine.approvals());
     approval(id: String) -> Approval = engine.approval(&id);
     answer(id: String, revision: u64, answer: Answer) -> () = engine.answer(&id, revision, answer);
+    draft(id: String) -> Option<StoredDraft> = Ok(engine.draft(&id)?.map(StoredDraft));
+    keep_draft(id: String, draft: StoredDraft) -> () = engine.keep_draft(&id, draft.0);
     show_approval(id: String) -> () = { block_on(dialog::focus(app, id)); Ok(()) };
     /// Gives the approval that the user last asked to see, once.
     wanted_approval() -> Option<String> = Ok(block_on(dialog::take_wanted(app)));
@@ -59,6 +66,12 @@ commands! {
     turns(conversation: String) -> Vec<Turn> = engine.turns(&conversation);
     follow_up(conversation: String, request: String) -> String = engine.follow_up(&conversation, &request);
     reminder(conversation: String) -> String = engine.reminder(&conversation);
+    prepare_follow_up(conversation: String, request: String) -> Outgoing =
+        engine.prepare_follow_up(&conversation, &request);
+    prepare_reminder(conversation: String) -> Outgoing = engine.prepare_reminder(&conversation);
+    has_news(conversation: String) -> bool = engine.has_news(&conversation);
+    told(conversation: String, receipt: String) -> () = engine.told(&conversation, &receipt);
+    delivered(turn: String) -> Turn = engine.delivered(&turn);
 
     // Backups and the trash
     changes(project: String, before: Option<ChangeId>, limit: usize) -> Vec<ChangeSummary> =

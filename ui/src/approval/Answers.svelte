@@ -5,6 +5,9 @@
   import { ipc } from "../ipc/commands";
   import ErrorNote from "../parts/ErrorNote.svelte";
   import { confirmKeys, isConfirm, isTyping } from "../parts/keys";
+  import Note from "../parts/Note.svelte";
+  import Text from "../parts/Text.svelte";
+  import type { Draft } from "../state/draft.svelte";
   import { Task } from "../state/task.svelte";
   import AlwaysAllow from "./AlwaysAllow.svelte";
 
@@ -12,6 +15,7 @@
 
   interface Props {
     head: ApprovalHead;
+    draft?: Draft;
     yes: string;
     ready?: boolean;
     choice?: () => Choice;
@@ -19,12 +23,22 @@
     rules?: string[];
     /** Whether Always allow suits the present choice. */
     whole?: boolean;
-    /** Left out where no model would read it. */
-    note?: string;
+    /** Whether a model would read a note. It goes with a yes as with a no. */
+    takesNote?: boolean;
   }
 
-  let { head, yes, ready = true, choice = () => ({}), rules = [], whole = true, note = $bindable() }: Props = $props();
+  let {
+    head,
+    draft,
+    yes,
+    ready = true,
+    choice = () => ({}),
+    rules = [],
+    whole = true,
+    takesNote = false,
+  }: Props = $props();
   const task = new Task();
+  const note = $derived(draft?.fields.note.trim() ?? "");
   let armed = $state(false);
   let saving = $state(false);
   const open = $derived(armed && ready && !task.busy);
@@ -39,17 +53,18 @@
 
   function approve(more: Choice = {}) {
     saving = false;
-    if (open) void send({ kind: "approve", choice: { ...choice(), ...more } });
+    if (open) void send({ kind: "approve", choice: { ...choice(), ...more, note: note || undefined } });
   }
 
   function reject(event: SubmitEvent) {
     event.preventDefault();
-    void send({ kind: "reject", note: note?.trim() ?? "" });
+    void send({ kind: "reject", note });
   }
 
   function onkeydown(event: KeyboardEvent) {
-    // Someone who is writing a note means to reject.
-    if (!isConfirm(event) || saving || (isTyping(event) && note)) return;
+    // In a note these keys may mean no more than "send it", and that note may well be a no.
+    const isWritingNote = isTyping(event) && note !== "";
+    if (!isConfirm(event) || saving || isWritingNote) return;
     event.preventDefault();
     approve();
   }
@@ -57,16 +72,20 @@
 
 <svelte:window {onkeydown} />
 
-{#if task.error}<div class="padded"><ErrorNote error={task.error} /></div>{/if}
+{#if task.error}
+  <div class="padded"><ErrorNote error={task.error} /></div>
+{:else if draft?.error}
+  <div class="padded"><Note tone="warn">{t("approval.draft_lost")} <Text text={draft.error.message} /></Note></div>
+{/if}
 <div class="actions">
-  <form class={["row", { noted: note !== undefined }]} onsubmit={reject}>
-    {#if note !== undefined}
+  <form class={["row", { noted: takesNote }]} onsubmit={reject}>
+    {#if takesNote}
       <input
         class="grow"
         type="text"
         aria-label={t("approval.note")}
         placeholder={t("approval.note")}
-        bind:value={note}
+        bind:value={() => draft?.fields.note, (typed) => draft?.change({ note: typed ?? "" })}
       />
     {/if}
     <button class="danger" disabled={task.busy}>{t("approval.reject")}</button>

@@ -9,6 +9,7 @@
   import { choiceAmong } from "../state/choice.svelte";
   import { live } from "../state/live.svelte";
   import { followStatus } from "../state/status.svelte";
+  import { draftsKept } from "./drafts";
   import Question from "./Question.svelte";
 
   followStatus();
@@ -17,8 +18,6 @@
   const choice = choiceAmong(() => heads);
   const head = $derived(choice.current);
   const place = $derived(head ? heads.indexOf(head) : 0);
-  /** A note outlives the revisions of its question. */
-  const notes = $state<Record<string, string>>({});
 
   async function turnToWanted() {
     const wanted = await ipc.wantedApproval();
@@ -38,7 +37,8 @@
   }
 
   function onkeydown(event: KeyboardEvent) {
-    if (event.key === "Escape" && !event.isComposing && !document.querySelector("dialog[open]")) void ipc.postpone();
+    const closesWindow = event.key === "Escape" && !event.isComposing && !document.querySelector("dialog[open]");
+    if (closesWindow) void draftsKept().then(ipc.postpone);
   }
 </script>
 
@@ -58,7 +58,7 @@
   <Loaded from={waiting}>
     {#if head}
       {#key `${head.id} ${head.revision}`}
-        <Question id={head.id} {queue} bind:note={() => notes[head.id] ?? "", (note) => (notes[head.id] = note)} />
+        <Question id={head.id} {queue} />
       {/key}
     {/if}
   </Loaded>

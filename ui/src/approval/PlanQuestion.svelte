@@ -3,14 +3,10 @@
   import { t } from "../i18n/language.svelte";
   import Note from "../parts/Note.svelte";
   import Text from "../parts/Text.svelte";
+  import type { Draft } from "../state/draft.svelte";
   import Answers from "./Answers.svelte";
 
-  let {
-    head,
-    plan,
-    mode,
-    note = $bindable(),
-  }: { head: ApprovalHead; plan: string; mode: Mode; note: string } = $props();
+  let { head, plan, mode, draft }: { head: ApprovalHead; plan: string; mode: Mode; draft: Draft } = $props();
 </script>
 
 <div class="bar">
@@ -23,7 +19,7 @@
 <div class="fill scrolling" role="group" aria-label={t("plan.label")} tabindex="0">
   <p><Text text={plan} lines /></p>
 </div>
-<Answers {head} yes={t("plan.approve")} bind:note />
+<Answers {head} yes={t("plan.approve")} {draft} takesNote />
 
 <style>
   p {

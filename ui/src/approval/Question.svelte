@@ -7,18 +7,22 @@
   import ModeBadge from "../parts/ModeBadge.svelte";
   import Text from "../parts/Text.svelte";
   import { live } from "../state/live.svelte";
+  import { draftOf } from "./drafts";
   import PairQuestion from "./PairQuestion.svelte";
   import PlanQuestion from "./PlanQuestion.svelte";
   import StepQuestion from "./StepQuestion.svelte";
   import { headline } from "./headline";
   import UndoQuestion from "./UndoQuestion.svelte";
 
-  let { id, queue, note = $bindable() }: { id: string; queue: Snippet; note: string } = $props();
-  const approval = live(() => ipc.approval({ id: untrack(() => id) }), "once");
+  let { id, queue }: { id: string; queue: Snippet } = $props();
+  const approval = live(async () => {
+    const loaded = await ipc.approval({ id: untrack(() => id) });
+    return { ...loaded, draft: await draftOf(loaded.head.id) };
+  }, "once");
 </script>
 
 <Loaded from={approval}>
-  {#snippet children({ head, question })}
+  {#snippet children({ head, question, draft })}
     <header class="row wrapping">
       <div class="grow">
         <h1><Text text={headline(head.asker, question)} /></h1>
@@ -33,11 +37,11 @@
       {@render queue()}
     </header>
     {#if question.kind === "step"}
-      <StepQuestion {head} step={question.step} bind:note />
+      <StepQuestion {head} step={question.step} {draft} />
     {:else if question.kind === "plan"}
-      <PlanQuestion {head} plan={question.plan} mode={question.mode} bind:note />
+      <PlanQuestion {head} plan={question.plan} mode={question.mode} {draft} />
     {:else if question.kind === "undo"}
-      <UndoQuestion {head} preview={question.preview} />
+      <UndoQuestion {head} preview={question.preview} {draft} />
     {:else}
       <PairQuestion {head} name={question.name} code={question.code} />
     {/if}

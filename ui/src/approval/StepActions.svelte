@@ -1,6 +1,5 @@
 <!-- @component The commands and other calls of a step, each in full, and the files that it would show to the model. -->
 <script lang="ts">
-  import type { SvelteSet } from "svelte/reactivity";
   import Tick from "../diff/Tick.svelte";
   import type { Step } from "../generated/engine";
   import { t } from "../i18n/language.svelte";
@@ -10,7 +9,15 @@
   /** Padding could push the end of a command out of sight, so a long one says how long it is. */
   const LONG_COMMAND = 300;
 
-  let { step, declined, filesWhole }: { step: Step; declined: SvelteSet<number>; filesWhole: boolean } = $props();
+  interface Props {
+    step: Step;
+    /** The indexes of the unticked commands. */
+    declined: number[];
+    ontick: (index: number, ticked: boolean) => void;
+    filesWhole: boolean;
+  }
+
+  let { step, declined, ontick, filesWhole }: Props = $props();
   const alone = $derived(step.files.length === 0);
 </script>
 
@@ -19,23 +26,21 @@
   {#if step.commands.length > 0}
     <div class="row wrapping">
       <h2>{t(alone ? "approval.commands" : "approval.then_commands", { count: step.commands.length })}</h2>
-      {#if !filesWhole}<span class="warn toned small">{t("approval.commands_unticked")}</span>{/if}
+      {#if !filesWhole && declined.length > 0}<span class="warn toned small">
+          {t("approval.commands_unticked")}
+        </span>{/if}
     </div>
     {#each step.commands as command, index (index)}
       {const lines = $derived(command.line.trimEnd().split("\n").length)}
       {const covered = $derived(command.coverage === "files" || command.coverage === "read_only")}
       <div class="command card">
-        <Tick
-          state={!declined.has(index)}
-          label={command.line}
-          set={(ticked) => (ticked ? declined.delete(index) : declined.add(index))}
-        />
+        <Tick state={!declined.includes(index)} label={command.line} set={(ticked) => ontick(index, ticked)} />
         <div class="grow">
           {#if lines > 1}<span class="badge warn">{t("approval.lines", { count: lines })}</span>{/if}
           {#if command.line.length > LONG_COMMAND}
             <span class="badge warn">{t("approval.characters", { count: command.line.length })}</span>
           {/if}
-          <pre class={{ declined: declined.has(index) }}><Text text={command.line} lines /></pre>
+          <pre class={{ declined: declined.includes(index) }}><Text text={command.line} lines /></pre>
           <p class="muted small">
             {#if !["", "."].includes(command.folder)}<Text text={t("approval.folder", { path: command.folder })} /> ·{/if}
             {command.background ? t("job.background") : t("approval.timeout", { count: command.timeout_seconds })} ·

@@ -3,11 +3,12 @@
   import { t } from "../i18n/language.svelte";
   import { RewindForm } from "../rewind/form.svelte";
   import RewindPreview from "../rewind/RewindPreview.svelte";
+  import type { Draft } from "../state/draft.svelte";
   import Answers from "./Answers.svelte";
 
-  let { head, preview }: { head: ApprovalHead; preview: Preview } = $props();
-  const form = $derived(new RewindForm(preview));
+  let { head, preview, draft }: { head: ApprovalHead; preview: Preview; draft: Draft } = $props();
+  const form = $derived(new RewindForm(preview, draft));
 </script>
 
 <RewindPreview {form} />
-<Answers {head} yes={t("rewind.undo")} ready={form.ready} choice={() => ({ rewind: form.choice() })} />
+<Answers {head} {draft} yes={t("rewind.undo")} ready={form.ready} choice={() => ({ rewind: form.choice() })} />

@@ -83,3 +83,45 @@ describe("ticks", () => {
     });
   });
 });
+
+describe("ticks on a diff that is made again", () => {
+  /** Unticks hunks of `before`, and gives what is declined of `after`, by way of the stored form. */
+  function carried(before: string[][], unticked: number[], after: string[][]) {
+    let stored = "[]";
+    const ticks = new Ticks([file(0, ...before)], {
+      hunks: true,
+      onchange: (saved) => (stored = JSON.stringify(saved)),
+    });
+    for (const number of unticked) ticks.setHunk(0, number, false);
+    const { files, hunks } = new Ticks([file(0, ...after)], { hunks: true, saved: JSON.parse(stored) }).declined();
+    return files.length > 0 ? "the file" : hunks.map(([, number]) => number);
+  }
+
+  const a = [" 1", "-a", "+A"];
+  const b = [" 2", "-b", "+B"];
+  const c = [" 3", "-c", "+C"];
+  const aElsewhere = [" 4", "-a", "+A"];
+
+  test.for([
+    ["follow a hunk that has moved up", [a, b, c], [1], [b, c], [0]],
+    ["follow a hunk whose surroundings changed", [a, b], [0], [aElsewhere, [" 5", "-b", "+B"]], [0]],
+    ["leave out a declined hunk that joined its neighbour", [a, b, c], [0], [[...a, ...b], c], [0]],
+    ["leave out both halves of a declined hunk", [[...a, ...b], c], [0], [a, b, c], [0, 1]],
+    ["leave out a declined hunk whose text changed", [a, b], [0], [[" 1", "-mine", "+A"], b], [0]],
+    ["tell the same change in two places apart", [a, aElsewhere, b], [1], [aElsewhere, b], [0]],
+    ["tell identical hunks apart by their order", [a, a, a], [1], [a, a, a], [1]],
+    ["leave out identical hunks that cannot be told apart", [a, a, a, b], [1], [a, a, b], [0, 1]],
+    ["leave out a file in which no ticked hunk is left", [a, b], [0], [[...a, ...b]], "the file"],
+    ["leave out a declined file whatever it holds now", [a, b], [0, 1], [c, a], "the file"],
+    ["leave an untouched file ticked", [a, b], [], [c, a], []],
+  ])("%s", ([, before, unticked, after, declined]) => {
+    expect(carried(before, unticked, after)).toEqual(declined);
+  });
+
+  test("a declined file is remembered while a revision lacks it", () => {
+    let stored;
+    const ticks = new Ticks([file(0, a)], { saved: [{ path: "gone.ts" }], onchange: (saved) => (stored = saved) });
+    ticks.setFile(0, false);
+    expect(stored).toEqual([{ path: "gone.ts" }, { path: "a.ts" }]);
+  });
+});

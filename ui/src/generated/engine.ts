@@ -423,6 +423,15 @@ indexing: boolean, };
  */
 export type Origin = { "kind": "project_file", path: string, } | { "kind": "user_file", path: string, } | { "kind": "saved" } | { "kind": "conversation" } | { "kind": "flag" } | { "kind": "built_in" };
 
+/**
+ * A message for the chat that answers no reply.
+ */
+export type Outgoing = { message: string,
+/**
+ * Set if it carries news. Hand it back once the message is sent.
+ */
+receipt: string | null, };
+
 export type PartDiff = {
 /**
  * Set when these files changed while this command ran.
@@ -636,6 +645,11 @@ export type StepCommand = { line: string,
  */
 folder: string, timeout_seconds: number, background: boolean, coverage: Coverage, };
 
+/**
+ * What the user has ticked and typed on a question. Only the dialog knows its form.
+ */
+export type StoredDraft = unknown;
+
 export type Topic = "data" | "settings" | "port" | "extension" | "keychain" | "tray" | "git" | "model" | "language_server";
 
 /**
@@ -763,7 +777,7 @@ export type Verdict = "allow" | "ask" | "deny";
  */
 export type Version = { hash: string, size: number, };
 
-export type Warning = { "code": "unread_overwrite", path: string, } | { "code": "from_page" } | { "code": "disk_changed" } | { "code": "untrusted", files: Array<string>, };
+export type Warning = { "code": "unread_overwrite", path: string, } | { "code": "from_page" } | { "code": "disk_changed" } | { "code": "untrusted", files: Array<string>, } | { "code": "syntax_error", path: string, line: number, message: string, };
 
 /**
  * Something in the configuration that has no effect, or less than its author may think, in the user's language.

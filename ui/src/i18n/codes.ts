@@ -21,8 +21,13 @@ export function why({ reason, verdict, subject }: Decision): string {
 }
 
 export function warningText(warning: Warning): string {
+  if (warning.code === "syntax_error") return t("warning.syntax_error", { ...warning, line: String(warning.line) });
   const paths = "path" in warning ? warning.path : "files" in warning ? warning.files.join(", ") : "";
   return t(`warning.${warning.code}`, { paths });
+}
+
+export function checkName(name: string): string {
+  return name === "syntax" || name === "diagnostics" || name === "check" ? t(`turn.check.${name}`) : name;
 }
 
 export function changeTitle(change: ChangeSummary): string {

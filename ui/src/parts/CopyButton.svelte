@@ -3,13 +3,23 @@
   import { attempt } from "../state/toast.svelte";
   import { CopyIcon } from "./icons";
 
-  let { text, label, primary = false }: { text: string; label: string; primary?: boolean } = $props();
+  interface Props {
+    text: string;
+    label: string;
+    primary?: boolean;
+    oncopied?: () => Promise<unknown>;
+  }
+
+  let { text, label, primary = false, oncopied }: Props = $props();
+
+  async function copy() {
+    // The props may change while the clipboard is written.
+    const copied = oncopied;
+    await navigator.clipboard.writeText(text);
+    await copied?.();
+  }
 </script>
 
-<button
-  type="button"
-  class={{ primary }}
-  onclick={() => attempt(() => navigator.clipboard.writeText(text), t("app.copied"))}
->
+<button type="button" class={{ primary }} onclick={() => attempt(copy, t("app.copied"))}>
   <CopyIcon />{label}
 </button>

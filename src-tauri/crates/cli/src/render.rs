@@ -107,6 +107,7 @@ impl Page {
         for warning in &step.warnings {
             let text = match warning {
                 Warning::UnreadOverwrite { path } => t!("warning.unread_overwrite", path),
+                Warning::SyntaxError { path, line, message } => t!("warning.syntax_error", path, line, message),
                 Warning::FromPage => t!("warning.from_page"),
                 Warning::DiskChanged => t!("warning.disk_changed"),
                 Warning::Untrusted { files } => {

@@ -1,28 +1,39 @@
+<!-- @component A call or a check of a turn, which unfolds to its output. -->
 <script lang="ts">
-  import type { CallLabel, CallResult } from "../../generated/engine";
+  import type { Decision } from "../../generated/engine";
   import { why } from "../../i18n/codes";
   import { t } from "../../i18n/language.svelte";
   import Output from "../../parts/Output.svelte";
   import Text from "../../parts/Text.svelte";
   import Fold from "./Fold.svelte";
+  import { tones, type Progress } from "./progress";
 
-  const tones = { ok: "good", partial: "warn", error: "bad", denied: "warn", skipped: "neutral", pending: "neutral" };
+  interface Props {
+    name: string;
+    subject: string;
+    progress: Progress;
+    /** Missing until there is a result. */
+    output: string | undefined;
+    reason?: Decision | null;
+    pruned?: boolean;
+  }
 
-  let { call, result }: { call: CallLabel; result: CallResult | undefined } = $props();
-  const status = $derived(result?.partial ? "partial" : (result?.status ?? "pending"));
+  let { name, subject, progress, output, reason, pruned = false }: Props = $props();
 </script>
 
 <Fold>
   {#snippet summary()}
-    <code class="clipped tool"><Text text={call.tool} /></code>
-    <code class="grow clipped muted"><Text text={call.summary} /></code>
-    <span class="badge {tones[status]}">{t(`status.${status}`)}</span>
+    <code class="clipped tool"><Text text={name} /></code>
+    <code class="grow clipped muted"><Text text={subject} /></code>
+    <span class="badge {tones[progress]}">{t(`status.${progress}`)}</span>
   {/snippet}
-  {#if call.summary}<code><Text text={call.summary} /></code>{/if}
-  {#if result?.reason}<p class="muted"><Text text={why(result.reason)} /></p>{/if}
-  {#if result}<Output text={result.output} label={t("turn.output")} />{:else}<p class="muted">
-      {t("turn.no_result")}
-    </p>{/if}
+  {#if subject}<code><Text text={subject} /></code>{/if}
+  {#if reason}<p class="muted"><Text text={why(reason)} /></p>{/if}
+  {#if pruned || output === undefined}
+    <p class="muted">{t(pruned ? "turn.pruned" : "turn.no_result")}</p>
+  {:else}
+    <Output text={output} label={t("turn.output")} />
+  {/if}
 </Fold>
 
 <style>

@@ -16,7 +16,10 @@
 
   $effect(() =>
     onNews((news) => {
-      if ((news.kind === "snapshot" || news.kind === "indexing") && news.project === project) progress = news;
+      if (!("project" in news) || news.project !== project) return;
+      if (news.kind === "snapshot" || news.kind === "indexing") progress = news;
+      // Work that is stopped never counts to its end. Work that goes on is soon heard from again.
+      else if (news.kind === "turn") progress = undefined;
     }),
   );
 </script>

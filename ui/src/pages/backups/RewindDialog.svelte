@@ -6,13 +6,15 @@
   import Modal from "../../parts/Modal.svelte";
   import { RewindForm } from "../../rewind/form.svelte";
   import RewindPreview from "../../rewind/RewindPreview.svelte";
+  import { Draft } from "../../state/draft.svelte";
   import { live } from "../../state/live.svelte";
   import DialogActions from "./DialogActions.svelte";
 
   let { project, rewind, onclose }: { project: string; rewind: Rewind; onclose: () => void } = $props();
   const direction = $derived(rewind.kind === "redo" ? "redo" : "undo");
   const preview = live(() => ipc.previewRewind({ project, rewind }), ["history"]);
-  const form = $derived(preview.value && new RewindForm(preview.value));
+  const draft = new Draft();
+  const form = $derived(preview.value && new RewindForm(preview.value, draft));
 </script>
 
 <Modal wide title={t(`rewind.${direction}_title`)} {onclose}>

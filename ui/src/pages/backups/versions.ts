@@ -5,7 +5,7 @@ export interface Stored extends Version {
   side: "before" | "after";
 }
 
-/** Each distinct content that the file has had, newest first. One that a change wrote is named after that change. */
+/** Gives each distinct content that the file has had, newest first. One that a change wrote is named after that change. */
 export function distinctVersions(history: FileVersion[]): Stored[] {
   const all = [...history]
     .sort((a, b) => b.change.id - a.change.id)
@@ -19,5 +19,5 @@ export function distinctVersions(history: FileVersion[]): Stored[] {
     const known = named.get(version.hash);
     if (!known || (known.side === "before" && version.side === "after")) named.set(version.hash, version);
   }
-  return [...named.values()];
+  return all.filter((version) => named.get(version.hash) === version);
 }

@@ -25,8 +25,25 @@
   let { project, chat, conversation, waiting, jobs }: Props = $props();
   const turns = live(() => ipc.turns({ conversation }), ["turn"]);
   const last = $derived(turns.value?.at(-1));
-  const outgoing = $derived(turns.value && chat.outgoing(last));
+  const message = live(async () => (turns.value ? chat.outgoing(last) : null), ["history"]);
+  // A message that was made for an earlier turn is never on offer, not even until the next one has loaded.
+  const outgoing = $derived(message.value?.after === last?.id ? message.value : null);
+  const oncopied = $derived(outgoing ? chat.copied.bind(chat, conversation, outgoing) : undefined);
+  /** A message that was made now would go without this turn's result. */
+  const busy = $derived(last !== undefined && last.state !== "done");
   let doubt = $state<"own" | "repeat">();
+
+  function idleText(): string {
+    if (!last) return "";
+    if (last.finished) return t("paste.idle.finished");
+    return last.delivery === "pending" ? t("app.loading") : t(`paste.idle.${last.state}`);
+  }
+
+  /** Whoever selects the message and copies it sends it too. A line or two is not the message. */
+  function onselectioncopied() {
+    const isMost = outgoing && String(getSelection()).length > outgoing.text.length * 0.9;
+    if (isMost && oncopied) void attempt(oncopied);
+  }
 
   async function run(text: string): Promise<boolean> {
     doubt = await chat.submit(conversation, turns.value ?? [], text, doubt === "repeat");
@@ -34,14 +51,14 @@
   }
 </script>
 
-<ErrorNote error={turns.error} />
+<ErrorNote error={turns.error ?? message.error} />
 <div class="columns">
   <Section title={t(outgoing ? `paste.out.${outgoing.purpose}` : "paste.out.result")}>
     {#if outgoing}
-      <div class="box"><Output text={outgoing.text} label={t("turn.message")} /></div>
-      <div><CopyButton primary text={outgoing.text} label={t("paste.copy")} /></div>
+      <div class="box" oncopy={onselectioncopied}><Output text={outgoing.text} label={t("turn.message")} /></div>
+      <div><CopyButton primary text={outgoing.text} label={t("paste.copy")} {oncopied} /></div>
     {:else}
-      <p class="box idle card padded muted">{last ? t(`paste.idle.${last.state}`) : ""}</p>
+      <p class="box idle card padded muted">{idleText()}</p>
     {/if}
   </Section>
   <Section title={t("paste.in")}>
@@ -68,9 +85,12 @@
     label={t("paste.next_request")}
     verb={t("paste.follow_up")}
     rows={2}
+    disabled={busy}
     work={(request) => chat.write(conversation, last, request)}
   >
-    <button type="button" onclick={() => attempt(() => chat.write(conversation, last))}>{t("paste.remind")}</button>
+    <button type="button" disabled={busy} onclick={() => attempt(() => chat.write(conversation, last))}>
+      {t("paste.remind")}
+    </button>
     <button type="button" class="end" onclick={() => chat.end()}>{t("paste.end")}</button>
   </TextForm>
 </Section>

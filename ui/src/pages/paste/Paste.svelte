@@ -21,7 +21,7 @@
           label={t("paste.request")}
           verb={t("paste.start")}
           rows={5}
-          work={(request) => chat.start(request)}
+          work={(request) => chat.start({ project, request })}
         />
       </Section>
       <ol>

@@ -10,18 +10,21 @@
     verb: string;
     rows: number;
     primary?: boolean;
+    /** Holds the button back. The text can still be typed. */
+    disabled?: boolean;
     work: (text: string) => Promise<unknown>;
-    oninput?: () => void;
+    oninput?: (text: string) => void;
     children?: Snippet;
   }
 
-  let { label, verb, rows, primary = false, work, oninput, children }: Props = $props();
+  let { label, verb, rows, primary = false, disabled = false, work, oninput, children }: Props = $props();
   const task = new Task();
   let text = $state("");
+  const ready = $derived(!disabled && text.trim() !== "");
 
   function submit(event: Event) {
     event.preventDefault();
-    if (!text.trim()) return;
+    if (!ready) return;
     void task.run(async () => {
       if ((await work(text)) !== false) text = "";
     });
@@ -35,13 +38,13 @@
     placeholder={label}
     spellcheck="false"
     bind:value={text}
-    {oninput}
+    oninput={(event) => oninput?.(event.currentTarget.value)}
     onkeydown={(event) => {
       if (isConfirm(event)) submit(event);
     }}></textarea>
   <ErrorNote error={task.error} />
   <div class="row wrapping">
-    <button class={{ primary }} disabled={!text.trim() || task.busy}>{verb}</button>
+    <button class={{ primary }} disabled={!ready || task.busy}>{verb}</button>
     {@render children?.()}
   </div>
 </form>

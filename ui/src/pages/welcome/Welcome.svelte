@@ -24,9 +24,13 @@
   let { status, projects, waiting, onadd, onsample, onopen }: Props = $props();
   const clients = live(ipc.clients, ["connections"]);
   const sample = new Task();
-  const own = $derived(projects.find(isOwn));
+  const folders = $derived(projects.filter((project) => isOwn(project) && !project.missing));
+  const own = $derived(folders[0]);
   // The token for local MCP clients is listed too, and is no browser.
-  const connected = $derived(Boolean(clients.value?.some(({ id }) => !id.startsWith("local-"))));
+  const browsers = $derived(clients.value?.filter(({ id }) => !id.startsWith("local-")) ?? []);
+  const connected = $derived(browsers.length > 0);
+  const outdated = $derived(connected && browsers.every(({ fit }) => fit === "too_old"));
+  const ready = $derived(connected && !outdated && status.bridge.kind === "on");
   // A request to pair, the only question without a project, is the first sign of the extension.
   const loaded = $derived(connected || waiting.some((head) => head.project === null));
 </script>
@@ -45,11 +49,12 @@
     </SetupStep>
     <SetupStep number={3} done={connected} title={t("welcome.connect")} hint={t("welcome.connect_hint")}>
       {#if status.bridge.kind !== "on"}<Note tone="warn">{t("welcome.bridge_off")}</Note>{/if}
+      {#if outdated}<Note tone="warn">{t("error.extension_outdated")}</Note>{/if}
     </SetupStep>
   </ol>
-  {#if own && connected}
+  {#if own && ready}
     <Note tone="good">
-      {t("welcome.ready")}
+      {t(folders.length > 1 ? "welcome.ready_choose" : "welcome.ready")}
       {#snippet action()}
         <button onclick={() => onopen(own)}>
           <span class="clipped"><Text text={t("welcome.open", { project: own.name })} /></span>

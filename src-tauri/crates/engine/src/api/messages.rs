@@ -30,7 +30,11 @@ impl Engine {
         check_size(request)?;
         let outgoing = self.request_message(conversation, request)?;
         self.database().update_conversation(conversation, |stored| {
-            stored.requests.extend(Some(request.trim().to_owned()).filter(|request| !request.is_empty()));
+            // A door may prepare one request again, to take in later news.
+            let is_new = stored.requests.last().is_none_or(|last| last != request.trim());
+            if is_new && !request.trim().is_empty() {
+                stored.requests.push(request.trim().to_owned());
+            }
             if stored.requests.len() > MAX_REQUESTS_KEPT {
                 stored.requests.remove(1);
             }

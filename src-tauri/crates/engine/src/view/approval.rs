@@ -112,6 +112,8 @@ pub enum Warning {
     DiskChanged,
     /// These settings files loosen the rules, and are ignored until the project is trusted.
     Untrusted { files: Vec<String> },
+    /// The first syntax error that the change would add to a file. `line` is in the new text, from 1.
+    SyntaxError { path: String, line: usize, message: String },
 }
 
 /// For how long Always allow holds.

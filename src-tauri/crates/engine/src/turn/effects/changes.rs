@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use codedrop_code::{Revision, new_syntax_errors};
 use codedrop_files::{
     ChangeSet, Draft, Entry, MOST_EDITED_BYTES, Node, Resolved, Review, Touch, Use, decode, hash_of, unified,
 };
@@ -48,6 +49,7 @@ impl Proposal for PlannedChanges<'_> {
     fn question(&self, mut step: Step, workspace: &Workspace, _: &[Vec<Ruling>]) -> Question {
         step.files = Review::new(&workspace.root, self.set.clone()).files().cloned().collect();
         step.warnings.extend(self.warnings.iter().cloned());
+        step.warnings.extend(syntax_warnings(workspace, &self.set));
         commands::offer(self.turn, workspace, self.commands.clone(), &mut step);
         Question::Step { step }
     }
@@ -55,6 +57,15 @@ impl Proposal for PlannedChanges<'_> {
     fn watched_paths(&self) -> Vec<&str> {
         self.calls.iter().flat_map(|call| &call.paths).map(String::as_str).collect()
     }
+}
+
+fn syntax_warnings(workspace: &Workspace, set: &ChangeSet) -> Vec<Warning> {
+    let warnings = checks::rewritten(workspace, set).filter_map(|(path, before, after)| {
+        let first = new_syntax_errors(&Revision::new(path, before.as_deref(), after)?).into_iter().next()?;
+        let message = first.message.trim_start_matches("syntax error: ").to_owned();
+        Some(Warning::SyntaxError { path: first.path, line: first.at.line, message })
+    });
+    warnings.collect()
 }
 
 /// Gives how each of `changes` ended. If the user is asked, `approved` gets what they said of `commands`.
