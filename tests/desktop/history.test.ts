@@ -72,6 +72,23 @@ test("a file's versions are listed newest first", async ({ app: { main }, open }
   ]);
 });
 
+test("what an undo removed is found again by a part of its name", async ({ app: { main }, open }) => {
+  const { project, approved } = await open();
+  await (await approved("A report.", command("mkdir out && echo the figures > out/季度-Report.txt"))).done();
+  await project.show("Backups");
+  await main.click("Undo…");
+  await main.click("Undo");
+  await main.sees("Undone.");
+  expect(project.read("out/季度-Report.txt")).toBeUndefined();
+
+  await main.click("Versions of a file…");
+  await main.fill("File", "report");
+  await main.click("out/季度-Report.txt");
+  await main.sees("the figures");
+  await main.click("Restore this version");
+  await expect.poll(() => project.read("out/季度-Report.txt")).toBe("the figures\n");
+});
+
 test("everything since a change is undone at once", async ({ app: { main }, open }) => {
   const { project, approved } = await open({ "a.txt": "0\n" });
   for (const step of [1, 2, 3]) await (await approved(`Step ${step}.`, edit("a.txt", `${step - 1}`, `${step}`))).done();

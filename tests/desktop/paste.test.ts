@@ -84,3 +84,24 @@ test("an undo joins a request that is made and not yet copied", async ({ app, op
   await request(app, "And the docs");
   expect(await copy(app, "And the docs")).not.toContain("undid");
 });
+
+test("the files that the first message quotes are listed, and can be left out", async ({ app, open }) => {
+  const { main } = app;
+  const { project } = await open({
+    "prices.py": "def round_price(cents):\n    return cents // 100 * 100\n",
+    "cart.py": "from prices import round_price\n\ndef total(items):\n    return round_price(sum(items))\n",
+  });
+  await project.show("Copy and paste");
+  await main.fill("What should the model do?", "round_price is wrong in total");
+  expect(await main.isTicked("prices.py")).toBe(true);
+  await main.click("cart.py");
+  await main.click("Make the first message");
+  await main.sees("It quotes 1 file: prices.py");
+  expect(await copy(app, "cents // 100")).not.toContain("sum(items)");
+
+  await main.click("New conversation");
+  await main.click("Quote the code");
+  await main.fill("What should the model do?", "round_price is still wrong");
+  await main.click("Make the first message");
+  expect(await copy(app, "still wrong")).not.toContain("cents // 100");
+});

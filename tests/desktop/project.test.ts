@@ -1,5 +1,5 @@
 import { execFileSync } from "node:child_process";
-import { chmodSync, renameSync } from "node:fs";
+import { chmodSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { expect } from "vitest";
 import { isRunning } from "./rig/app";
@@ -32,6 +32,23 @@ test("Activity pages through a long history", async ({ app: { main }, open }) =>
   expect(await main.text()).not.toContain("Reply 2.");
   await main.click("Older");
   await expect.poll(async () => (await main.text()).match(/Reply \d+/g)).toEqual(["Reply 2", "Reply 1"]);
+});
+
+test("a turn past the age limit says that its text is gone", async ({ app, desktop, open }) => {
+  const { project, reply } = await open({ "a.txt": "hello\n" });
+  await (await reply("Long ago.", call("read_file", { path: "a.txt" }))).done();
+  const age = "UPDATE turns SET state_json = json_set(state_json, '$.created_at', 0)";
+  const runSql = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])";
+  await desktop.run("python3", "-c", runSql, join(app.data, "codedrop.db"), age);
+  await project.show("Activity");
+  // The end of a turn prunes, unless this stamp says that it was just done.
+  await until("the old turn to be pruned", async () => {
+    rmSync(join(app.data, "pruned"), { force: true });
+    await (await reply("Today.", call("list_dir", { path: "." }))).done();
+    return (await app.main.text()).includes("past the age limit in Settings");
+  });
+  expect(await app.main.text()).toMatch(/read_file\s+Done/);
+  expect(await app.main.text()).not.toContain("Long ago.");
 });
 
 test("a running command shows its output, and Stop ends it", async ({ app: { main }, open }) => {

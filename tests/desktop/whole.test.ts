@@ -42,3 +42,19 @@ test.for(["chatgpt", "deepseek"] as const)(
     expect(await desktop.bus.secretCount()).toBeGreaterThan(0);
   },
 );
+
+test("after Try it, one folder and pairing, Agent send works in that folder", async ({ app }) => {
+  await app.main.click("Try it");
+  await (await app.dialog("A bundled sample reply")).click("Reject");
+  await new Project(app, "shop", shop).add();
+  const site = await startSite("chatgpt", ["Nothing to do."]);
+  onTestFinished(() => site.close());
+  const chromium = await launchChromium([site]);
+  onTestFinished(() => chromium.close());
+  await chromium.pair(app.port, async (code) => (await app.dialog(code)).click("Connect"));
+  await app.main.click("Get started");
+  await app.main.sees("All set");
+
+  await (await chromium.openChat(site)).agentSend("Look around.");
+  await expect.poll(() => site.received).toEqual([expect.stringContaining("CHANGELOG.md")]);
+});

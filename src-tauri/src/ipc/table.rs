@@ -81,6 +81,8 @@ commands! {
     rewind(project: String, rewind: Rewind, choice: RewindChoice) -> Vec<ChangeSummary> =
         engine.rewind(&project, &rewind, &choice);
     versions(project: String, path: String) -> Vec<FileVersion> = engine.versions(&project, &path);
+    backed_up_paths(project: String, containing: String, limit: usize) -> Vec<String> =
+        engine.backed_up_paths(&project, &containing, limit);
     preview_version(project: String, path: String, hash: String) -> Vec<FileDiff> =
         engine.preview_version(&project, &path, &hash);
     restore_version(project: String, path: String, hash: String) -> () = engine.restore_version(&project, &path, &hash);

@@ -6,7 +6,7 @@ import type { App } from "./app";
 import { Client } from "./client";
 import { occupyPort } from "./ports";
 import { Project } from "./project";
-import { call, command, edit } from "./replies";
+import { call, command, edit, write } from "./replies";
 import { longPath, mend, shop, tidy } from "./shop";
 import { until } from "./wait";
 import type { Window } from "./window";
@@ -135,6 +135,21 @@ export async function tour(app: App, chinese: boolean, look: Look): Promise<void
   await (await ask("approval-problem", t("approval.problem"), t("approval.tell"))).click(t("approval.tell"));
   await turn.done();
 
+  turn = await chat.reply("A slip.", edit("test/cart.test.js", "new Cart();", "new Cart(;"));
+  await (await ask("approval-syntax", "A slip.", t("approval.approve"))).click(t("approval.reject"));
+  await turn.done();
+
+  project.write("package.json", JSON.stringify({ type: "module", scripts: { test: "node --version" } }));
+  await press("tab.permissions");
+  await reveal("permissions-check", t("check.accept"));
+  await press("tab.activity");
+  await stop("activity-offer", t("check.accept"));
+  await press("check.accept");
+  await main.sees(t("check.saved"));
+  turn = await chat.reply("Notes.", write("NOTES.md", "Prices are in cents.\n"), call("finish", { summary: mend[0] }));
+  await (await app.dialog("Notes.")).click(t("approval.approve"));
+  await stop("activity-finished", t("turn.finished"));
+
   await press("tab.backups");
   await main.click(mend[0]);
   await stop("backups", "CRLF");
@@ -143,6 +158,7 @@ export async function tour(app: App, chinese: boolean, look: Look): Promise<void
   await stop("backups-conflict", t("rewind.force"));
   await press("app.cancel");
   await press("versions.open");
+  await stop("backups-files", "CHANGELOG.md");
   await main.fill(t("versions.path"), "src/cart.js");
   await stop("backups-versions", t("versions.direction"));
   await press("app.cancel");
@@ -155,7 +171,8 @@ export async function tour(app: App, chinese: boolean, look: Look): Promise<void
 
   await press("tab.paste");
   await stop("paste-start", t("paste.hint"));
-  await main.fill(t("paste.request"), "Add discounts");
+  await main.fill(t("paste.request"), "Add discounts to Cart.total");
+  await stop("paste-quoted", "src/cart.js");
   await press("paste.start");
   await main.fill(t("paste.reply"), call("list_dir", { path: "src" }));
   await press("paste.run");

@@ -85,6 +85,7 @@ export const ipc = {
   previewRewind: (args: { project: string; rewind: Rewind }) => invoke<RewindPreview>("preview_rewind", args),
   rewind: (args: { project: string; rewind: Rewind; choice: RewindChoice }) => invoke<Array<ChangeSummary>>("rewind", args),
   versions: (args: { project: string; path: string }) => invoke<Array<FileVersion>>("versions", args),
+  backedUpPaths: (args: { project: string; containing: string; limit: number }) => invoke<Array<string>>("backed_up_paths", args),
   previewVersion: (args: { project: string; path: string; hash: string }) => invoke<Array<FileDiff>>("preview_version", args),
   restoreVersion: (args: { project: string; path: string; hash: string }) => invoke<null>("restore_version", args),
   usage: (args: { project: string }) => invoke<Usage>("usage", args),

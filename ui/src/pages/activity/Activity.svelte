@@ -8,6 +8,7 @@
   import Pager from "../../parts/Pager.svelte";
   import Text from "../../parts/Text.svelte";
   import { pages } from "../../state/pages.svelte";
+  import CheckOffer from "../permissions/CheckOffer.svelte";
   import Jobs from "./Jobs.svelte";
   import TurnCard from "./TurnCard.svelte";
 
@@ -34,6 +35,7 @@
       {#key activity.newer && rows[0]?.cursor}
         <div class="fill scrolling">
           <div class="sheet">
+            <CheckOffer {project} dismissible />
             <Jobs {project} {jobs} />
             <div class="stack">
               {#each rows as { turn, asker, request }, index (turn.id)}

@@ -6,11 +6,12 @@
   import { ipc } from "../../ipc/commands";
   import Empty from "../../parts/Empty.svelte";
   import Entry from "../../parts/Entry.svelte";
-  import { DoneIcon, HistoryIcon } from "../../parts/icons";
+  import { DoneIcon } from "../../parts/icons";
   import Loaded from "../../parts/Loaded.svelte";
   import Modal from "../../parts/Modal.svelte";
   import Split from "../../parts/Split.svelte";
   import { live } from "../../state/live.svelte";
+  import BackedUpFiles from "./BackedUpFiles.svelte";
   import DialogActions from "./DialogActions.svelte";
   import { distinctVersions } from "./versions";
 
@@ -36,12 +37,12 @@
 <Modal wide title={t("versions.title")} {onclose}>
   <label class="bar row">
     {t("versions.path")}
-    <input class="grow mono" type="text" spellcheck="false" placeholder="src/app.ts" bind:value={typed} />
+    <input class="grow mono" type="text" spellcheck="false" placeholder={t("versions.search")} bind:value={typed} />
   </label>
   <Loaded from={found}>
-    {#snippet children({ versions })}
+    {#snippet children({ path, versions })}
       {#if versions.length === 0}
-        <Empty icon={HistoryIcon} title={t("versions.none")} text={t("versions.none_hint")} />
+        <BackedUpFiles {project} name={path} onpick={(picked) => (typed = picked)} />
       {:else}
         <Split>
           {#snippet list()}

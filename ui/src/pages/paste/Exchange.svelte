@@ -7,6 +7,7 @@
   import ErrorNote from "../../parts/ErrorNote.svelte";
   import Output from "../../parts/Output.svelte";
   import Section from "../../parts/Section.svelte";
+  import Text from "../../parts/Text.svelte";
   import { live } from "../../state/live.svelte";
   import { attempt } from "../../state/toast.svelte";
   import Jobs from "../activity/Jobs.svelte";
@@ -57,6 +58,12 @@
     {#if outgoing}
       <div class="box" oncopy={onselectioncopied}><Output text={outgoing.text} label={t("turn.message")} /></div>
       <div><CopyButton primary text={outgoing.text} label={t("paste.copy")} {oncopied} /></div>
+      {#if outgoing.purpose === "first" && chat.quoted.length > 0}
+        <p class="muted small">
+          {t("paste.quoted", { count: chat.quoted.length })}
+          <Text text={chat.quoted.join(", ")} />
+        </p>
+      {/if}
     {:else}
       <p class="box idle card padded muted">{idleText()}</p>
     {/if}

@@ -4,7 +4,7 @@
   import Section from "../../parts/Section.svelte";
   import { PasteChat } from "./chat.svelte";
   import Exchange from "./Exchange.svelte";
-  import TextForm from "./TextForm.svelte";
+  import Request from "./Request.svelte";
 
   let { project, waiting, jobs }: { project: string; waiting: ApprovalHead[]; jobs: Job[] } = $props();
   const chat = $derived(new PasteChat(project));
@@ -16,13 +16,7 @@
       <Exchange {project} {chat} conversation={chat.conversation} {waiting} {jobs} />
     {:else}
       <Section title={t("paste.title")} hint={t("paste.hint")}>
-        <TextForm
-          primary
-          label={t("paste.request")}
-          verb={t("paste.start")}
-          rows={5}
-          work={(request) => chat.start({ project, request })}
-        />
+        <Request {project} {chat} />
       </Section>
       <ol>
         {#each ["copy", "paste", "return"] as const as step, index (step)}

@@ -21,6 +21,8 @@ interface Saved {
   made: Message;
   /** Set until `made` is copied, since it is made afresh until then. `request` is empty for a reminder. */
   uncopied?: { request: string };
+  /** The files that the first message quotes. */
+  quoted?: string[];
 }
 
 const sameText = (a: string, b: string) => a.replace(/\s+/g, "") === b.replace(/\s+/g, "");
@@ -63,6 +65,10 @@ export class PasteChat {
     return this.#saved?.conversation;
   }
 
+  get quoted(): string[] {
+    return this.#saved?.quoted ?? [];
+  }
+
   #save(saved: Saved | null): void {
     this.#saved = saved;
     localStorage.setItem(this.#key, JSON.stringify(saved));
@@ -82,15 +88,15 @@ export class PasteChat {
 
   /** Notes that `message` is on its way to the chat. */
   async copied(conversation: string, message: Message): Promise<void> {
-    this.#save({ conversation, made: message });
+    this.#save({ conversation, made: message, quoted: this.quoted });
     if (message.result) await ipc.delivered({ turn: message.result });
     if (message.receipt) await ipc.told({ conversation, receipt: message.receipt });
   }
 
   async start(start: NewConversation): Promise<void> {
-    const { id, message } = await ipc.startConversation({ start });
+    const { id, message, quoted } = await ipc.startConversation({ start });
     const made: Message = { purpose: "first", text: message, after: undefined };
-    this.#save({ conversation: id, made });
+    this.#save({ conversation: id, made, quoted: quoted.map(({ path }) => path) });
   }
 
   /** Makes the message for a further request or, without one, a reminder of the protocol. */

@@ -5,6 +5,7 @@
   import Note from "../../parts/Note.svelte";
   import Text from "../../parts/Text.svelte";
   import { live } from "../../state/live.svelte";
+  import CheckCommand from "./CheckCommand.svelte";
   import Modes from "./Modes.svelte";
   import Rules from "./Rules.svelte";
   import TrialBox from "./TrialBox.svelte";
@@ -30,6 +31,7 @@
         <TrustPrompt {project} {trust} />
         <Rules {project} {rules} />
         <TrialBox {project} />
+        <CheckCommand {project} />
       </div>
     </div>
   {/snippet}

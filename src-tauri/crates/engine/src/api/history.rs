@@ -65,6 +65,11 @@ impl Engine {
         self.read_history(project, |history| history.versions(path.replace('\\', "/").trim_start_matches("./")))
     }
 
+    /// The paths that have a stored version and hold `containing`, in any letter case, the latest first.
+    pub fn backed_up_paths(&self, project: &str, containing: &str, limit: usize) -> Result<Vec<String>> {
+        self.read_history(project, |history| history.backed_up_paths(&containing.replace('\\', "/"), limit))
+    }
+
     /// The diff from the file as it is to a stored version.
     pub fn preview_version(&self, project: &str, path: &str, hash: &str) -> Result<Vec<FileDiff>> {
         self.read_history(project, |history| history.preview_version(path, hash))
