@@ -1,7 +1,7 @@
 /** The loop on each bundled site. One browser serves them all, since starting one is most of a test's time. */
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { siteAt } from "../../extension/src/sites";
-import { call, gate, startSite, type Script, type SiteName, type SiteOptions, type StandIn } from "../sites";
+import { call, gate, startSite, type Answer, type SiteName, type SiteOptions, type StandIn } from "../sites";
 import { startBridge, type Bridge } from "./bridge";
 import { launchChromium, type Chromium } from "./chromium";
 import { append, readLog, scene } from "./scene";
@@ -23,20 +23,20 @@ const SITES: [SiteName, label: string | undefined, source: string, SiteOptions?]
 ];
 
 describe("with every site turned on", () => {
-  const sites = new Map<SiteName, StandIn>();
-  let scripts: Script[] = [];
+  const sites = {} as Record<SiteName, StandIn>;
+  let scripts: (string | Answer)[] = [];
   let bridge: Bridge;
   let chromium: Chromium;
 
   beforeAll(async () => {
-    const next = () => scripts.shift() as Exclude<Script, Function>;
-    for (const [name, , , options] of SITES) sites.set(name, await startSite(name, [next], options));
+    const next = () => scripts.shift() ?? "";
+    for (const [name, , , options] of SITES) sites[name] = await startSite(name, [next], options);
     bridge = await startBridge({ mode: "acceptEdits" });
-    chromium = await launchChromium([...sites.values()]);
+    chromium = await launchChromium(Object.values(sites));
     const popup = await chromium.useToken(bridge.port, bridge.token);
     for (const [name, label] of SITES) {
       if (!label) continue;
-      for (const url of siteAt(sites.get(name)!.url)?.origins ?? []) await chromium.allowSite({ url });
+      for (const url of siteAt(sites[name].url)?.origins ?? []) await chromium.allowSite({ url });
       await popup.getByLabel(label, { exact: true }).check();
     }
     await popup.close();
@@ -45,12 +45,12 @@ describe("with every site turned on", () => {
   afterAll(async () => {
     await chromium?.close();
     await bridge?.close();
-    for (const site of sites.values()) await site.close();
+    for (const site of Object.values(sites)) await site.close();
   });
 
   /** Asks in a new chat, and gives what is new on the site since. */
-  async function ask(name: SiteName, model: Script[], onTestFinished: (end: () => Promise<void>) => void) {
-    const site = sites.get(name)!;
+  async function ask(name: SiteName, model: (string | Answer)[], onTestFinished: (end: () => Promise<void>) => void) {
+    const site = sites[name];
     const earlier = site.received.length;
     scripts = model;
     const chat = await chromium.openChat(site);

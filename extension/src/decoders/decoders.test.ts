@@ -1,9 +1,14 @@
 import { describe, expect, test } from "vitest";
-import { decoderOf } from ".";
-import type { Site } from "../sites/site";
 import { Arrival, decodeSaved } from "../stream/arrival";
 import type { Chunk } from "../stream/records";
 import type { Reply } from "../stream/reply";
+import { chatgpt } from "./chatgpt";
+import { claude } from "./claude";
+import type { Decoder } from "./decoder";
+import { deepseek } from "./deepseek";
+import { grok } from "./grok";
+import { qwen } from "./qwen";
+import { zai } from "./zai";
 
 type Case = [behaviour: string, body: string[], expected: Partial<Reply>];
 
@@ -12,9 +17,9 @@ const event = (data: unknown, name?: string) => `${name ? `event: ${name}\n` : "
 const line = (data: unknown) => `${JSON.stringify(data)}\n`;
 
 /** Each case must hold however its bytes are split, with either line ending, and with no last blank line. */
-function check(name: Site["decoder"], cases: Case[]): void {
-  const decode = (chunks: Chunk[]) => decodeSaved(decoderOf({ decoder: name })!, chunks);
-  describe(String(name), () => {
+function check(name: string, decoder: Decoder, cases: Case[]): void {
+  const decode = (chunks: Chunk[]) => decodeSaved(decoder, chunks);
+  describe(name, () => {
     test.for(cases)("%s", ([, events, expected]) => {
       const body = events.join("");
       for (const variant of [body, body.replaceAll("\n", "\r\n"), `\ufeff${body.trimEnd()}`]) {
@@ -65,7 +70,7 @@ function check(name: Site["decoder"], cases: Case[]): void {
   });
   const finished = { status: "finished_successfully" };
 
-  check("chatgpt", [
+  check("chatgpt", chatgpt, [
     [
       "carries the path across typed events, and takes the text in the last batch",
       [
@@ -159,7 +164,7 @@ function check(name: Site["decoder"], cases: Case[]): void {
   const hint = (finish_reason: string) => event({ type: "error", finish_reason }, "hint");
   const begun = snapshot("RESPONSE", "a");
 
-  check("deepseek", [
+  check("deepseek", deepseek, [
     [
       "carries path and operation over separately, and skips thinking and tips",
       [
@@ -205,7 +210,7 @@ function check(name: Site["decoder"], cases: Case[]): void {
   const stop = (stop_reason: string) => typed("message_delta", { delta: { stop_reason } }) + typed("message_stop");
   const spent = typed("message_limit", { message_limit: { type: "exceeded_limit" } });
 
-  check("claude", [
+  check("claude", claude, [
     [
       "keeps text, starts each block on a new line, and skips thinking",
       [start, thinking, block, text("你好"), text(" 🌱"), block, text("```"), stop("end_turn")],
@@ -234,7 +239,7 @@ function check(name: Site["decoder"], cases: Case[]): void {
     delta("answer", "巴", "typing", "A"),
   ];
 
-  check("qwen", [
+  check("qwen", qwen, [
     [
       "keeps the answer phase",
       [
@@ -275,7 +280,7 @@ function check(name: Site["decoder"], cases: Case[]): void {
   ]);
 
   test("a Qwen reply needs no `finished` if the server was seen to close the stream", () => {
-    const arrival = new Arrival(decoderOf({ decoder: "qwen" })!);
+    const arrival = new Arrival(qwen);
     arrival.takeChunk(delta("answer", "a"));
     arrival.endBody({ status: 200, closed: true });
     expect(arrival.reply().ending).toBe("complete");
@@ -289,7 +294,7 @@ function check(name: Site["decoder"], cases: Case[]): void {
     line({ type: "control", detail: { kind: "terminal-received", conversationId: "C", terminalKind } });
   const fallback = (fallbackMarkdown: string) => ({ dil: { fallbackMarkdown } });
 
-  check("chatgpt", [
+  check("chatgpt", chatgpt, [
     [
       "signed out, lines replace and append",
       [
@@ -321,7 +326,7 @@ function check(name: Site["decoder"], cases: Case[]): void {
   const done = data({ phase: "done", done: true });
   const thought = '<details type="reasoning" done="false">\n> tool: x';
 
-  check("zai", [
+  check("zai", zai, [
     [
       "skips thinking and the site's own tools, and edits by UTF-16 units",
       [
@@ -367,7 +372,7 @@ function check(name: Site["decoder"], cases: Case[]): void {
   const done = (id: string, status = "completed") => frame("response.done", { response: { id, status } });
   const result = (response: object) => line({ result: { response } });
 
-  check("grok", [
+  check("grok", grok, [
     [
       "keeps the answer's channel",
       [

@@ -21,10 +21,11 @@ export function emit(signal: Signal): boolean {
 }
 
 /** A listener returns true from a `sent` signal to be given that request's response. No other is copied. */
-export function onSignal(listener: (signal: Signal) => boolean | void): void {
+export function onSignal(listener: (signal: Signal) => unknown): void {
   document.addEventListener(EVENT, (event) => {
     const { detail } = event as CustomEvent<Signal | null>;
     // Firefox shows the page's objects through a wrapper, so the content script needs a copy of its own.
-    if (detail && listener(import.meta.env?.FIREFOX ? structuredClone(detail) : detail)) event.preventDefault();
+    if (detail && listener(import.meta.env?.FIREFOX ? structuredClone(detail) : detail) === true)
+      event.preventDefault();
   });
 }

@@ -82,7 +82,8 @@ export function Editable({ draft, onDraft, attributes }: EditorProps) {
 export function OwnEditor({ onDraft }: EditorProps) {
   const place = useRef<HTMLDivElement>(null);
   useEffect(() => {
-    const clear = OWN_EDITOR.mount(place.current!, onDraft);
+    if (!place.current) return;
+    const clear = OWN_EDITOR.mount(place.current, onDraft);
     addEventListener("stand-in:sent", clear);
     return () => removeEventListener("stand-in:sent", clear);
   }, []);
