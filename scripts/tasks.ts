@@ -1,6 +1,6 @@
 import { bench } from "./bench.ts";
 import { build } from "./build.ts";
-import { lint, test } from "./checks.ts";
+import { checkSites, lint, test } from "./checks.ts";
 import { chrome } from "./chrome.ts";
 import { dev } from "./dev.ts";
 import { checkFuzz } from "./fuzz.ts";
@@ -20,6 +20,7 @@ const tasks: Record<string, (args: string[]) => unknown> = {
   "check:history": checkHistory,
   "check:install": checkInstall,
   "check:licences": checkLicences,
+  "check:sites": checkSites,
   "check:version": checkVersion,
   "check:windows": checkWindows,
   chrome,

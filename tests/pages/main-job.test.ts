@@ -56,6 +56,7 @@ test.for(PAGES)("on %s one request reads, edits and tests, through a reload", as
   await chat.waitForStatus("replying");
   open();
 
+  await chat.waitForStatus("approval");
   const dialog = await app.dialog("It subtracts.");
   expect(project.read("add.js")).toBe(SOURCE);
   await page.reload();
