@@ -16,7 +16,8 @@ fn in_keychain<T: Send + 'static>(
     name: &str,
     act: impl FnOnce(keyring::Entry) -> keyring::Result<T> + Send + 'static,
 ) -> Option<keyring::Result<T>> {
-    let (name, (sender, receiver)) = (name.to_owned(), std::sync::mpsc::channel());
+    let name = name.to_owned();
+    let (sender, receiver) = std::sync::mpsc::channel();
     std::thread::spawn(move || sender.send(keyring::Entry::new(SERVICE, &name).and_then(act)).is_ok());
     receiver.recv_timeout(ANSWER_TIMEOUT).ok()
 }
@@ -68,7 +69,8 @@ impl Keychain {
     /// Keeps a secret. Gives `true` if it had to go in a file.
     pub fn keep(&self, name: &str, secret: &str) -> Result<bool> {
         conceal(secret);
-        let (path, value) = (self.folder.join(name), secret.to_owned());
+        let path = self.folder.join(name);
+        let value = secret.to_owned();
         if let Some(Ok(())) = in_keychain(name, move |entry| entry.set_password(&value)) {
             let _ = std::fs::remove_file(path);
             return Ok(false);

@@ -16,7 +16,8 @@ pub fn has_tray_host() -> bool {
 pub(crate) fn keyring_is_locked() -> bool {
     cfg_select! {
         target_os = "linux" => ask(|bus| {
-            let (service, keyring) = ("org.freedesktop.secrets", "/org/freedesktop/secrets/aliases/default");
+            let service = "org.freedesktop.secrets";
+            let keyring = "/org/freedesktop/secrets/aliases/default";
             let property = ("org.freedesktop.Secret.Collection", "Locked");
             let answer = bus.call_method(Some(service), keyring, Some("org.freedesktop.DBus.Properties"), "Get", &property)?;
             Ok(answer.body().deserialize::<zbus::zvariant::OwnedValue>()?.try_into()?)

@@ -43,6 +43,8 @@ pub enum Trait {
     CreatesFiles,
     /// It names a job, which only the process that started it has.
     NamesJob,
+    /// Its result holds an address for the user to open.
+    GivesAddress,
     /// With its main argument alone it takes no longer than handing it to another thread would.
     Quick,
 }

@@ -44,6 +44,7 @@ pub(crate) fn tools() -> Vec<Tool> {
                  For a project that needs a build, run its dev server in the background instead.",
             )
             .with(Trait::Additive)
+            .with(Trait::GivesAddress)
             .arg(folder_arg()),
             |call| Ok(Effect::Web(Request::StartPreview { path: call.text("path").unwrap_or(".").into() })),
         ),

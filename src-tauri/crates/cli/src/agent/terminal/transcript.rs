@@ -4,8 +4,10 @@ use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
 use codedrop_agent::{Error, Event, Outcome};
+use codedrop_engine::mcp::ServedTool;
 use codedrop_engine::model::Limits;
 use codedrop_engine::view::{CallLabel, CallResult, FileDiff, Status, Verdict};
+use codedrop_protocol::{Class, Trait};
 use codedrop_words::{dollars, reworded, t, why};
 
 use super::markdown::Markdown;
@@ -149,8 +151,7 @@ impl Transcript {
         let is_fence = |line: &str| line.len() > 3 && line.bytes().all(|byte| byte == b'`');
         let output = output_of(result);
         let lines: Vec<_> = output.lines().filter(|line| !is_fence(line) && !line.trim().is_empty()).collect();
-        let ran = call.tool.starts_with("run_") || call.tool == "start_preview";
-        if result.status == Status::Ok && !ran || result.status == Status::Skipped {
+        if result.status == Status::Ok && !is_for_user(&call.tool) || result.status == Status::Skipped {
             return;
         }
         // The first line says how it ended, and a command's last lines say why.
@@ -236,6 +237,14 @@ impl Transcript {
         rows.extend_from_slice(tail);
         rows
     }
+}
+
+/// Whether the user wants to see the output of a call that went well: what a program printed, or an address.
+fn is_for_user(tool: &str) -> bool {
+    ServedTool::find(tool).is_some_and(|ServedTool { declaration, .. }| {
+        let runs_program = declaration.class == Class::Command && declaration.has(Trait::OpenWorld);
+        runs_program || declaration.has(Trait::GivesAddress)
+    })
 }
 
 /// What the model was told, except that a denial's reason is in the user's language.
