@@ -30,9 +30,16 @@ async function request({ main }: App, text: string) {
 /** Copies the message once it holds `text`, and gives all of it. */
 async function copy({ main, desktop }: App, text: string) {
   await expect.poll(() => main.evaluate(`return document.querySelector(".box pre")?.textContent`)).toContain(text);
+  await main.evaluate(`document.querySelector(".toast button")?.click()`);
+  // The notice comes once the engine knows of the copy, and goes by itself.
+  await main.evaluate(`
+    window.copied = false;
+    const toast = document.querySelector(".toast");
+    new MutationObserver(() => (copied ||= toast.textContent.includes("Copied")))
+      .observe(toast, { childList: true, characterData: true, subtree: true });`);
   await main.click("Copy message");
+  await expect.poll(() => main.evaluate("return copied")).toBe(true);
   await expect.poll(desktop.clipboard).toContain(text);
-  await main.click("Dismiss");
   return desktop.clipboard();
 }
 
@@ -40,8 +47,6 @@ async function undo({ main }: App) {
   await main.click("Backups");
   await main.click("Undo…");
   await main.click("Undo");
-  await main.sees("Undone.");
-  await main.click("Dismiss");
   await main.click("Copy and paste");
 }
 

@@ -42,11 +42,15 @@ export class Client {
     const start = { project: projects.find(({ name }: { name: string }) => name === project.name).id, request, site };
     const { id: conversation } = await this.json("conversations", { ...start, code: false });
 
+    /** The turn whose result the next reply answers. */
+    let answers: string | undefined;
+
     /** Sends a reply. The result waits for its turn to be done. */
     const reply = async (...parts: string[]) => {
-      const body = { reply_id: randomUUID(), text: parts.join("\n"), source: "stream" };
+      const body = { reply_id: randomUUID(), text: parts.join("\n"), source: "stream", answers };
       const { id } = await this.json(`conversations/${conversation}/turns`, body);
       this.#turns.push(id);
+      answers = id;
       const done = () =>
         until("the turn to end", async () => {
           const turn = await this.json(`turns/${id}`);

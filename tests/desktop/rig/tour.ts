@@ -145,7 +145,7 @@ export async function tour(app: App, chinese: boolean, look: Look): Promise<void
   await press("tab.activity");
   await stop("activity-offer", t("check.accept"));
   await press("check.accept");
-  await main.sees(t("check.saved"));
+  await until("the check to be saved", async () => !(await main.canClick(t("check.accept"))));
   turn = await chat.reply("Notes.", write("NOTES.md", "Prices are in cents.\n"), call("finish", { summary: mend[0] }));
   await (await app.dialog("Notes.")).click(t("approval.approve"));
   await stop("activity-finished", t("turn.finished"));

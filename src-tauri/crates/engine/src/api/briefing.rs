@@ -60,7 +60,8 @@ impl Engine {
             plan_mode: mode == Mode::Plan,
             handover: handover.as_ref(),
             request: &request,
-            conversation: terms.turns.leased.then_some(conversation.id.as_str()),
+            // A tab finds its conversation again in the page by this marker.
+            conversation: (terms.turns.leased && terms.turns.bridged).then_some(conversation.id.as_str()),
         };
         let mut state = quoting::state_of(&workspace);
         let mut findings = Findings::default();

@@ -99,7 +99,7 @@ impl Lifetime {
 pub(crate) struct TurnRules {
     /// Turns run side by side, and have no message. Otherwise a newer reply supersedes the one before.
     pub parallel: bool,
-    /// A tab claims, sends and confirms each message, which it finds again in the page by a marker.
+    /// A message waits until the door confirms it: a tab once it is sent, the app once it is copied.
     pub leased: bool,
     /// Somebody still listens after a restart, so a waiting turn asks again.
     pub resumed: bool,
@@ -120,7 +120,9 @@ impl TurnRules {
         };
         match door {
             Door::Browser => (Audience::Chat, Self { leased: true, bridged: true, ..plain }),
-            Door::Paste => (Audience::Chat, Self { default_message_bytes: PASTED_MESSAGE_BYTES, ..plain }),
+            Door::Paste => {
+                (Audience::Chat, Self { leased: true, default_message_bytes: PASTED_MESSAGE_BYTES, ..plain })
+            }
             Door::Sample => (Audience::Chat, plain),
             Door::Terminal => (Audience::Agent, Self { resumed: false, ..plain }),
             Door::Mcp => (Audience::McpClient, Self { parallel: true, resumed: false, bridged: true, ..plain }),
