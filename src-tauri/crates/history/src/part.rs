@@ -29,6 +29,9 @@ pub(crate) struct Traits {
     /// It has hard links, and was changed for all of them.
     #[serde(skip_serializing_if = "is_false")]
     pub in_place: bool,
+    /// Those of its hard links that have no entry, under which its versions are listed too.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub other_names: Vec<String>,
     /// It is another file than was here before, and one of the two has hard links.
     #[serde(skip_serializing_if = "is_false")]
     pub replaced: bool,
@@ -96,6 +99,15 @@ impl Part {
         let twin = entry.twin.as_deref().and_then(|twin| self.entry(twin));
         let in_place = self.command.is_none() || twin.is_some_and(|twin| twin.after == entry.after);
         Traits { in_place, replaced: !in_place && entry.twin.is_some(), ..Traits::default() }
+    }
+
+    /// Each entry with each path whose contents it changed.
+    pub fn named_entries(&self) -> impl Iterator<Item = (&str, &Entry)> {
+        self.entries.iter().flat_map(|entry| {
+            let traits = self.traits.as_ref().and_then(|traits| traits.get(&entry.path));
+            let others = traits.into_iter().flat_map(|traits| &traits.other_names);
+            std::iter::once(&entry.path).chain(others).map(move |path| (path.as_str(), entry))
+        })
     }
 
     /// What it takes to do this part, or with `backwards` to undo it.

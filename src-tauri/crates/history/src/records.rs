@@ -60,6 +60,16 @@ impl Record {
         self.parts.iter().flat_map(|part| &part.entries)
     }
 
+    /// The entries that changed what `path` holds.
+    pub fn entries_at(&self, path: &str) -> Vec<&Entry> {
+        self.parts
+            .iter()
+            .flat_map(Part::named_entries)
+            .filter(|(name, _)| *name == path)
+            .map(|(_, entry)| entry)
+            .collect()
+    }
+
     pub fn summary(&self) -> ChangeSummary {
         let paths: BTreeSet<&str> = self.parts.iter().flat_map(Part::named_paths).collect();
         let runs = self.parts.iter().filter(|part| !part.continues);
@@ -84,9 +94,9 @@ pub(crate) fn save(db: &Connection, project: &str, record: &mut Record) -> rusql
     let id = record.id.map_or_else(|| db.prepare_cached(next)?.query_row([], |row| row.get(0)), Ok)?;
     record.id = Some(id);
     let mut files = BTreeSet::new();
-    for entry in record.entries() {
+    for (path, entry) in record.parts.iter().flat_map(Part::named_entries) {
         for node in [&entry.before, &entry.after].map(Option::as_ref) {
-            files.extend(known_hash(node).zip(node.and_then(Node::size)).map(|file| (entry.path.as_str(), file)));
+            files.extend(known_hash(node).zip(node.and_then(Node::size)).map(|file| (path, file)));
         }
     }
     let Label { conversation, turn, .. } = &record.label;

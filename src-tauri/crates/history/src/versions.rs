@@ -91,8 +91,7 @@ impl History<'_> {
         let mut versions = Vec::new();
         for record in self.records_of(path)? {
             let change = record.summary();
-            let touching: Vec<_> = record.entries().filter(|entry| entry.path == path).collect();
-            for entry in touching.into_iter().rev() {
+            for entry in record.entries_at(path).into_iter().rev() {
                 let before = version(&entry.before);
                 let after = version(&entry.after);
                 let action = match (&before, &after) {
@@ -122,11 +121,8 @@ impl History<'_> {
 
     fn to_version(&self, path: &str, hash: &str) -> Result<ChangeSet> {
         let records = self.records_of(path)?;
-        let mut nodes = records
-            .iter()
-            .flat_map(Record::entries)
-            .filter(|entry| entry.path == path)
-            .flat_map(|entry| [&entry.before, &entry.after]);
+        let mut nodes =
+            records.iter().flat_map(|record| record.entries_at(path)).flat_map(|entry| [&entry.before, &entry.after]);
         let version = nodes
             .find_map(|node| node.clone().filter(|node| known_hash(Some(node)) == Some(hash)))
             .ok_or(Error::Gone("That version"))?;

@@ -111,7 +111,10 @@ impl Locked<'_> {
             // A name that is only moved has new contents too, if another name of its file was written.
             if let Ok(at) = part.entries.binary_search_by(|entry| entry.path.cmp(&path)) {
                 part.entries[at].after = Some(node.clone());
-                part.traits.get_or_insert_default().insert(path, Traits { in_place: true, ..Traits::default() });
+                let mut other_names = self.root.twins(part.entries[at].from.as_deref().unwrap_or(&path));
+                other_names.retain(|name| set.entry(name).is_none());
+                let traits = Traits { in_place: true, other_names, ..Traits::default() };
+                part.traits.get_or_insert_default().insert(path, traits);
             }
         }
         let mut records = [Record::new(cause, label.clone(), vec![part])];

@@ -125,6 +125,16 @@ fn another_name_of_a_file_changes_only_if_the_change_changed_it() {
 }
 
 #[test]
+fn an_edit_is_among_the_versions_of_each_name_of_the_file() {
+    let scratch = Scratch::with(&[("a", "first\n")]);
+    scratch.sh("ln a h");
+    scratch.put("a", "second\n");
+    let first = scratch.history().versions("h").unwrap().remove(0).before.unwrap();
+    scratch.locked(|locked| locked.restore_version("h", &first.hash)).unwrap();
+    assert_eq!(scratch.read("h"), "first\n");
+}
+
+#[test]
 fn a_new_thing_under_a_vacated_name_takes_nothing_from_the_old() {
     let describe = |scratch: &Scratch, path: &str| {
         let meta = fs::metadata(scratch.path(path)).unwrap();
