@@ -5,7 +5,7 @@ export interface Preferences {
   port: number;
   /** The project for new conversations. */
   project: string | null;
-  /** The size that results are fitted to. */
+  /** The size that results are fitted to, where the site takes that much. */
   resultKilobytes: number;
   /** The loop pauses after this many turns without the user. */
   maxTurns: number;
@@ -20,7 +20,7 @@ export const defaults: Preferences = {
   language: "auto",
   port: 19876,
   project: null,
-  resultKilobytes: 24,
+  resultKilobytes: 128,
   maxTurns: 25,
   pauseSeconds: 3,
   quoteCode: true,

@@ -26,6 +26,9 @@ type Reachable = Pick<StandIn, "host" | "port" | "url">;
 
 const TIMEOUT_MS = 60_000;
 
+/** Until a test has set the port, the extension tries the default one, where the user's own app may be listening. */
+const OTHER_HOSTS = ["MAP 127.0.0.1:19876 ~NOTFOUND", "MAP 127.0.0.1 127.0.0.1", "MAP * ~NOTFOUND"];
+
 export function extensionFolder(): string {
   const folder = fileURLToPath(new URL("../../extension/dist/chrome-mv3", import.meta.url));
   if (!existsSync(folder)) throw new Error("The extension is not built. Run `npm run build -w extension`.");
@@ -82,7 +85,7 @@ export class Chromium {
     return [
       `--load-extension=${this.extension}`,
       `--disable-extensions-except=${this.extension}`,
-      `--host-resolver-rules=${[...hosts, "MAP * ~NOTFOUND", "EXCLUDE 127.0.0.1"].join(", ")}`,
+      `--host-resolver-rules=${[...hosts, ...OTHER_HOSTS].join(", ")}`,
       // The stand-ins count as public sites, so the browser's rules on local network access apply to them.
       `--ip-address-space-overrides=${this.sites.map(({ port }) => `127.0.0.1:${port}=public`).join(",")}`,
       "--ignore-certificate-errors",

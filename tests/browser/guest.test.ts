@@ -67,10 +67,14 @@ test("a message that the composer cuts short is not sent, and the draft comes ba
   expect(site.received).toEqual(["Say hello"]);
 });
 
-test("results fit 24 KB until that is raised; 2,000 lines then go in whole, in many tasks, and are folded", async () => {
+test("results fit the size that is set until it is raised; 2,000 lines then go in whole, in many tasks, and are folded", async () => {
   const read = call("read_file", { path: "long.js" });
   const files = { "long.js": LONG_FILE };
-  const { site, chromium, chat, turns } = await scene("chatgpt", [read, "Too long.", read, "Done."], { files });
+  const settings = (popup: Page) => setNumber(popup, "Result size", 24);
+  const { site, chromium, chat, turns } = await scene("chatgpt", [read, "Too long.", read, "Done."], {
+    files,
+    settings,
+  });
   await chat.agentSend("Read it");
   await chat.waitForStatus("finished");
   expect(Buffer.byteLength(site.received[1] ?? "")).toBeLessThanOrEqual(24 * 1024);

@@ -43,7 +43,11 @@ async function reach(control: Locator): Promise<void> {
 test("the popup and all that is drawn in a chat pass axe, and work by keyboard", async () => {
   const path = `${"第三季度产品需求评审会议纪要与后续行动事项".repeat(3)}.md`;
   const model = [`${append("one")}\n${call("read_file", { path })}`, "Done."];
-  const { site, bridge, chromium } = await stage("chatgpt", model, { mode: "default", extensionVersion: "90.1.0" });
+  const { site, bridge, chromium } = await stage("chatgpt", model, {
+    files: { "line.js": "function addLine() {}\n" },
+    mode: "default",
+    extensionVersion: "90.1.0",
+  });
   const popup = await chromium.openPopup();
   const button = (name: string, within: Page | Locator = popup) => within.getByRole("button", { name, exact: true });
   await button("I understand").waitFor();
@@ -64,6 +68,9 @@ test("the popup and all that is drawn in a chat pass axe, and work by keyboard",
   const chat = await chromium.openChat(site);
   await chat.waitForStatus("idle");
   await chat.composer.fill("Add a line");
+  await reach(button("Files to send", chat.dock));
+  await chat.dock.getByLabel("line.js").waitFor();
+  await look("files", chat.page, ours);
   await reach(chat.dock.locator(".agent-send"));
   await chat.waitForStatus("approval");
   await look("approval", chat.page, ours);

@@ -35,12 +35,47 @@ describe("a composer that alters text", () => {
 });
 
 test.for([true, false])("a long result goes whole as a file, or else fitted (file input: %s)", async (fileInput) => {
-  const { site, chat } = await scene("chatgpt", [readLong, "Done."], { fileInput, files: { "long.js": LONG_FILE } });
+  const settings = (popup: Page) => setNumber(popup, "Result size", 24);
+  const { site, chat } = await scene("chatgpt", [readLong, "Done."], {
+    settings,
+    fileInput,
+    files: { "long.js": LONG_FILE },
+  });
   await chat.agentSend("Look");
   await chat.waitForStatus("finished");
   expect(site.attached[1].includes(LONG_FILE)).toBe(fileInput);
   expect(site.received[1].includes("item(0, more)")).toBe(!fileInput);
   expect(site.received[1]).toMatch(fileInput ? /^\[Tool Result\][^]*attached file/ : /cut by CodeDrop/);
+});
+
+test("a result is as large as the site takes", async () => {
+  const { site, chat } = await scene("deepseek", [readLong, "Done."], { files: { "long.js": LONG_FILE } });
+  await chat.agentSend("Look");
+  await chat.dock.getByText("2 messages").waitFor();
+  await chat.waitForStatus("finished");
+  expect(site.received[1]).toContain(LONG_FILE);
+});
+
+test("a fix with a passing check takes one message, whose files the user chooses, and ends in a summary", async () => {
+  const files = {
+    "add.js": "exports.add = (a, b) => a - b;\n",
+    "add-notes.js": "exports.addPrivateNote = () => 1;\n",
+    "check.js": `require("assert").equal(require("./add").add(1, 2), 3);\n`,
+    ".codedrop/settings.json": JSON.stringify({ run: { check: "node check.js" } }),
+  };
+  const edit = call("edit_file", { path: "add.js", search: "a - b", replace: "a + b" });
+  const model = [`${edit}\n\n${call("finish", { summary: "It adds now." })}`];
+  const { site, chat, turns } = await scene("deepseek", model, { mode: "bypass", files });
+  await chat.composer.fill("Mend add in add.js");
+  await chat.dock.getByRole("button", { name: "Files to send" }).click();
+  await chat.dock.getByLabel("add-notes.js").uncheck();
+  await chat.dock.locator(".agent-send").click();
+  await chat.dock.getByText("Finished: It adds now.").waitFor();
+  await chat.dock.getByText("1 message", { exact: true }).waitFor();
+
+  expect(site.received).toEqual([expect.stringContaining("a - b")]);
+  expect(site.received[0]).not.toContain("addPrivateNote");
+  expect((await turns())[0].checks).toMatchObject([{ name: "check", status: "ok" }]);
 });
 
 test("a result waits out the pause in view, and Send now ends it", async () => {

@@ -85,6 +85,8 @@ export interface Chat {
   pause: Pause | null;
   /** What the site said, while the fault or the pause is `limit`. */
   limit?: Limit | null;
+  /** How many messages the task has taken, from the user's last request on. */
+  messages?: number;
   /** Set from when the site altered a message until the next has made up for it. */
   altered?: Alteration | null;
   /** What looked like an id in the address before the chat began. It may name the page, and not the chat. */

@@ -134,13 +134,14 @@ export class MessageSender {
       return "sending";
     }
 
-    const { sent } = openChat.chat;
+    const { sent, messages = 0 } = openChat.chat;
     const after = sent?.marker === outbox.marker ? outbox.after : (sent?.marker ?? null);
     const placed: Outbox = { ...outbox, state: "placed", after, typed };
     await openChat.lead({
       outbox: placed,
       sent: { marker: outbox.marker, at: Date.now() },
       fault: null,
+      messages: outbox.draft ? 1 : messages + (sent?.marker === outbox.marker ? 0 : 1),
       restart: restartAfter(openChat.chat, outbox),
     });
     openChat.placed = outbox.marker;

@@ -49,6 +49,11 @@
         <span role="status">
           {statusText($view, $t, $language)}
         </span>
+        {#if chat?.messages}
+          <span class="count muted">
+            {$t(chat.messages > 1 ? "count.many" : "count.one", { count: chat.messages })}
+          </span>
+        {/if}
         {#each offers.actions as action (action)}
           <button class="link" onclick={() => actions.run(action)}>{$t(`action.${action}`)}</button>
         {/each}

@@ -40,7 +40,7 @@ export function chatApi(site: Site, tab: number) {
     return { message_bytes: (await preferences.get()).resultKilobytes * 1024, site_chars: site.maxChars };
   }
 
-  /** A first message may be longer than a result, unless the user has set that size. */
+  /** The app chooses a first message's size, unless the user has set one. */
   async function begin(opening: Bridge.NewConversation): Promise<Bridge.Opening> {
     const { quoteCode, resultKilobytes } = await preferences.get();
     const sizes = resultKilobytes === defaults.resultKilobytes ? { site_chars: site.maxChars } : await limits();
