@@ -46,6 +46,8 @@ test.for(PAGES)("on %s one request reads, edits and tests, through a reload", as
 
   const chat = await chromium.openChat(site);
   const { page } = chat;
+  // A real page is many times heavier than a stand-in, and each wait here spans whole turns.
+  page.setDefaultTimeout(300_000);
   // Open WebUI greets a new user with its release notes.
   await page.addLocatorHandler(page.getByRole("button", { name: "Okay, Let's Go!" }), (button) => button.click());
   await chromium.useOnSite(chat);
@@ -62,6 +64,8 @@ test.for(PAGES)("on %s one request reads, edits and tests, through a reload", as
   await page.reload();
   await chat.waitForStatus("approval");
   await dialog.click("Approve");
+  await expect.poll(() => site.received.length, { timeout: 300_000 }).toBe(3);
+  await chat.waitForStatus("approval");
   await (await app.dialog("Now the test.")).click("Approve");
   await chat.waitForStatus("finished");
 

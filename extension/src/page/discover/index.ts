@@ -28,6 +28,8 @@ export class Discovery {
   private awaitsReply = false;
   private wasSeenResting = false;
   private spinsAtRest = false;
+  /** The page shows Stop or locks its composer as it writes, so its spinners are for other things. */
+  private hasBetterSign = false;
   private changedAt = Date.now();
 
   composer(): HTMLElement | undefined {
@@ -82,8 +84,12 @@ export class Discovery {
 
   isWriting(composer: HTMLElement): boolean {
     const isLocked = composer.matches(':disabled, [readonly], [contenteditable="false"]');
-    if (isLocked || this.stops(composer).length > 0) return this.wasSeenResting || this.quietFor < FURNITURE_AFTER_MS;
+    if (isLocked || this.stops(composer).length > 0) {
+      this.hasBetterSign ||= this.wasSeenResting;
+      return this.wasSeenResting || this.quietFor < FURNITURE_AFTER_MS;
+    }
     this.wasSeenResting = true;
+    if (this.hasBetterSign) return false;
     return this.awaitsReply && !this.spinsAtRest && this.quietFor < WEAK_SIGN_TIMEOUT_MS && showsSpinner();
   }
 
