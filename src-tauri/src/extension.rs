@@ -61,6 +61,7 @@ fn unpack(folder: PathBuf) -> Result<PathBuf, Error> {
 
 /// Works in place, since a browser or a file manager may have the folder open, and mends an interrupted run. Files
 /// of an older version stay: an extension that has not been reloaded still asks for them.
+#[expect(clippy::disallowed_methods, reason = "the extension is unpacked into the data folder")]
 fn write_differences(dir: &Dir, root: &Path) -> io::Result<()> {
     fs::create_dir_all(root.join(dir.path()))?;
     for entry in dir.entries() {

@@ -2,7 +2,7 @@
 //!
 //! `lifecycle` opens the engine, and `relay` carries its events to the `tray`, the approval `dialog` and the web
 //! views, which ask again through `ipc`.
-
+#![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 #![cfg_attr(not(debug_assertions), windows_subsystem = "windows")]
 
 mod arguments;

@@ -15,6 +15,7 @@
 //! println!("{}", agent.ask("What does this project do?", "", &|| false).result?);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+#![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 
 mod agent;
 mod agent_loop;

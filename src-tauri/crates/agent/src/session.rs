@@ -111,6 +111,7 @@ impl Sessions {
     }
 
     /// Replaces the session's file in one step, so that a kill leaves the old or the new.
+    #[expect(clippy::disallowed_methods, reason = "sessions are kept in the data folder")]
     pub(crate) fn save(&self, session: &mut Session) -> Result<()> {
         let listing = &mut session.listing;
         listing.version = VERSION;
@@ -172,6 +173,7 @@ impl Sessions {
     }
 
     /// Deletes a session, and the text of its turns in Activity. Gives its id.
+    #[expect(clippy::disallowed_methods, reason = "sessions are kept in the data folder")]
     pub fn delete(&self, name: &str) -> Result<String> {
         let id = self.find(Some(name))?.id;
         // The file goes last, so that a failure here can be tried again. A damaged one names no conversation.

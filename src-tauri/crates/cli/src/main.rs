@@ -2,6 +2,7 @@
 //!
 //! Results go to standard output and all else to standard error. The exit status is 0 when done, 1 when failed,
 //! and 2 for wrong usage.
+#![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 
 mod agent;
 mod approver;

@@ -14,6 +14,7 @@
 //! assert_eq!((found[0].path, found[0].symbol.qualified().as_str()), ("cart.py", "Cart.total"));
 //! # Ok::<(), std::io::Error>(())
 //! ```
+#![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 
 mod index;
 mod language;

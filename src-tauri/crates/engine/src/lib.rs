@@ -19,6 +19,7 @@
 //! assert_eq!(turn.results[0].status, Status::Ok);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+#![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 
 mod api;
 mod services;

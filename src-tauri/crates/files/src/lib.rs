@@ -15,6 +15,7 @@
 //! assert_eq!(&*draft.bytes("a.txt")?, b"one\r\ntwo\r\n");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+#![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 
 mod change_set;
 mod diff;

@@ -24,6 +24,8 @@
 //! assert!(!project.path().join("a.txt").exists());
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+#![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
+#![expect(clippy::disallowed_methods, reason = "this is the crate that writes projects")]
 
 mod blobs;
 mod commit;

@@ -67,6 +67,7 @@ impl Keychain {
     }
 
     /// Keeps a secret. Gives `true` if it had to go in a file.
+    #[expect(clippy::disallowed_methods, reason = "the file is in the data folder")]
     pub fn keep(&self, name: &str, secret: &str) -> Result<bool> {
         conceal(secret);
         let path = self.folder.join(name);
@@ -96,6 +97,7 @@ impl Keychain {
         }
     }
 
+    #[expect(clippy::disallowed_methods, reason = "the file is in the data folder")]
     pub fn forget(&self, name: &str) {
         if std::fs::remove_file(self.folder.join(name)).is_err() {
             in_keychain(name, |entry| entry.delete_credential());

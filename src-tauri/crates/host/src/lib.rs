@@ -5,6 +5,7 @@
 //! codedrop_host::logs::conceal("correct horse");
 //! assert_eq!(codedrop_host::logs::redacted("the key is correct horse"), "the key is •••");
 //! ```
+#![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 
 pub mod http;
 mod keychain;

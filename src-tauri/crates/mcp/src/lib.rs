@@ -11,6 +11,7 @@
 //! let server = Server::new(definition, std::env::temp_dir(), || {});
 //! assert!(server.ready(|| false).unwrap_err().cause.contains("not installed"));
 //! ```
+#![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 
 mod answer;
 mod arguments;

@@ -11,6 +11,7 @@
 //! assert_eq!(policy.judge(&tool).change(&Place::at("src/app.ts")).verdict, Verdict::Allow);
 //! assert_eq!(policy.judge(&tool).change(&Place::at(".git/config")).verdict, Verdict::Ask);
 //! ```
+#![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 
 mod access;
 mod blocks;

@@ -13,6 +13,8 @@
 //! assert_eq!(job.summary(1000).0.text.trim(), "hello");
 //! # Ok::<(), std::io::Error>(())
 //! ```
+#![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
+#![expect(clippy::disallowed_types, reason = "this is the crate that starts programs")]
 
 mod answer;
 mod attached;

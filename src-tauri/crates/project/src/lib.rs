@@ -13,6 +13,7 @@
 //! assert!(!workspace.policy.trusted);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
+#![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 
 mod check;
 mod config;

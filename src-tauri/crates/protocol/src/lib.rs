@@ -11,6 +11,7 @@
 //! let reply = parse("```codedrop\ntool: read_file\npath: a.txt\n```", &[&read]);
 //! assert_eq!(reply.calls[0].call.as_ref().unwrap().text("path"), Some("a.txt"));
 //! ```
+#![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 
 mod bind;
 mod call;

@@ -7,6 +7,7 @@
 //! let tool = codedrop_tools::find("run_shell").unwrap();
 //! assert_eq!(tool.declaration.name, "run_command");
 //! ```
+#![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 
 pub mod agent;
 mod calls;

@@ -10,6 +10,7 @@
 //! assert!(codedrop_web::literal_private(&url).is_some());
 //! # Ok::<(), codedrop_web::Error>(())
 //! ```
+#![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 
 mod address;
 mod fetch;

@@ -11,6 +11,7 @@
 //! let line = || t!("error.detailed", line = t!("error.not_found"), detail = "404");
 //! assert_eq!(speaking(Language::Chinese, line), "找不到该项。\n详情：404");
 //! ```
+#![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 
 #[doc(hidden)]
 pub mod catalogues {

@@ -90,6 +90,7 @@ impl SlashCommands {
         t!("session.resumed", title = session.listing.title, count = session.messages.len())
     }
 
+    #[expect(clippy::disallowed_methods, reason = "the user names a new file outside the project")]
     pub(super) fn export(&self, file: &str) -> Result<String> {
         let session = self.agent.session();
         if session.messages.is_empty() {

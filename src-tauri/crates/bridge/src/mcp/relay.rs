@@ -31,6 +31,7 @@ pub enum Rules {
 
 /// Says that a bridge which can ask is on `port`, for as long as the file is open. A crash releases its lock, so
 /// the token never goes to whatever takes the port next.
+#[expect(clippy::disallowed_methods, reason = "the notice is in the data folder")]
 pub(crate) fn advertise(guest: &Guest, port: u16) -> io::Result<File> {
     std::fs::create_dir_all(guest.bridges_folder())?;
     let file =

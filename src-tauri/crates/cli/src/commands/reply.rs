@@ -17,6 +17,7 @@ use crate::session::Session;
 const MAX_JOINED_AGE: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// Begins a conversation, and prints its first message. `max_bytes` holds for its results too.
+#[expect(clippy::disallowed_methods, reason = "the note is in the data folder")]
 pub fn prompt(session: &Session, request: &str, max_bytes: Option<usize>, with_code: bool) -> Result<()> {
     let project = session.project()?.id;
     session.warn_of_configuration(&project)?;

@@ -55,10 +55,13 @@ struct Slot {
     failed: bool,
 }
 
+/// A project's root and a language.
+type SlotKey = (PathBuf, String);
+
 /// The running servers, one for each project and language. Each answers one caller at a time. One that fails is
 /// ended and left alone for a few minutes, so that a broken server costs one error and not one for each call.
 pub struct Servers {
-    slots: Mutex<HashMap<(PathBuf, String), Arc<Mutex<Slot>>>>,
+    slots: Mutex<HashMap<SlotKey, Arc<Mutex<Slot>>>>,
     idle_limit: Duration,
     closed: AtomicBool,
 }

@@ -60,6 +60,7 @@ fn read(file: &Path) -> Option<Vec<FileWords>> {
     entries.into_iter().map(with_terms).collect()
 }
 
+#[expect(clippy::disallowed_methods, reason = "the index is kept in the data folder")]
 fn write(file: &Path, files: &[FileWords]) -> io::Result<()> {
     let folder = file.parent().ok_or(io::ErrorKind::InvalidInput)?;
     std::fs::create_dir_all(folder)?;

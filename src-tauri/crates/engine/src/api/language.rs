@@ -52,6 +52,7 @@ impl Language {
 
 impl Engine {
     /// The saved preference. It brings the copy that [`Language::saved`] reads up to date.
+    #[expect(clippy::disallowed_methods, reason = "the note is in the data folder")]
     pub fn language(&self) -> Result<Language> {
         let language = self.preferences()?.language;
         if Language::noted_in(self.data_dir()) != language

@@ -25,6 +25,7 @@ impl Engine {
     }
 
     /// Makes the sample project if it is not there, and gives its folder.
+    #[expect(clippy::disallowed_methods, reason = "the sample is made in the data folder, before it is a project")]
     pub fn make_sample(&self) -> Result<PathBuf> {
         let folder = self.sample_folder();
         if !folder.exists() {

@@ -69,6 +69,7 @@ impl SavedJobs {
         serde_json::from_slice(&std::fs::read(self.file(conversation, number)?).ok()?).ok()
     }
 
+    #[expect(clippy::disallowed_methods, reason = "the output is kept in the data folder")]
     pub fn save(&self, conversation: &str, number: &str, job: &SavedJob) {
         let Some(file) = self.file(conversation, number) else { return };
         let saved = std::fs::create_dir_all(&self.folder).and_then(|()| std::fs::write(file, serde_json::to_vec(job)?));
@@ -77,6 +78,7 @@ impl SavedJobs {
         }
     }
 
+    #[expect(clippy::disallowed_methods, reason = "the output is kept in the data folder")]
     pub fn remove_expired(&self) {
         for entry in std::fs::read_dir(&self.folder).into_iter().flatten().flatten() {
             let age = entry.metadata().and_then(|meta| meta.modified()).ok().and_then(|time| time.elapsed().ok());

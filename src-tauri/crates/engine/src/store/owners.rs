@@ -50,6 +50,7 @@ impl Database {
         Ok(self.write(|tables| tables.execute("UPDATE turns SET owner = ? WHERE id = ? AND owner = ?", values))? > 0)
     }
 
+    #[expect(clippy::disallowed_methods, reason = "the lock is in the data folder")]
     fn remove_lock(&self, owner: &str) {
         // A missing file says just what an unlocked one does.
         let _ = std::fs::remove_file(self.folder().join("locks").join(lock_name(owner)));

@@ -18,6 +18,7 @@ const BATCH: u32 = 200;
 
 impl Database {
     /// Applies the quotas and the age limit, unless some process has just done so.
+    #[expect(clippy::disallowed_methods, reason = "the stamp is in the data folder")]
     pub fn prune(&self) -> Result<()> {
         let stamp = self.folder().join("pruned");
         let age = stamp.metadata().and_then(|meta| meta.modified()).ok().and_then(|time| time.elapsed().ok());

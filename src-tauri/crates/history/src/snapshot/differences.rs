@@ -184,8 +184,9 @@ impl<'a> Comparison<'a> {
         if !changes.iter().any(is_linked) {
             return;
         }
-        // For each file, a name that it has on both sides if there is one, and otherwise its first.
-        let mut anchors: [HashMap<(u64, u64), (bool, &str)>; 2] = Default::default();
+        /// For each file, a name that it has on both sides if there is one, and otherwise its first.
+        type Anchors<'a> = HashMap<(u64, u64), (bool, &'a str)>;
+        let mut anchors: [Anchors<'_>; 2] = Default::default();
         for path in self.lookup.index.paths.keys().chain(self.delta.keys()).map(String::as_str) {
             let sides = [(self.before(path), &self.went_to), (self.after(path), &self.came_from)];
             for (anchors, (seen, moves)) in anchors.iter_mut().zip(sides) {

@@ -18,6 +18,7 @@ pub(super) struct Files {
 
 impl Files {
     /// No file stays open between lines, so no process writes to one that another has renamed, and Windows can rename it.
+    #[expect(clippy::disallowed_methods, reason = "the log is in the data folder")]
     pub fn append(&self, line: &str) -> io::Result<()> {
         let mut builder = fs::DirBuilder::new();
         #[cfg(unix)]
@@ -51,6 +52,7 @@ impl Files {
     }
 }
 
+#[expect(clippy::disallowed_methods, reason = "the log is in the data folder")]
 fn open(path: &Path) -> io::Result<File> {
     let mut options = File::options();
     #[cfg(unix)]

@@ -41,6 +41,7 @@ pub struct Editor(Option<Reedline>);
 
 impl Editor {
     /// Earlier requests are kept in `folder`.
+    #[expect(clippy::disallowed_methods, reason = "typed lines are kept in the data folder")]
     pub fn new(folder: &Path, completer: Completer) -> Self {
         if std::env::var_os("TERM").is_some_and(|name| name == "dumb") {
             return Self(None);

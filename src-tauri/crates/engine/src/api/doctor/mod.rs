@@ -109,6 +109,7 @@ impl Engine {
         Ok(findings)
     }
 
+    #[expect(clippy::disallowed_methods, reason = "the probe is in the data folder")]
     fn examine_data(&self) -> Finding {
         let path = self.data_dir().display();
         let probe = self.data_dir().join(format!("probe-{}", std::process::id()));

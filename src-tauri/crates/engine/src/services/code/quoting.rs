@@ -109,6 +109,7 @@ pub(crate) fn complete_index(workspace: Workspace, data: &Path) {
 }
 
 /// Deletes a project's index. Most projects have none, and one that stays does no harm.
+#[expect(clippy::disallowed_methods, reason = "the index is kept in the data folder")]
 pub(crate) fn forget_index(data: &Path, project: &str) {
     drop(std::fs::remove_file(index_file(data, project)));
 }

@@ -25,6 +25,7 @@ const HEADING_BYTES: usize = 600;
 /// How long a background job is watched for its first words, or an early end.
 const STARTUP: Duration = Duration::from_millis(1500);
 
+#[expect(clippy::disallowed_methods, reason = "the scratch folder is in the data folder")]
 pub(super) fn run(turn: &RunningTurn, authorized: &Authorized<'_, PlannedCommand<'_>>) -> Performed {
     let Authorized { workspace, proposal: command, rulings, .. } = authorized;
     let PlannedCommand { run, folder, .. } = command;
