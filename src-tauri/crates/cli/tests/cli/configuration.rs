@@ -86,9 +86,9 @@ fn the_first_message_has_the_guidance_and_the_skills_that_people_really_have() {
         ("CLAUDE.md", "FOR CLAUDE"),
         (".cursorrules", "FOR CURSOR"),
         (".codedrop/skills/a/skill.md", "A SMALL NAME"),
-        ("../shared/b/SKILL.md", "A LINKED SKILL"),
+        ("../elsewhere/b/SKILL.md", "A LINKED SKILL"),
     ]);
-    std::os::unix::fs::symlink(scratch.path("../shared/b"), scratch.path(".codedrop/skills/b")).unwrap();
+    std::os::unix::fs::symlink(scratch.path("../elsewhere/b"), scratch.path(".codedrop/skills/b")).unwrap();
     let untrusted = scratch.run(&["prompt", "Hello"], "");
     for text in ["OF THE REPOSITORY", "IN LOWER CASE", "FOR CLAUDE", "FOR CURSOR", "A SMALL NAME"] {
         assert!(untrusted.out.contains(text), "{text}");

@@ -34,23 +34,25 @@ impl SeenLog {
         self.0.entry(path).or_default().push(sight);
     }
 
-    /// What is known of `path` after this log. With a `message`, only the lines in it count as read.
-    pub(super) fn known(
-        &self,
-        tables: &Tables<'_>,
-        conversation: &str,
-        path: &str,
-        message: Option<&str>,
-    ) -> Queried<Option<Seen>> {
-        let sights = self.0.get(path).into_iter().flatten();
-        Ok(sights.fold(tables.seen(conversation, path)?, |seen, sight| sight.after(seen, message)))
+    /// What is known of `path` after this log, if all that it read reaches the model.
+    pub(super) fn known(&self, tables: &Tables<'_>, conversation: &str, path: &str) -> Queried<Option<Seen>> {
+        Ok(self.replay(path, tables.seen(conversation, path)?, None))
     }
 
+    /// With a `message`, only the lines in it count as read.
     pub fn store(&self, tables: &Tables<'_>, conversation: &str, message: Option<&str>) -> Queried<()> {
         for path in self.0.keys() {
-            tables.set_seen(conversation, path, self.known(tables, conversation, path, message)?.as_ref())?;
+            let stored = tables.seen(conversation, path)?;
+            let known = self.replay(path, stored.clone(), message);
+            if known != stored {
+                tables.set_seen(conversation, path, known.as_ref())?;
+            }
         }
         Ok(())
+    }
+
+    fn replay(&self, path: &str, stored: Option<Seen>, message: Option<&str>) -> Option<Seen> {
+        self.0.get(path).into_iter().flatten().fold(stored, |seen, sight| sight.after(seen, message))
     }
 }
 

@@ -77,6 +77,7 @@ fn sound_arguments(tool: &Declaration) -> Map<String, Value> {
         "batch_create" => json!({"files": [{"path": "new", "content": "x"}]}),
         "list_dir" | "tree" | "start_preview" | "run_tests" | "install_deps" => json!({"path": "."}),
         "run_command" => json!({"path": ".", "command": "touch new"}),
+        "tool_help" => json!({"name": "mkdir"}),
         "format_code" => json!({"path": "main.rs"}),
         "fetch_url" => json!({"url": "http://127.0.0.1:9/"}),
         "git_checkout" => json!({"target": "branch", "create": true}),

@@ -181,7 +181,7 @@ fn accesses_of(workspace: &Workspace, call: &ResolvedCall<'_>, touches: &[Touch]
 
 fn known(turn: &RunningTurn, path: &str) -> crate::Result<Option<Seen>> {
     let state = turn.state.lock();
-    turn.services().database.read(|tables| state.seen.known(tables, &turn.conversation.id, path, None))
+    turn.services().database.read(|tables| state.seen.known(tables, &turn.conversation.id, path))
 }
 
 /// Refuses an overwrite that would lose text which the model has not seen in a file that it believes it knows.

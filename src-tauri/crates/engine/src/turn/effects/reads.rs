@@ -20,7 +20,10 @@ pub(super) fn read(turn: &RunningTurn, call: &ResolvedCall<'_>, paths: &[String]
         let view = GuardedView::new(workspace, &call.names);
         let decided = paths.iter().filter_map(|path| view.decide(path).ok());
         let kept = decided.filter(|(_, decision)| decision.verdict <= strictest || !is_one_of_several);
-        Ok(Proposed { calls: vec![call.making(kept.map(|(place, _)| Access::Read(place)).collect())], proposal: () })
+        let mut accesses: Vec<_> = kept.map(|(place, _)| Access::Read(place)).collect();
+        // A rule that names the tool holds even where the call reads no path.
+        accesses.extend(paths.is_empty().then_some(Access::Call(CallReach::Harmless)));
+        Ok(Proposed { calls: vec![call.making(accesses)], proposal: () })
     };
     let mut look = Some(look);
     let mut perform = |authorized: Authorized<'_, ()>, refusal: Option<Refusal>| {
