@@ -194,9 +194,12 @@ export class Chromium {
   /** Opens the popup over `page`, which lets the extension see that tab's address. */
   async pressToolbarIcon(page: Page): Promise<void> {
     await page.bringToFront();
-    const session = await this.context.browser()!.newBrowserCDPSession();
+    const browser = this.context.browser();
+    if (!browser) throw new Error("The browser has closed.");
+    const session = await browser.newBrowserCDPSession();
     const { targetInfos } = await session.send("Target.getTargets", { filter: [{ type: "tab" }] });
-    const { targetId } = targetInfos.find(({ url }) => url === page.url())!;
+    const targetId = targetInfos.find(({ url }) => url === page.url())?.targetId;
+    if (!targetId) throw new Error(`No tab shows ${page.url()}.`);
     await session.send("Extensions.triggerAction", { id: this.extensionId, targetId });
     await session.detach();
   }

@@ -1,5 +1,7 @@
 //! Starting turns, following them, and delivering their messages.
 
+use std::collections::HashSet;
+
 use codedrop_policy::Author;
 use codedrop_protocol::{FoundCall, Outcome};
 
@@ -7,7 +9,7 @@ use super::Engine;
 use crate::store::StoredTurn;
 use crate::turn::intake::Batch;
 use crate::turn::{delivery, report};
-use crate::view::{Activity, ApprovalHead, Claim, Error, ErrorCode, Event, Reply, Turn, TurnState, UndoState};
+use crate::view::{Activity, Claim, Error, ErrorCode, Event, Reply, Turn, TurnState, UndoState};
 use crate::{CallEnd, Result, random_id};
 
 const MAX_ACTIVITY_ROWS: usize = 500;
@@ -101,7 +103,7 @@ impl Engine {
     }
 
     pub fn turn(&self, id: &str) -> Result<Turn> {
-        let asked = self.approvals();
+        let asked = self.turns.being_undone();
         Ok(view(self.database().turn(id)?, &asked))
     }
 
@@ -113,13 +115,13 @@ impl Engine {
     /// A conversation's turns, oldest first.
     pub fn turns(&self, conversation: &str) -> Result<Vec<Turn>> {
         self.database().conversation(conversation)?;
-        let asked = self.approvals();
+        let asked = self.turns.being_undone();
         Ok(self.database().turns(conversation)?.into_iter().map(|turn| view(turn, &asked)).collect())
     }
 
     /// The project's turns before the cursor `before`, newest first.
     pub fn activity(&self, project: &str, before: Option<i64>, limit: usize) -> Result<Vec<Activity>> {
-        let asked = self.approvals();
+        let asked = self.turns.being_undone();
         let page =
             self.database().turns_before(project, before.unwrap_or(i64::MAX), limit.min(MAX_ACTIVITY_ROWS) as u32)?;
         let row = |turn: StoredTurn| {
@@ -149,7 +151,7 @@ impl Engine {
     }
 }
 
-fn view(turn: StoredTurn, asked: &[ApprovalHead]) -> Turn {
-    let is_asking = asked.iter().any(|head| head.turn.as_ref() == Some(&turn.record.id));
+fn view(turn: StoredTurn, asked: &HashSet<String>) -> Turn {
+    let is_asking = asked.contains(&turn.record.id);
     report::view(turn, is_asking)
 }

@@ -1,5 +1,6 @@
 //! An undo that a card in the chat asks for. The page that asks cannot answer.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::mpsc::{Sender, channel};
 
@@ -39,6 +40,11 @@ impl GateCaller for Card<'_> {
 }
 
 impl Turns {
+    /// The turns whose undo is being asked about or carried out. A page follows such a turn until it leaves this set.
+    pub fn being_undone(&self) -> HashSet<String> {
+        self.undoing.lock().clone()
+    }
+
     /// Returns once the user is being asked whether to undo the changes of `turn`.
     pub fn ask_to_undo(self: &Arc<Self>, conversation: Conversation, turn: String) -> Result<()> {
         let rewind = Rewind::UndoTurn { turn: turn.clone() };
@@ -47,6 +53,9 @@ impl Turns {
         self.services.database.history(&workspace).preview(&rewind)?;
         if !self.services.workspaces.terms(&conversation).attended {
             return Err(Error::nobody_to_ask());
+        }
+        if !self.undoing.lock().insert(turn.clone()) {
+            return Ok(());
         }
         let (posted, answer) = channel();
         let turns = self.clone();
@@ -69,6 +78,7 @@ impl Turns {
                     Ok(news::tell_of_rewind(services, &changes, &kept)?)
                 },
             );
+            turns.undoing.lock().remove(&turn);
             if let Err(refused) = undone {
                 let _ = card.posted.send(Err(Error::new(ErrorCode::Forbidden, refused.outcome.output.render())));
             }

@@ -18,7 +18,7 @@ mod running;
 pub(crate) mod seen;
 mod steps;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 pub use intake::MAX_REPLY_BYTES;
@@ -39,6 +39,8 @@ pub(crate) struct Turns {
     changed: Condvar,
     /// Counts the admitted turns. Holding it keeps the order of `active` the same as the order of the records.
     admitted: Mutex<u64>,
+    /// The turns whose card has asked for an undo, until that is refused or done.
+    undoing: Mutex<HashSet<String>>,
 }
 
 #[derive(Debug, Clone)]
@@ -82,7 +84,13 @@ impl Halt {
 
 impl Turns {
     pub fn new(services: Services) -> Self {
-        Self { services, active: Mutex::default(), changed: Condvar::new(), admitted: Mutex::default() }
+        Self {
+            services,
+            active: Mutex::default(),
+            changed: Condvar::new(),
+            admitted: Mutex::default(),
+            undoing: Mutex::default(),
+        }
     }
 
     /// Withdraws a turn's question, ends its command and skips the rest.

@@ -146,7 +146,7 @@ impl From<Settled> for CallResult {
     }
 }
 
-/// A turn as the doors show it. `is_asking` says whether a question about it waits.
+/// A turn as the doors show it. `is_asking` says whether its undo is being asked about or carried out.
 pub(crate) fn view(StoredTurn { record, revision, undone, .. }: StoredTurn, is_asking: bool) -> Turn {
     let undo = match undone {
         None => UndoState::None,

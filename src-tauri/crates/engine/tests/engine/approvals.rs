@@ -35,7 +35,10 @@ fn one_approval_covers_the_changes_and_their_commands_and_one_undo_takes_all_bac
 
     assert_eq!(desk.engine.ask_to_undo(&turn).unwrap().undo, UndoState::Asking);
     desk.approve(Choice::default());
-    until("the undo", || (desk.engine.turn(&turn).unwrap().undo == UndoState::Undone).then_some(()));
+    // A page stops following the turn at the first other state, so none may come between these two.
+    let next =
+        until("the undo", || Some(desk.engine.turn(&turn).unwrap().undo).filter(|undo| *undo != UndoState::Asking));
+    assert_eq!(next, UndoState::Undone);
     assert!(desk.read("a") == "one\n" && !desk.path("b").exists() && !desk.path("c").exists());
 }
 
