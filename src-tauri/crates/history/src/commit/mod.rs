@@ -177,7 +177,8 @@ impl Locked<'_> {
 
         let entries = transaction.overlay.entries();
         self.carry_out(journal, &entries)?;
-        let followed = transaction.running.take().map(|timeline| timeline.follow(&entries)).transpose()?;
+        let follow = |timeline| Timeline::follow(timeline, &entries, &transaction.overlay.linked_files());
+        let followed = transaction.running.take().map(follow).transpose()?;
         self.finish(journal, transaction.records, |db| followed.as_ref().map_or(Ok(()), |next| next.note(db)))?;
         if let Some(next) = followed {
             next.adopt();

@@ -289,6 +289,11 @@ impl<'a> Overlay<'a> {
             .filter(move |(slot, _)| is_shared(&self.bodies[self.slots[*slot].body]))
             .map(|(slot, path)| (path, self.node(slot)))
     }
+
+    /// What each file with hard links is to become, by its identity. Every name by which it was reached may be gone.
+    pub fn linked_files(&self) -> HashMap<(u64, u64), &Node> {
+        self.linked.iter().map(|(identity, body)| (*identity, &self.bodies[*body].node)).collect()
+    }
 }
 
 fn is_denied(error: &codedrop_files::Error) -> bool {

@@ -45,6 +45,23 @@ impl Seen {
         Self { stat: found.stat, born: found.born, ..Self::default() }
     }
 
+    /// The thing at `path`, which CodeDrop has just left as `after`, and which the index knew as `earlier`.
+    fn written(root: &Root, path: &str, after: &Node, earlier: Option<&Self>) -> Self {
+        let mut seen = Surveyed::at(root, path).map(|found| Self::of(&found)).unwrap_or_default();
+        let earlier = earlier.filter(|earlier| earlier.stat.kind == Some(after.kind()));
+        let is_unread = after.hash() == Some("");
+        let node = match earlier {
+            Some(Self { node: None, .. }) => None,
+            _ if is_unread => earlier.and_then(|earlier| earlier.node.clone()),
+            _ => Some(after.clone()),
+        };
+        // Some volumes make modes up.
+        let mode = seen.stat.kind.map_or(after.mode().unwrap_or_default(), |_| seen.stat.mode);
+        seen.node = node.map(|node| node.with_mode(mode));
+        seen.packed_at = earlier.filter(|earlier| earlier.hash() == seen.hash()).and_then(|earlier| earlier.packed_at);
+        seen
+    }
+
     pub fn hash(&self) -> Option<&str> {
         self.node.as_ref()?.hash()
     }
@@ -133,7 +150,8 @@ impl Index {
     /// Takes in what CodeDrop has just written, so that no command is thought to have done it.
     ///
     /// The contents are those of the entries and not the disk's, where a command may already have written again.
-    pub(super) fn follow(&mut self, root: &Root, entries: &[Entry]) {
+    /// `were_linked` gives the same for the files that had hard links, whose other names have no entries.
+    pub(super) fn follow(&mut self, root: &Root, entries: &[Entry], were_linked: &HashMap<(u64, u64), &Node>) {
         let listed: HashSet<&str> = entries.iter().map(|entry| entry.path.as_str()).collect();
         let moves: HashMap<&str, &str> =
             entries.iter().filter_map(|entry| Some((entry.from.as_deref()?, entry.path.as_str()))).collect();
@@ -151,20 +169,8 @@ impl Index {
         let mut linked = HashMap::new();
         for entry in entries {
             let Some(after) = &entry.after else { continue };
-            let mut seen = Surveyed::at(root, &entry.path).map(|found| Seen::of(&found)).unwrap_or_default();
             let earlier = lifted.get(entry.from.as_deref().unwrap_or(&entry.path));
-            let earlier = earlier.filter(|earlier| earlier.stat.kind == Some(after.kind()));
-            let is_unread = after.hash() == Some("");
-            let node = match earlier {
-                Some(Seen { node: None, .. }) => None,
-                _ if is_unread => earlier.and_then(|earlier| earlier.node.clone()),
-                _ => Some(after.clone()),
-            };
-            // Some volumes make modes up.
-            let mode = seen.stat.kind.map_or(after.mode().unwrap_or_default(), |_| seen.stat.mode);
-            seen.node = node.map(|node| node.with_mode(mode));
-            seen.packed_at =
-                earlier.filter(|earlier| earlier.hash() == seen.hash()).and_then(|earlier| earlier.packed_at);
+            let seen = Seen::written(root, &entry.path, after, earlier);
             linked.extend(seen.stat.shared_identity().map(|identity| (identity, seen.clone())));
             arriving.insert(entry.path.clone(), seen);
         }
@@ -175,9 +181,12 @@ impl Index {
             }
         }
         // The other names of a file have changed with it, or lost a link, and must be looked at again.
-        for seen in self.paths.values_mut() {
-            if let Some(twin) = seen.stat.identity.and_then(|identity| linked.get(&identity)) {
+        for (path, seen) in &mut self.paths {
+            let Some(identity) = seen.stat.identity else { continue };
+            if let Some(twin) = linked.get(&identity) {
                 seen.clone_from(twin);
+            } else if let Some(after) = were_linked.get(&identity).filter(|_| !listed.contains(path.as_str())) {
+                *seen = Seen::written(root, path, after, Some(seen));
             }
         }
     }

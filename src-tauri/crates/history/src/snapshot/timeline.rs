@@ -1,5 +1,6 @@
 //! A project's index on the disk, and its way from one moment to the next.
 
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::path::PathBuf;
 
@@ -135,7 +136,7 @@ impl<'a> Timeline<'a> {
         let lookup = Lookup::new(&self.index);
         let delta = Scan::of(self.history.root, &lookup, true)?.delta(&pack, &backups, &|_, _| {})?;
         let part = differences(&lookup, &delta, started);
-        let mut hashes = std::collections::HashSet::new();
+        let mut hashes = HashSet::new();
         for entry in &part.entries {
             let before = self.index.paths.get(&entry.path);
             let after = delta.get(&entry.path).map_or(before, Option::as_ref);
@@ -158,8 +159,8 @@ impl<'a> Timeline<'a> {
     }
 
     /// Moves on past what CodeDrop itself has just written.
-    pub fn follow(mut self, entries: &[Entry]) -> Result<NextIndex<'a>> {
-        self.index.follow(self.history.root, entries);
+    pub fn follow(mut self, entries: &[Entry], linked: &HashMap<(u64, u64), &Node>) -> Result<NextIndex<'a>> {
+        self.index.follow(self.history.root, entries, linked);
         self.is_unsaved = true;
         self.write_next()
     }

@@ -103,3 +103,15 @@ fn a_failure_at_any_point_records_a_commands_doings_exactly_once() {
         }
     }
 }
+
+#[test]
+fn what_an_undo_writes_through_a_name_that_it_removes_is_not_a_running_commands_doing() {
+    let scratch = Scratch::with(&[("a", "first\n")]);
+    scratch.run("ln a h");
+    scratch.put("h", "second\n");
+    scratch.sh("ln a other");
+    let recording = scratch.begin("one", "sleep 9");
+    scratch.undo(2).unwrap();
+    assert_eq!([scratch.read("a"), scratch.read("other")], ["first\n", "first\n"]);
+    assert_eq!(scratch.end(recording), Vec::<String>::new());
+}
