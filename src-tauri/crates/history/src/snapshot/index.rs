@@ -152,7 +152,12 @@ impl Index {
     /// The contents are those of the entries and not the disk's, where a command may already have written again.
     /// `were_linked` gives the same for the files that had hard links, whose other names have no entries.
     pub(super) fn follow(&mut self, root: &Root, entries: &[Entry], were_linked: &HashMap<(u64, u64), &Node>) {
-        let listed: HashSet<&str> = entries.iter().map(|entry| entry.path.as_str()).collect();
+        // An entry may speak of one side only: a new thing can take the path of one that went along with its folder.
+        let paths_with = |has_side: fn(&&Entry) -> bool| -> HashSet<&str> {
+            entries.iter().filter(has_side).map(|entry| entry.path.as_str()).collect()
+        };
+        let listed = paths_with(|entry| entry.before.is_some());
+        let filled = paths_with(|entry| entry.after.is_some());
         let moves: HashMap<&str, &str> =
             entries.iter().filter_map(|entry| Some((entry.from.as_deref()?, entry.path.as_str()))).collect();
         // A thing goes along with the nearest folder above it that has an entry.
@@ -169,7 +174,8 @@ impl Index {
         let mut linked = HashMap::new();
         for entry in entries {
             let Some(after) = &entry.after else { continue };
-            let earlier = lifted.get(entry.from.as_deref().unwrap_or(&entry.path));
+            let origin = entry.from.as_deref().unwrap_or(&entry.path);
+            let earlier = lifted.get(origin).filter(|_| listed.contains(origin));
             let seen = Seen::written(root, &entry.path, after, earlier);
             linked.extend(seen.stat.shared_identity().map(|identity| (identity, seen.clone())));
             arriving.insert(entry.path.clone(), seen);
@@ -185,7 +191,7 @@ impl Index {
             let Some(identity) = seen.stat.identity else { continue };
             if let Some(twin) = linked.get(&identity) {
                 seen.clone_from(twin);
-            } else if let Some(after) = were_linked.get(&identity).filter(|_| !listed.contains(path.as_str())) {
+            } else if let Some(after) = were_linked.get(&identity).filter(|_| !filled.contains(path.as_str())) {
                 *seen = Seen::written(root, path, after, Some(seen));
             }
         }

@@ -115,3 +115,16 @@ fn what_an_undo_writes_through_a_name_that_it_removes_is_not_a_running_commands_
     assert_eq!([scratch.read("a"), scratch.read("other")], ["first\n", "first\n"]);
     assert_eq!(scratch.end(recording), Vec::<String>::new());
 }
+
+#[test]
+fn what_a_redo_carries_off_from_a_path_that_it_fills_again_is_not_a_running_commands_doing() {
+    let scratch = Scratch::with(&[("d/x", "x\n")]);
+    scratch.run("mv d e");
+    scratch.run("mkdir -p d/sub");
+    scratch.undo(2).unwrap();
+    scratch.write("d/sub/mine", "mine\n");
+    let recording = scratch.begin("one", "sleep 9");
+    scratch.redo(2).unwrap();
+    assert_eq!(scratch.read("e/sub/mine"), "mine\n");
+    assert_eq!(scratch.end(recording), Vec::<String>::new());
+}
