@@ -201,12 +201,19 @@ impl<'a> Round<'a> {
         }
     }
 
-    fn note_gone(&mut self, before: &Picture, after: &Picture) {
+    /// `between` are the pictures that a rewind of several changes passes through. One change may move a file and the
+    /// next remove it. It is then listed under the name that it had last, as if they were rewound one at a time.
+    fn note_gone(&mut self, before: &Picture, between: &[Picture], after: &Picture) {
         let left: BTreeSet<_> = after.values().filter_map(|thing| text(Some(thing))).collect();
         let mut gone: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
         for (path, thing) in before {
             if let Some(text) = text(Some(thing)).filter(|text| !left.contains(text)) {
                 gone.entry(text.clone()).or_default().insert(path.clone());
+            }
+        }
+        for (path, thing) in between.iter().flatten() {
+            if let Some(names) = text(Some(thing)).and_then(|text| gone.get_mut(text)) {
+                names.insert(path.clone());
             }
         }
         gone.iter().for_each(|(text, names)| self.check_kept(text, names));
@@ -249,7 +256,7 @@ impl<'a> Round<'a> {
         };
         assert!(id.is_some() || stretch.before == stretch.after, "what a command did was not recorded");
         assert!(new.is_empty() || !stretch.named.is_empty(), "a command that did nothing has a change");
-        self.note_gone(&stretch.before, &stretch.after);
+        self.note_gone(&stretch.before, &[], &stretch.after);
         if let (Some(id), false) = (id, stretch.named.is_empty()) {
             self.changes.entry(id).or_insert(Change { conversation, stretches: Vec::new() }).stretches.push(stretch);
         }
@@ -295,7 +302,7 @@ impl<'a> Round<'a> {
         }
         let id = self.looking(who, |_, locked| locked.commit(&set, &label(CONVERSATIONS[who]))).unwrap().unwrap();
         let stretch = Stretch { before: self.now.clone(), after: self.model.picture(), named };
-        self.note_gone(&stretch.before, &stretch.after);
+        self.note_gone(&stretch.before, &[], &stretch.after);
         self.changes.insert(id, Change { conversation: Some(CONVERSATIONS[who].into()), stretches: vec![stretch] });
         self.count("tool steps");
     }
@@ -366,6 +373,8 @@ impl<'a> Round<'a> {
             Some(_) => BTreeSet::new(),
             None => self.stretches(rewind, &ids).iter().flat_map(|stretch| stretch.places(&self.now)).collect(),
         };
+        let between: Vec<Picture> =
+            (1..ids.len()).filter_map(|count| Some(self.predict(rewind, &ids[..count])?.0)).collect();
         let mut result = self.looking(who, |_, locked| locked.rewind(rewind, &RewindChoice::default()));
         if let Some((_, conflicts)) = predicted {
             assert_eq!(matches!(result, Err(Error::Conflict(_))), conflicts, "{result:?}");
@@ -393,7 +402,7 @@ impl<'a> Round<'a> {
             after
         });
         self.model.turn_into(&self.now, &after);
-        self.note_gone(&self.now.clone(), &after);
+        self.note_gone(&self.now.clone(), &between, &after);
     }
 
     fn compare(&mut self) {
