@@ -54,6 +54,10 @@ export async function openChat(browser: Browser, url: string): Promise<Page> {
     return chat.evaluate(() => !String(fetch).includes("function fetch"));
   };
   await vi.waitUntil(hasExtension, { timeout: TIMEOUT_MS });
+  // One that loads just as it starts may get only some of its scripts. From now on each gets all.
+  await chat.goto(url);
+  // A tab behind another draws no frames, and a click waits for two.
+  await chat.bringToFront();
   return chat;
 }
 

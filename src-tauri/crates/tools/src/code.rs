@@ -4,7 +4,7 @@ use codedrop_protocol::{Arg, ArgKind, Call, Class, Declaration};
 
 use crate::{Effect, Plan, Planned, Refusal, Tool, path_arg};
 
-const MOST_NAME_BYTES: usize = 400;
+const MAX_NAME_BYTES: usize = 400;
 
 pub enum Query {
     Index,
@@ -77,7 +77,7 @@ pub(crate) fn tools() -> Vec<Tool> {
 
 fn name(call: &Call, key: &str) -> Planned<String> {
     match call.required(key).trim() {
-        name if name.is_empty() || name.len() > MOST_NAME_BYTES || name.contains(char::is_control) => {
+        name if name.is_empty() || name.len() > MAX_NAME_BYTES || name.contains(char::is_control) => {
             Err(Refusal::error(format!(
                 "`{key}` must be one name, such as `total` or `Cart.total`. For text, use search_files."
             )))

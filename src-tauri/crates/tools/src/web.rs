@@ -4,7 +4,7 @@ use codedrop_protocol::{Arg, ArgKind, Call, Class, Declaration, Trait};
 
 use crate::{Effect, Plan, Planned, Refusal, Tool, folder_arg};
 
-const MOST_QUERY_CHARS: usize = 500;
+const MAX_QUERY_CHARS: usize = 500;
 
 pub enum Request {
     Search { query: String },
@@ -57,9 +57,9 @@ pub(crate) fn tools() -> Vec<Tool> {
 
 fn web_search(call: &Call) -> Planned<Effect> {
     let query = call.required("query").split_whitespace().collect::<Vec<_>>().join(" ");
-    if query.is_empty() || query.chars().count() > MOST_QUERY_CHARS {
+    if query.is_empty() || query.chars().count() > MAX_QUERY_CHARS {
         return Err(Refusal::error(format!(
-            "`query` must have 1 to {MOST_QUERY_CHARS} characters. Send a few keywords."
+            "`query` must have 1 to {MAX_QUERY_CHARS} characters. Send a few keywords."
         )));
     }
     Ok(Effect::Web(Request::Search { query }))

@@ -10,7 +10,7 @@ use crate::scene::{BINARY, Scene};
 
 /// So tall that nothing scrolls away.
 const SIZE: PtySize = PtySize { rows: 400, cols: 110, pixel_width: 0, pixel_height: 0 };
-const PATIENCE: Duration = Duration::from_secs(60);
+const TIMEOUT: Duration = Duration::from_secs(60);
 
 struct Shown {
     parser: vt100::Parser,
@@ -69,7 +69,7 @@ impl Pty {
             let (below, at_cursor) = look(shown);
             !ready(&below, &at_cursor)
         };
-        let (shown, waited) = self.shown.1.wait_timeout_while(self.shown.0.lock().unwrap(), PATIENCE, waiting).unwrap();
+        let (shown, waited) = self.shown.1.wait_timeout_while(self.shown.0.lock().unwrap(), TIMEOUT, waiting).unwrap();
         assert!(!waited.timed_out(), "{what} did not come:\n{}", shown.parser.screen().contents());
         look(&shown).0
     }

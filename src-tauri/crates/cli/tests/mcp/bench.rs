@@ -13,7 +13,7 @@ use codedrop_engine::{Engine, Options, random_id};
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-pub const PATIENCE: Duration = Duration::from_secs(60);
+pub const TIMEOUT: Duration = Duration::from_secs(60);
 pub const CODEDROP: &str = env!("CARGO_BIN_EXE_codedrop");
 
 pub fn peer(path: &str) -> PathBuf {
@@ -37,7 +37,7 @@ pub fn with(mut entry: Value, key: &str, value: Value) -> Value {
 
 #[track_caller]
 pub fn eventually<T>(mut found: impl FnMut() -> Option<T>) -> T {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + TIMEOUT;
     loop {
         if let Some(found) = found() {
             return found;
@@ -182,7 +182,7 @@ impl Talker {
 
     #[track_caller]
     pub fn line(&self) -> String {
-        self.lines.recv_timeout(PATIENCE).unwrap()
+        self.lines.recv_timeout(TIMEOUT).unwrap()
     }
 
     /// All that it prints once its input is closed.

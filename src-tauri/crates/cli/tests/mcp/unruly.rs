@@ -6,7 +6,7 @@ use std::net::{TcpListener, TcpStream};
 use codedrop_engine::view::{Mode, ServerState, Status};
 use serde_json::json;
 
-use crate::bench::{Bench, CODEDROP, PATIENCE, Talker, eventually, expect, unruly, with};
+use crate::bench::{Bench, CODEDROP, TIMEOUT, Talker, eventually, expect, unruly, with};
 
 #[test]
 fn a_server_that_cannot_start_costs_one_error_and_holds_up_no_other() {
@@ -94,7 +94,7 @@ fn a_changed_list_of_tools_is_followed() {
 
 /// A process holds the other end for as long as it lives.
 fn assert_gone(mut process: TcpStream) {
-    process.set_nonblocking(false).and_then(|()| process.set_read_timeout(Some(PATIENCE))).unwrap();
+    process.set_nonblocking(false).and_then(|()| process.set_read_timeout(Some(TIMEOUT))).unwrap();
     let read = process.read(&mut [0]).map_err(|error| error.kind());
     assert!(matches!(read, Ok(0) | Err(std::io::ErrorKind::ConnectionReset)), "{read:?}");
 }

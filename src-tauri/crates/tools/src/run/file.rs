@@ -81,7 +81,8 @@ fn go_file(view: &dyn View, file: &str) -> Planned<Start> {
     let Some(module) = find_above(view, path::parent(file), &["go.mod"]) else {
         return plain(view, &["go"], "run", file);
     };
-    let (folder, package) = (path::parent(&module), path::parent(file));
+    let folder = path::parent(&module);
+    let package = path::parent(file);
     let has_main = |other: &String| view.text(other).is_some_and(|text| text.contains("\nfunc main()"));
     let mut siblings = view.files(package).shown;
     siblings.retain(|other| other != file && path::parent(other) == package && other.ends_with(".go"));

@@ -11,9 +11,9 @@ use super::{node, python};
 use crate::command::{NO_MORE, dotted, operand, require, upwards, words};
 use crate::{Planned, Refusal, Run, View, Words};
 
-const MOST_FILES: usize = 1000;
+const MAX_FILES: usize = 1000;
 /// `cmd.exe`, which runs prettier's shim, takes 8,191 characters.
-const MOST_OPERAND_BYTES: usize = 6000;
+const MAX_OPERAND_BYTES: usize = 6000;
 const STYLES: &[&str] = &["css", "scss", "less"];
 /// Prettier takes these too, but in a folder they are formatted only as part of a JavaScript package.
 const DOCUMENTS: &[&str] = &["json", "jsonc", "md", "mdx", "html", "yaml", "yml", "graphql"];
@@ -37,9 +37,9 @@ pub(super) fn format_code(call: &Call, view: &dyn View) -> Planned<Run> {
         (vec![path.clone()], 0)
     };
     files.retain(|file| formatter_of(file).is_some());
-    if files.len() > MOST_FILES {
+    if files.len() > MAX_FILES {
         return Err(Refusal::error(format!(
-            "That is {} files, and the limit is {MOST_FILES}. Name a subfolder.",
+            "That is {} files, and the limit is {MAX_FILES}. Name a subfolder.",
             files.len()
         )));
     }
@@ -86,7 +86,8 @@ fn formatter_of(file: &str) -> Option<usize> {
 fn files_in(view: &dyn View, folder: &str) -> (Vec<String>, usize) {
     let found = view.files(folder);
     let wanted = |file: &String| {
-        let (name, top) = (path::name(file), file.split('/').next().unwrap_or_default());
+        let name = path::name(file);
+        let top = file.split('/').next().unwrap_or_default();
         let generated = name.contains(".min.") || node::LOCKS.iter().any(|(lock, _)| *lock == name);
         let stray = DOCUMENTS.contains(&ending(file).as_str())
             && find_above(view, path::parent(file), &["package.json"]).is_none();
@@ -103,7 +104,7 @@ fn in_batches(command: &Words, files: &[String], folder: &str) -> Vec<Words> {
     for file in files.iter().map(|file| operand(folder, file)) {
         if file.len() + 3 > room {
             batches.push(command.clone());
-            room = MOST_OPERAND_BYTES;
+            room = MAX_OPERAND_BYTES;
         }
         room = room.saturating_sub(file.len() + 3);
         batches.last_mut().into_iter().for_each(|batch| batch.push(file.clone()));

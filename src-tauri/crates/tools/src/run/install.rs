@@ -21,7 +21,8 @@ const MANAGERS: [(&str, &str, &str, &str); 8] = [
 ];
 
 pub(super) fn install_deps(call: &Call, view: &dyn View) -> Planned<Run> {
-    let (path, dev) = (view.resolve(call.text("path").unwrap_or("."))?, call.flag("dev"));
+    let path = view.resolve(call.text("path").unwrap_or("."))?;
+    let dev = call.flag("dev");
     let added = requirements(listed(call, "packages")?, call.text("packages").is_some());
     added.iter().try_for_each(|package| no_option("packages", package).map(drop))?;
     let mut packages = toolchain::nearest(view, &path, |_| true)?;
@@ -115,7 +116,8 @@ fn pip(view: &dyn View, folder: &str, added: &[String], dev: bool) -> Planned<Ve
             ));
         }
     };
-    let (mut commands, known) = (Vec::new(), python::environment(view, folder));
+    let mut commands = Vec::new();
+    let known = python::environment(view, folder);
     if known.is_none() {
         // What the user has installed system-wide goes on working.
         commands.push(words(&python::system(view)?, ["-m", "venv", "--system-site-packages", ".venv"]));

@@ -13,7 +13,7 @@ pub use testing::{TestCommand, test_command};
 
 use crate::{Effect, Plan, Planned, Program, Refusal, Run, Tool, View, folder_arg, path_arg};
 
-const MOST_LINE_BYTES: usize = 64 * 1024;
+const MAX_LINE_BYTES: usize = 64 * 1024;
 
 pub(crate) fn tools() -> Vec<Tool> {
     let job = || Arg::required("job", ArgKind::Path).also(&["id", "job_id"]);
@@ -92,7 +92,7 @@ fn run_command(call: &Call, _: &dyn View) -> Planned<Run> {
         return Err(Refusal::error(
             "`command` is empty or holds a NUL character. Send the command line as plain text.",
         ));
-    } else if line.len() > MOST_LINE_BYTES {
+    } else if line.len() > MAX_LINE_BYTES {
         return Err(Refusal::error("`command` has more than 64 KB. Write it to a script, and run that."));
     }
     Ok(Run {
@@ -108,7 +108,9 @@ fn listed(call: &Call, name: &str) -> Planned<Vec<String>> {
     if let Ok(list) = serde_json::from_str(line) {
         return Ok(list);
     }
-    let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
+    let mut words = Vec::new();
+    let mut word = None::<String>;
+    let mut quote = None;
     for c in line.chars() {
         match (quote, c) {
             (Some(open), c) if c == open => quote = None,

@@ -65,7 +65,8 @@ pub(crate) fn folder_of<'a>(view: &dyn View, path: &'a str) -> &'a str {
 
 /// The packages in and above `path`, nearest first. A source or a manifest belongs to its own toolchain alone.
 pub(crate) fn above(view: &dyn View, path: &str) -> Vec<Package> {
-    let (name, ending) = (path::name(path), ending(path));
+    let name = path::name(path);
+    let ending = ending(path);
     let claims = |manifests: &[&str], endings: &[&str]| manifests.contains(&name) || endings.contains(&ending.as_str());
     let chosen = !view.is_folder(path) && (is_manifest(path) || is_source(path));
     let mut found = Vec::new();

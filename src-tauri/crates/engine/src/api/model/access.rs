@@ -133,7 +133,8 @@ impl Engine {
         let examined = self.model_layers(workspace, run).and_then(|layers| {
             let Some((chosen, address)) = chosen(&layers) else { return Ok(Finding::ModelUnset) };
             let address = redacted(&endpoint_at(&layers, chosen, address, None)?.base_url);
-            let (address, source) = (address.trim_end_matches("/…").to_owned(), chosen.source);
+            let address = address.trim_end_matches("/…").to_owned();
+            let source = chosen.source;
             let key = vouched(&layers, chosen, KEY).map(|(layer, _)| layer.source);
             Ok(match first(&layers, MODEL) {
                 Some((_, model)) => Finding::ModelSet { model: redacted(model), address, source, key },

@@ -72,7 +72,8 @@ impl CodeQuery<'_> {
 
     fn worded(&self, Pointed { about, name, .. }: &Pointed, server: &str, answer: &Answer) -> Output {
         let count = |wanted: &[Target]| answer.targets.iter().filter(|target| wanted.contains(target)).count();
-        let (hidden, outside) = (count(&[Target::Hidden]), count(&[Target::Library, Target::Outside]));
+        let hidden = count(&[Target::Hidden]);
+        let outside = count(&[Target::Library, Target::Outside]);
         let places = answer.targets.iter().filter_map(|target| match target {
             Target::Project { path, at, line } => Some(place(path, *at, line)),
             _ => None,
@@ -81,7 +82,8 @@ impl CodeQuery<'_> {
         let said = match about {
             About::Type | About::Documentation if !answer.hover.is_empty() => {
                 let text = if *about == About::Type { leading_code(&answer.hover) } else { &answer.hover };
-                let (kept, advice) = (&text[..text.floor_char_boundary(MAX_HOVER_BYTES)], "the rest is in its source");
+                let kept = &text[..text.floor_char_boundary(MAX_HOVER_BYTES)];
+                let advice = "the rest is in its source";
                 let said = said.quote(kept, Rest::Start { advice: advice.into() });
                 return if kept.len() < text.len() { said.say(format!("{CUT_MARK} {advice}]")) } else { said };
             }
@@ -127,7 +129,8 @@ impl CodeQuery<'_> {
             }
             found.iter().take(3).try_fold(said, |said, found| {
                 let text = found.symbol.documentation(&Source::read(&self.workspace.root, found.path)?);
-                let (said, kept) = (said.then(listing(&[*found])), &text[..text.floor_char_boundary(MAX_HOVER_BYTES)]);
+                let said = said.then(listing(&[*found]));
+                let kept = &text[..text.floor_char_boundary(MAX_HOVER_BYTES)];
                 Ok(match kept.trim() {
                     "" => said.say("It has no documentation."),
                     _ => said.quote(kept, Rest::Start { advice: "read the file for the rest".into() }),
@@ -155,7 +158,8 @@ impl CodeQuery<'_> {
 
 /// The name that `spot` means, and where it starts.
 fn find(source: &Source, Spot { line, column, symbol, .. }: &Spot) -> Planned<(String, Position)> {
-    let (path, count) = (one_line(&source.path, 300), source.line_count());
+    let path = one_line(&source.path, 300);
+    let count = source.line_count();
     if line.is_some_and(|line| line > count) {
         return Err(Refusal::error(format!("`{path}` has only {count} lines. Lines count from 1.")));
     }
@@ -177,7 +181,8 @@ fn find(source: &Source, Spot { line, column, symbol, .. }: &Spot) -> Planned<(S
         return source.word_at(at).ok_or_else(missed);
     };
     let name = symbol.trim_end_matches("()").rsplit(['.', ':']).next().unwrap_or_default();
-    let (uses, on_line) = (source.uses(name), |at: &Position| line.is_none_or(|line| line == at.line));
+    let uses = source.uses(name);
+    let on_line = |at: &Position| line.is_none_or(|line| line == at.line);
     let distance = |at: &Position| {
         let (before, _) = source
             .line(at.line)

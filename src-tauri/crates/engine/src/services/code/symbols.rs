@@ -19,7 +19,8 @@ impl CodeQuery<'_> {
     pub fn index_summary(&self) -> Planned<Output> {
         self.with_index(|index| {
             let (mut languages, mut skipped) = (BTreeMap::<&str, (usize, usize)>::new(), 0);
-            let (workspace, judge) = (self.workspace, self.workspace.policy.judge(&[]));
+            let workspace = self.workspace;
+            let judge = self.workspace.policy.judge(&[]);
             let counted = |path: &str| judge.read(&workspace.place_at(path)).verdict == crate::view::Verdict::Allow;
             for (path, file) in index.files().filter(|(path, _)| counted(path)) {
                 let language = codedrop_code::Language::of(path).map_or("", |it| it.id.trim_end_matches("react"));
@@ -67,7 +68,8 @@ impl CodeQuery<'_> {
             let mut output = Output::default();
             for Definition { path, symbol } in quoted {
                 let source = Source::read(&self.workspace.root, path)?;
-                let (first, last) = (symbol.leading_line(&source), symbol.last_line);
+                let first = symbol.leading_line(&source);
+                let last = symbol.last_line;
                 let title = format!("{} {} in {path}, lines {first}-{last}:", symbol.kind.name(), symbol.qualified());
                 let whole = source.lines(first..=last);
                 let text = source.lines(first..=last.min(first + MAX_SOURCE_LINES - 1));
@@ -97,7 +99,8 @@ impl CodeQuery<'_> {
 pub(super) fn listing(found: &[Definition<'_>]) -> Output {
     let advice = "there are more; give more of the name, or qualify it as in `Cart.add`";
     let lines = found.iter().take(MAX_LISTED).map(|Definition { path, symbol }| {
-        let (line, column) = (symbol.at.line, symbol.at.column);
+        let line = symbol.at.line;
+        let column = symbol.at.column;
         format!("{path}:{line}:{column}: {} {}: {}\n", symbol.kind.name(), symbol.qualified(), symbol.signature)
     });
     let output = Output::default().quote(lines.collect::<String>(), Rest::Start { advice: advice.into() });

@@ -70,9 +70,10 @@ mod tests {
 
     #[test]
     fn any_name_becomes_one_that_apis_take_and_that_leads_back() {
-        let (long, longer) = ("t".repeat(100), "t".repeat(101));
-        let (servers, tools) =
-            (["files", "my.files", "文件", "天气", &long], ["a.b", "a_b", "读", "写", "", &long, &longer]);
+        let long = "t".repeat(100);
+        let longer = "t".repeat(101);
+        let servers = ["files", "my.files", "文件", "天气", &long];
+        let tools = ["a.b", "a_b", "读", "写", "", &long, &longer];
         let mut seen = std::collections::HashSet::new();
         for server in servers.map(|server| ServerName::new(server, servers.into_iter())) {
             for tool in tools {

@@ -52,7 +52,8 @@ impl Page {
     /// From line `first` on. An error page is an error.
     pub fn part(&self, first: u64) -> Planned<Output> {
         let (Self { url, status, text, cut }, total) = (self, self.text.lines().count() as u64);
-        let (failed, mut part) = (*status >= 300, String::new());
+        let failed = *status >= 300;
+        let mut part = String::new();
         let most = if failed { ERROR_PART_BYTES } else { PART_BYTES };
         for line in text.split_inclusive('\n').skip(first as usize - 1) {
             if part.len() + line.len() > most {

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use codedrop_code::{Revision, new_syntax_errors};
 use codedrop_files::{
-    ChangeSet, Draft, Entry, MOST_EDITED_BYTES, Node, Resolved, Review, Touch, Use, decode, hash_of, unified,
+    ChangeSet, Draft, Entry, MAX_EDITED_BYTES, Node, Resolved, Review, Touch, Use, decode, hash_of, unified,
 };
 use codedrop_history::Durability;
 use codedrop_policy::{Access, CallReach, Ruling};
@@ -204,7 +204,7 @@ fn check_overwrite(
         Some(Seen { lines: ShownLines::All, .. }) => return Ok(None),
         Some(Seen { lines: ShownLines::Runs(runs), .. }) => runs,
     };
-    let old = decode(&workspace.root.bytes(path, MOST_EDITED_BYTES)?, None);
+    let old = decode(&workspace.root.bytes(path, MAX_EDITED_BYTES)?, None);
     let lost = unseen_lines_lost(&old, &decode(&draft.bytes(path)?, None), &runs);
     let Some(first) = lost.first() else { return Ok(None) };
     Err(Refusal::error(format!(

@@ -12,10 +12,10 @@ use crate::run::node;
 use crate::run::toolchain::{self, Package, Toolchain};
 use crate::{Files, Planned, View};
 
-const MOST_PACKAGES: usize = 100;
-const MOST_FINDINGS: usize = 12;
-const MOST_NAMED: usize = 8;
-const MOST_FILES_OPENED: usize = 300;
+const MAX_PACKAGES: usize = 100;
+const MAX_FINDINGS: usize = 12;
+const MAX_NAMED: usize = 8;
+const MAX_FILES_OPENED: usize = 300;
 const CI_FILES: [&str; 8] = [
     ".github/workflows",
     ".gitlab-ci.yml",
@@ -63,7 +63,7 @@ pub(super) fn report(view: &dyn View) -> Planned<Output> {
     // This refuses if a rule or the user says no to the call, where `files` would only come back empty.
     view.tree(".", 1, None, 0)?;
     let files = view.files("");
-    let packages = toolchain::among(&files.shown).into_iter().take(MOST_PACKAGES).collect();
+    let packages = toolchain::among(&files.shown).into_iter().take(MAX_PACKAGES).collect();
     let project = Project { view, files, packages, in_repository: view.in_repository() };
     let areas = [
         ("Dependencies", dependencies::check(&project)),
@@ -78,18 +78,18 @@ pub(super) fn report(view: &dyn View) -> Planned<Output> {
             if findings.is_empty() { "no finding".into() } else { format!("{} to mend", findings.len()) }
         );
         text.extend(facts.iter().map(|fact| format!("  {}.\n", one_line(fact, 600))));
-        for Finding { evidence, remedy } in findings.iter().take(MOST_FINDINGS) {
+        for Finding { evidence, remedy } in findings.iter().take(MAX_FINDINGS) {
             text += &format!("  - {}. Remedy: {}.\n", one_line(evidence, 600), one_line(remedy, 300));
         }
-        text.extend((findings.len() > MOST_FINDINGS).then(|| format!("  … {} more\n", findings.len() - MOST_FINDINGS)));
+        text.extend((findings.len() > MAX_FINDINGS).then(|| format!("  … {} more\n", findings.len() - MAX_FINDINGS)));
     }
     let heading = format!("Checked {} files. Nothing was run, and no registry was asked.", project.files.shown.len());
     Ok(Output::from(heading).quote(text, Rest::Start { advice: "call project_health alone for the rest".into() }))
 }
 
 fn named(names: &[impl AsRef<str>]) -> String {
-    let first = names.iter().take(MOST_NAMED).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
-    if names.len() > MOST_NAMED { format!("{first} and {} more", names.len() - MOST_NAMED) } else { first }
+    let first = names.iter().take(MAX_NAMED).map(AsRef::as_ref).collect::<Vec<_>>().join(", ");
+    if names.len() > MAX_NAMED { format!("{first} and {} more", names.len() - MAX_NAMED) } else { first }
 }
 
 impl Project<'_> {
@@ -106,7 +106,8 @@ impl Project<'_> {
 }
 
 fn tests(project: &Project<'_>) -> Area {
-    let (mut area, view) = (Area::default(), project.view);
+    let mut area = Area::default();
+    let view = project.view;
     let by_name = |file: &&String| {
         let stem = path::name(file).rsplit_once('.').map_or("", |(stem, _)| stem);
         path::parent(file).split('/').any(|folder| ["test", "tests", "__tests__", "spec"].contains(&folder))
@@ -115,7 +116,7 @@ fn tests(project: &Project<'_>) -> Area {
             || ["_test", ".test", ".spec", "Test", "Tests"].iter().any(|end| stem.ends_with(end))
     };
     let (mut tests, others): (Vec<_>, Vec<_>) = project.sources().partition(by_name);
-    let rust = others.into_iter().filter(|file| file.ends_with(".rs")).take(MOST_FILES_OPENED);
+    let rust = others.into_iter().filter(|file| file.ends_with(".rs")).take(MAX_FILES_OPENED);
     tests.extend(
         rust.filter(|file| {
             view.text(file).is_some_and(|text| text.contains("#[cfg(test)]") || text.contains("#[test]"))
@@ -150,7 +151,8 @@ fn tests(project: &Project<'_>) -> Area {
 
 fn docs(project: &Project<'_>) -> Area {
     static LINK: LazyLock<Option<Regex>> = LazyLock::new(|| Regex::new(r"\]\(([^)\s#?:%<]+)(?:#[^)\s]*)?\)").ok());
-    let (mut area, view) = (Area::default(), project.view);
+    let mut area = Area::default();
+    let view = project.view;
     match project.top_file(&["readme"]).map(|readme| (readme, view.text(readme).unwrap_or_default())) {
         None => {
             area.find("There is no README", "add README.md: what the project is, and how to install, run and test it")
@@ -167,8 +169,9 @@ fn docs(project: &Project<'_>) -> Area {
         area.find("There is no LICENSE file", "add one if others may use the code");
     }
     let mut broken = Vec::new();
-    for page in project.files.shown.iter().filter(|file| file.ends_with(".md")).take(MOST_FILES_OPENED) {
-        let (text, mut fenced) = (view.text(page).unwrap_or_default(), false);
+    for page in project.files.shown.iter().filter(|file| file.ends_with(".md")).take(MAX_FILES_OPENED) {
+        let text = view.text(page).unwrap_or_default();
+        let mut fenced = false;
         for (number, line) in (1..).zip(text.lines()) {
             fenced ^= line.trim_start().starts_with("```");
             let prose = line.split('`').step_by(2).filter(|_| !fenced);
@@ -189,7 +192,8 @@ fn docs(project: &Project<'_>) -> Area {
 }
 
 fn configuration(project: &Project<'_>) -> Area {
-    let (mut area, view) = (Area::default(), project.view);
+    let mut area = Area::default();
+    let view = project.view;
     if !project.in_repository {
         area.find("The project is not in a git repository", "run `git init`");
     } else if view.exists(".git") && !view.exists(".gitignore") {
