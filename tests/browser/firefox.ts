@@ -54,17 +54,16 @@ export async function openChat(browser: Browser, url: string): Promise<Page> {
     return chat.evaluate(() => !String(fetch).includes("function fetch"));
   };
   await vi.waitUntil(hasExtension, { timeout: TIMEOUT_MS });
-  // One that loads just as it starts may get only some of its scripts. From now on each gets all.
-  await chat.goto(url);
-  // A tab behind another draws no frames, and a click waits for two.
-  await chat.bringToFront();
   return chat;
 }
 
 /** Presses Set up in a chat that is not connected. WebDriver itself may not go to an extension's page. */
 export async function openPopup(chat: Page): Promise<Page> {
   const before = await chat.browser().pages();
-  await chat.locator("codedrop-dock >>> .status button").click();
+  const setUp = "codedrop-dock >>> .status button";
+  // A locator waits for changes to the document, and does not see the button appear in the dock's shadow tree.
+  await vi.waitUntil(() => chat.$(setUp), { timeout: TIMEOUT_MS });
+  await chat.locator(setUp).click();
   const findPopup = async () => {
     const opened = (await chat.browser().pages()).find((page) => !before.includes(page));
     return (await opened?.evaluate(() => location.pathname === "/popup.html").catch(() => false)) && opened;
