@@ -1,5 +1,6 @@
+import { join } from "node:path";
 import { installPage, LIGHTEST_PAGE, PAGE_NAMES } from "../tests/pages/install.ts";
-import { build, buildForFirefox, buildWindows } from "./build.ts";
+import { build, buildExtension, buildForFirefox, buildWindows, programsIn, targetFolder } from "./build.ts";
 import { installPackage, installPeers } from "./peers.ts";
 import { provide, toBuild, toTest } from "./prerequisites.ts";
 import { Failure, refuseArguments, run, succeeds } from "./programs.ts";
@@ -21,12 +22,11 @@ async function runAll(commands: Command[]): Promise<void> {
 }
 
 function rustTests(): Command[] {
-  const crates = ["--workspace", "--exclude", "codedrop-desktop"];
-  if (!succeeds("cargo", "nextest", "--version")) return [["cargo", "test", ...crates]];
+  if (!succeeds("cargo", "nextest", "--version")) return [["cargo", "test", "--workspace"]];
   // Nextest runs no example of the documentation.
   return [
-    ["cargo", "nextest", "run", ...crates],
-    ["cargo", "test", "--doc", ...crates],
+    ["cargo", "nextest", "run", "--workspace"],
+    ["cargo", "test", "--doc", "--workspace"],
   ];
 }
 
@@ -35,8 +35,12 @@ export async function test(args: string[]): Promise<void> {
   await provide(toTest);
   await installPeers();
   await installPackage("editors/vscode");
-  const { app, cli } = await build([]);
+  await buildExtension();
   await buildForFirefox();
+  await buildWindows();
+  // The programs and their tests in one build: built apart, they get different features, and libraries compile twice.
+  await run("cargo", "build", "--workspace", "--bins", "--tests");
+  const { app, cli } = programsIn(join(targetFolder, "debug"));
   process.env.CODEDROP_BIN = cli;
   process.env.CODEDROP_DESKTOP_BIN = app;
   const commands: Command[] = [
