@@ -175,6 +175,27 @@ export class Chromium {
     await popup.close();
   }
 
+  /** Puts both scripts into the tab, as the worker does when a site is turned on. */
+  async injectScripts(page: Page): Promise<void> {
+    const popup = await this.openPopup();
+    const inject = async (url) => {
+      const target = { tabId: (await chrome.tabs.query({})).find((it) => it.url === url).id };
+      await chrome.scripting.executeScript({ target, files: ["/content-scripts/observer.js"], world: "MAIN" });
+      await chrome.scripting.executeScript({ target, files: ["/content-scripts/chat.js"] });
+    };
+    await popup.evaluate(inject, page.url());
+    await popup.close();
+  }
+
+  /** Does what the extension's reload button does, which cuts off its scripts in open tabs. */
+  async reloadExtension(): Promise<void> {
+    const page = await this.context.newPage();
+    await page.goto("chrome://extensions");
+    await page.evaluate("chrome.developerPrivate.updateProfileConfiguration({ inDeveloperMode: true })");
+    await page.evaluate(`chrome.developerPrivate.reload("${this.extensionId}", { populateErrorForUnpacked: true })`);
+    await page.close();
+  }
+
   /** Stops the service worker, as the browser does after 30 idle seconds. */
   async stopWorker(page: Page): Promise<void> {
     const session = await this.context.newCDPSession(page);

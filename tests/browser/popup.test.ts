@@ -85,3 +85,37 @@ test.for<[SiteName, string]>([
   await popup.getByLabel(label).uncheck();
   await expect.poll(isUntouched).toBe(true);
 });
+
+test("scripts that come to a page a second time do not start, not even after the extension is reloaded", async () => {
+  const { site, bridge, chromium, chat, turns } = await scene("qwen", [append("one"), "Done.", append("two"), "Done."]);
+  await chromium.allowSite(site);
+  const popup = await chromium.openPopup();
+  await popup.getByLabel("Qwen").check();
+  await chat.waitForStatus("idle");
+  await popup.close();
+  // The page has loaded with the registered scripts by the time that the worker's own arrive.
+  await chat.page.reload();
+  await chat.waitForStatus("idle");
+  const firstFetch = await chat.page.evaluateHandle(() => fetch);
+  const copies = async () => ({
+    docks: await chat.page.locator("codedrop-dock").count(),
+    isWrappedOnce: await firstFetch.evaluate((first) => first === fetch),
+  });
+  await chromium.injectScripts(chat.page);
+  await chat.agentSend("Add a line");
+  await chat.waitForStatus("finished");
+  expect(await copies()).toEqual({ docks: 1, isWrappedOnce: true });
+
+  await chromium.reloadExtension();
+  await chromium.injectScripts(chat.page);
+  await chat.composer.fill("Add another");
+  await chat.dock.locator(".agent-send").click();
+  await chat.waitForStatus("orphaned");
+  expect(await copies()).toEqual({ docks: 1, isWrappedOnce: true });
+
+  await chat.page.reload();
+  await chat.waitForStatus("finished");
+  await chat.agentSend("Add another");
+  await expect.poll(async () => (await turns()).map(({ source }) => source)).toEqual(Array(4).fill("stream"));
+  expect(await bridge.read("log.txt")).toBe("one\ntwo\n");
+});

@@ -1,10 +1,11 @@
 import { browser, type Browser } from "wxt/browser";
 import { defineBackground } from "wxt/utils/define-background";
 import { answer, type Call } from "../calls";
+import { builtInOrigins } from "../sites";
 import { chatApi } from "../worker/chat-api";
 import { followPairing } from "../worker/pairing";
 import { popupApi } from "../worker/popup-api";
-import { activeSite, registerSites } from "../worker/sites";
+import { activeSite, registerSites, startInOpenTabs } from "../worker/sites";
 import { tell } from "../worker/tabs";
 
 async function apiFor({ origin, tab, frameId }: Browser.runtime.MessageSender): Promise<object | undefined> {
@@ -23,7 +24,10 @@ export default defineBackground(() => {
   browser.commands.onCommand.addListener((_command, tab) => {
     if (tab?.id !== undefined) tell(tab.id, "showApproval");
   });
-  browser.runtime.onInstalled.addListener(registerSites);
+  browser.runtime.onInstalled.addListener(async ({ reason }) => {
+    await registerSites();
+    if (reason === "install") await startInOpenTabs(builtInOrigins);
+  });
   browser.permissions.onAdded.addListener(registerSites);
   browser.permissions.onRemoved.addListener(registerSites);
   void followPairing();

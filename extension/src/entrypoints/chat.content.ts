@@ -7,6 +7,7 @@ import { Loop } from "../loop/loop";
 import { selfCheck } from "../loop/self-check";
 import { worker } from "../loop/worker";
 import { showOverlay } from "../overlay";
+import { claimPage } from "../page/once";
 import { builtInOrigins, siteAt } from "../sites";
 import type { Site } from "../sites/site";
 
@@ -17,7 +18,7 @@ export default defineContentScript({
   async main() {
     // A bundled site may stream a reply as it loads, so its loop starts before the worker has answered.
     const site = siteAt(location.href) ?? (await ownSite());
-    if (!site) return;
+    if (!site || !claimPage("chat")) return;
     const loop = new Loop({ ...site });
     const actions = new Actions(loop);
 

@@ -1,4 +1,5 @@
 import { defineContentScript } from "wxt/utils/define-content-script";
+import { claimPage } from "../page/once";
 import { builtInOrigins } from "../sites";
 import { offerCopies } from "../stream/clipboard";
 import { observe } from "../stream/observe";
@@ -8,6 +9,7 @@ export default defineContentScript({
   runAt: "document_start",
   world: "MAIN",
   main() {
+    if (!claimPage("observer")) return;
     observe();
     offerCopies();
   },

@@ -6,7 +6,7 @@ import { closest, matchesOf } from "../page/visible";
 import { commonAncestor, precedes } from "../page/tree";
 import type { Site } from "../sites/site";
 import Fold from "./Fold.svelte";
-import { createIsland, type Island } from "./island";
+import { createIsland, setHidden, type Island } from "./island";
 
 /** Folds the results and the instructions in the transcript. Their text stays in the page, hidden. */
 export class Folds {
@@ -19,7 +19,7 @@ export class Folds {
     for (const [element, fold] of this.shown) {
       // A virtual list may reuse an element for another message.
       if (chat && current.has(fold.node) && fold.node.data === fold.text && fold.host.isConnected) continue;
-      element.style.removeProperty("display");
+      setHidden(element, false);
       fold.remove();
       this.shown.delete(element);
     }
@@ -50,7 +50,7 @@ export class Folds {
     )
       return;
 
-    const onToggle = (open: boolean) => element.style.setProperty("display", open ? "" : "none", "important");
+    const onToggle = (open: boolean) => setHidden(element, !open);
     const island = createIsland("codedrop-fold", Fold, {
       kind: isOpening ? "instructions" : "result",
       lines: text.split("\n").length,

@@ -5,10 +5,11 @@ import type { Loop } from "../loop/loop";
 import { Cards } from "./cards";
 import Dock from "./Dock.svelte";
 import { Folds } from "./folds";
-import { createIsland } from "./island";
+import { clearLeftovers, createIsland } from "./island";
 import { followComposer } from "./placement";
 
 export function showOverlay(loop: Loop, actions: Actions): void {
+  clearLeftovers();
   const height = writable(0);
   const placement = followComposer(loop, height);
   const dock = createIsland("codedrop-dock", Dock, { view: loop.view, placement, height, actions });

@@ -49,6 +49,21 @@ export function createIsland<Props extends Record<string, unknown>>(
   };
 }
 
+const HIDDEN = "data-codedrop-hidden";
+
+/** Hides an element of the page's, or shows it again. */
+export function setHidden(element: HTMLElement, isHidden: boolean): void {
+  if (element.hasAttribute(HIDDEN) === isHidden) return;
+  element.toggleAttribute(HIDDEN, isHidden);
+  element.style.setProperty("display", isHidden ? "none" : "", "important");
+}
+
+/** Takes back what an earlier script drew and hid. Firefox ends one without warning when the extension is updated. */
+export function clearLeftovers(): void {
+  for (const host of document.querySelectorAll("codedrop-dock, codedrop-card, codedrop-fold")) host.remove();
+  for (const element of document.querySelectorAll<HTMLElement>(`[${HIDDEN}]`)) setHidden(element, false);
+}
+
 /** Takes the scheme from the colour of the page's text: light text means a dark page. */
 export function followScheme(sample: Element): void {
   const { color } = getComputedStyle(sample);

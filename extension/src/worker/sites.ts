@@ -81,15 +81,10 @@ export async function registerSites(): Promise<void> {
   });
 }
 
-/** Spares the user a reload, which on some pages would lose their chat. */
-async function startInOpenTabs(matches: string[]): Promise<void> {
+/** Spares the user a reload, which on some pages would lose their chat. A script that runs there already stays alone. */
+export async function startInOpenTabs(matches: string[]): Promise<void> {
   for (const { id } of matches.length > 0 ? await browser.tabs.query({ url: matches }) : []) {
     if (id === undefined) continue;
-    const isRunning = await browser.tabs.sendMessage(id, "changed").then(
-      () => true,
-      () => false,
-    );
-    if (isRunning) continue;
     // A tab that is closed or shows an error page takes no script.
     await startIn(id).catch(() => undefined);
   }
