@@ -178,6 +178,15 @@ indexing: boolean, };
 export type Origin = { "kind": "project_file", path: string, } | { "kind": "user_file", path: string, } | { "kind": "saved" } | { "kind": "conversation" } | { "kind": "flag" } | { "kind": "built_in" };
 
 /**
+ * A message for the chat that answers no reply.
+ */
+export type Outgoing = { message: string,
+/**
+ * Set if it carries news. Hand it back once the message is sent.
+ */
+receipt: string | null, };
+
+/**
  * Starts a pairing with `name`, or waits for the pairing `id`.
  */
 export type PairRequest = { name?: string, id?: string, };
@@ -200,6 +209,15 @@ export type PairingState = "waiting" | "approved" | "rejected";
 export type ProjectLabel = { id: string, name: string, mode: Mode, };
 
 export type ProjectList = { projects: Array<ProjectLabel>, };
+
+/**
+ * A request that the user typed while the model was at work, and that the model has yet to get.
+ */
+export type QueuedRequest = { id: number, request: string,
+/**
+ * It is in a result that a tab has begun to send, so it can no longer be withdrawn.
+ */
+leaving: boolean, };
 
 /**
  * A file of which a first message holds some or all.
@@ -330,9 +348,18 @@ export type TurnList = { turns: Array<Turn>,
 /**
  * The model has yet to be told something, such as an undo. The next message of any kind carries it.
  */
-has_news: boolean, };
+has_news: boolean,
+/**
+ * The user's requests among that news.
+ */
+queued: Array<QueuedRequest>, };
 
 export type TurnState = "running" | "waiting" | "done";
+
+/**
+ * What the user has typed.
+ */
+export type TypedRequest = { request: string, };
 
 /**
  * Whether a turn's changes can be taken back.

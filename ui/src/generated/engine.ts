@@ -252,7 +252,7 @@ export type ErrorCode = "invalid" | "not_found" | "too_large" | "unauthorized" |
 /**
  * Says that something changed, so that whoever shows it asks again.
  */
-export type Event = { "kind": "approvals" } | { "kind": "show", approval: string, } | { "kind": "request" } | { "kind": "turn", project: string, turn: string, } | { "kind": "jobs", project: string, } | { "kind": "history", project: string, } | { "kind": "projects" } | { "kind": "connections" } | { "kind": "services", project: string, } | { "kind": "indexing", project: string, done: number, total: number, } | { "kind": "snapshot", project: string, done: number, total: number, };
+export type Event = { "kind": "approvals" } | { "kind": "show", approval: string, } | { "kind": "request" } | { "kind": "queue", conversation: string, } | { "kind": "turn", project: string, turn: string, } | { "kind": "jobs", project: string, } | { "kind": "history", project: string, } | { "kind": "projects" } | { "kind": "connections" } | { "kind": "services", project: string, } | { "kind": "indexing", project: string, done: number, total: number, } | { "kind": "snapshot", project: string, done: number, total: number, };
 
 /**
  * A failure, with a message that names the cause and the remedy.

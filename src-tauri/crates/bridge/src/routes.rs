@@ -15,7 +15,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::failure::{Answered, Body, Failure, no_route};
-use crate::wire::{ChatMessage, Courier, FollowUp, Health, ProjectList, ReminderRequest, Told, TurnList};
+use crate::wire::{ChatMessage, Courier, FollowUp, Health, ProjectList, ReminderRequest, Told, TurnList, TypedRequest};
 use crate::{Shared, guard, mcp, pairing, versions};
 
 /// An extension's worker can lose a response that takes 30 seconds.
@@ -34,6 +34,9 @@ pub(crate) fn router(shared: Arc<Shared>) -> Router {
         .route("/v1/conversations/{id}", get(conversation))
         .route("/v1/conversations/{id}/messages", post(follow_up))
         .route("/v1/conversations/{id}/reminder", post(reminder))
+        .route("/v1/conversations/{id}/queue", post(steer))
+        .route("/v1/conversations/{id}/queue/message", post(queued_message))
+        .route("/v1/conversations/{id}/queue/{request}/withdraw", post(withdraw))
         .route("/v1/conversations/{id}/told", post(told))
         .route("/v1/conversations/{id}/turns", get(turns).post(submit))
         .route("/v1/turns/{id}", get(turn))
@@ -95,12 +98,29 @@ fn hand_out(guest: &Guest, id: &str, outgoing: Outgoing, confirms: Option<bool>)
     Ok(ChatMessage { message, receipt })
 }
 
+async fn steer(State(shared): Bridge, Path(id): Id, Body(typed): Body<TypedRequest>) -> Answered<Value> {
+    answer(&shared, id, move |guest, id| guest.steer(id, &typed.request).map(|()| json!({}))).await
+}
+
+async fn queued_message(State(shared): Bridge, Path(id): Id) -> Answered<Option<Outgoing>> {
+    answer(&shared, id, Guest::prepare_queued).await
+}
+
+async fn withdraw(State(shared): Bridge, Path((id, request)): Path<(String, String)>) -> Answered<TypedRequest> {
+    let request =
+        request.parse().map_err(|_| Failure::new(ErrorCode::Invalid, "A queued request's id is a number."))?;
+    answer(&shared, id, move |guest, id| Ok(TypedRequest { request: guest.withdraw_request(id, request)? })).await
+}
+
 async fn told(State(shared): Bridge, Path(id): Id, Body(told): Body<Told>) -> Answered<Value> {
     answer(&shared, id, move |guest, id| guest.told(id, &told.receipt).map(|()| json!({}))).await
 }
 
 async fn turns(State(shared): Bridge, Path(id): Id) -> Answered<TurnList> {
-    answer(&shared, id, |guest, id| Ok(TurnList { turns: guest.turns(id)?, has_news: guest.has_news(id)? })).await
+    answer(&shared, id, |guest, id| {
+        Ok(TurnList { turns: guest.turns(id)?, has_news: guest.has_news(id)?, queued: guest.queued_requests(id)? })
+    })
+    .await
 }
 
 async fn submit(State(shared): Bridge, Path(id): Id, Body(reply): Body<Reply>) -> Answered<Turn> {

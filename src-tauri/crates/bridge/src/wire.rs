@@ -1,6 +1,6 @@
 //! The bodies that exist only on HTTP.
 
-use codedrop_engine::view::{Error, ProjectLabel, Turn};
+use codedrop_engine::view::{Error, ProjectLabel, QueuedRequest, Turn};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -46,6 +46,8 @@ pub struct TurnList {
     pub turns: Vec<Turn>,
     /// The model has yet to be told something, such as an undo. The next message of any kind carries it.
     pub has_news: bool,
+    /// The user's requests among that news.
+    pub queued: Vec<QueuedRequest>,
 }
 
 /// A later request in a conversation.
@@ -55,6 +57,13 @@ pub struct FollowUp {
     pub request: String,
     /// The caller will hand back the message's receipt once it is sent. Otherwise its news counts as told at once.
     pub confirms: Option<bool>,
+}
+
+/// What the user has typed.
+#[derive(Debug, Serialize, Deserialize, TS)]
+#[non_exhaustive]
+pub struct TypedRequest {
+    pub request: String,
 }
 
 /// Asks for a reminder.

@@ -39,6 +39,9 @@ impl Engine {
             tables.insert_conversation(&conversation)?;
             let Some(earlier) = &new.continues else { return Ok(()) };
             tables.update_conversation(earlier, |stored| stored.successors.push(conversation.id.clone()))?;
+            for request in tables.take_queued_requests(earlier)? {
+                tables.add_news(&conversation.id, &request)?;
+            }
             // The new chat is given what the model last said, which may speak of changes that are gone.
             let undone = tables.changed_paths(earlier, 0, true)?;
             if undone.is_empty() {

@@ -11,7 +11,7 @@ use super::approvals::{Pairing, PairingOutcome};
 use crate::services::terms::TurnRules;
 use crate::view::{
     Claim, ConversationInfo, Door, Error, ErrorCode, Event, Mode, NewConversation, Opening, Outgoing, ProjectLabel,
-    Reply, Turn,
+    QueuedRequest, Reply, Turn,
 };
 use crate::{CallEnd, Result};
 
@@ -216,6 +216,10 @@ forward! {
     prepare_follow_up(request: &str) -> Outgoing;
     prepare_reminder() -> Outgoing;
     told(receipt: &str) -> ();
+    steer(request: &str) -> ();
+    queued_requests() -> Vec<QueuedRequest>;
+    withdraw_request(request: i64) -> String;
+    prepare_queued() -> Option<Outgoing>;
     submit(reply: Reply) -> Turn;
     submit_calls(said: &str, calls: Vec<FoundCall>) -> Turn;
     run_bound(call: FoundCall, announce: impl FnOnce(&str)) -> CallEnd;

@@ -11,10 +11,8 @@ use crate::turn::news::{self, Told};
 use crate::turn::seen::SeenLog;
 use crate::view::{Error, ErrorCode, Event, Mode, Outgoing};
 
-const MAX_REQUESTS_KEPT: usize = 20;
-
 /// Puts the news before `message`.
-fn with_news(Told { text, range }: Told, message: String) -> Outgoing {
+pub(super) fn with_news(Told { text, range }: Told, message: String) -> Outgoing {
     let message = if text.is_empty() { message } else { format!("{text}\n\n{message}").trim_end().to_owned() };
     Outgoing { message, receipt: range.map(|NewsRange { first, last }| format!("{first}-{last}")) }
 }
@@ -28,30 +26,29 @@ impl Engine {
     /// The message for a later request in the same chat. Its news stays untold until [`Self::told`] gets the receipt.
     pub fn prepare_follow_up(&self, conversation: &str, request: &str) -> Result<Outgoing> {
         check_size(request)?;
-        let outgoing = self.request_message(conversation, request)?;
-        self.database().update_conversation(conversation, |stored| {
-            // A door may prepare one request again, to take in later news.
-            let is_new = stored.requests.last().is_none_or(|last| last != request.trim());
-            if is_new && !request.trim().is_empty() {
-                stored.requests.push(request.trim().to_owned());
-            }
-            if stored.requests.len() > MAX_REQUESTS_KEPT {
-                stored.requests.remove(1);
-            }
-        })?;
+        self.prepare_request(conversation, request, self.untold(conversation)?)
+    }
+
+    /// The message that begins the work on `request`, with `told` before it.
+    pub(super) fn prepare_request(&self, conversation: &str, request: &str, told: Told) -> Result<Outgoing> {
+        let outgoing = self.request_message(conversation, request, told)?;
+        self.database().update_conversation(conversation, |stored| stored.add_request(request))?;
         self.emit(Event::Request);
         Ok(outgoing)
     }
 
     /// `request` with the news before it, its slash command replaced, and the skills and files that it names after it.
     pub fn expand(&self, conversation: &str, request: &str) -> Result<String> {
-        self.hand_out(conversation, self.request_message(conversation, request)?)
+        self.hand_out(conversation, self.request_message(conversation, request, self.untold(conversation)?)?)
     }
 
-    fn request_message(&self, id: &str, request: &str) -> Result<Outgoing> {
+    pub(super) fn untold(&self, conversation: &str) -> Result<Told> {
+        news::untold(self.services(), &self.database().conversation(conversation)?)
+    }
+
+    fn request_message(&self, id: &str, request: &str, told: Told) -> Result<Outgoing> {
         let conversation = self.database().conversation(id)?;
         let Expanded { request, read } = self.conversation_workspace(id)?.expand(request)?;
-        let told = news::untold(self.services(), &conversation)?;
         let room = self.message_bytes(&conversation).saturating_sub(told.text.len() + "\n\n".len());
         let message = prompt::later_message(&request, room);
         let mut seen = SeenLog::default();
@@ -77,12 +74,12 @@ impl Engine {
     pub fn prepare_reminder(&self, conversation: &str) -> Result<Outgoing> {
         let mode = self.services().workspaces.of_conversation(conversation)?.policy.mode;
         let message = prompt::reminder(&codedrop_tools::offered(Audience::Chat, mode), mode == Mode::Plan);
-        Ok(with_news(news::untold(self.services(), &self.database().conversation(conversation)?)?, message))
+        Ok(with_news(self.untold(conversation)?, message))
     }
 
     /// Whether something has happened that no message has told the model, such as an undo.
     pub fn has_news(&self, conversation: &str) -> Result<bool> {
-        Ok(news::untold(self.services(), &self.database().conversation(conversation)?)?.range.is_some())
+        Ok(!news::uncarried(self.database(), conversation)?.is_empty())
     }
 
     /// Takes a door's word that it has sent the message with this receipt. Saying so twice does no harm.
@@ -93,7 +90,9 @@ impl Engine {
         if range.is_none() {
             return Err(Error::new(ErrorCode::Invalid, "That is no receipt. Send the one that came with the message."));
         }
-        self.database().write(|tables| tables.remove_news(conversation, range))
+        self.database().write(|tables| tables.remove_news(conversation, range))?;
+        self.emit(Event::Queue { conversation: conversation.into() });
+        Ok(())
     }
 
     fn hand_out(&self, conversation: &str, Outgoing { message, receipt }: Outgoing) -> Result<String> {

@@ -17,6 +17,7 @@ mod prompt_files;
 mod running;
 mod sample;
 pub(crate) mod served;
+mod steering;
 pub(crate) mod terms;
 mod turns;
 mod uncommitted;

@@ -9,6 +9,8 @@ use super::{Database, Queried, Tables};
 use crate::Result;
 use crate::view::{Asker, ChangeId, Error, Limits};
 
+const MAX_REQUESTS_KEPT: usize = 20;
+
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(crate) struct Conversation {
     pub id: String,
@@ -40,6 +42,19 @@ pub(crate) struct Conversation {
     /// The files that it has staged in git and not committed, sorted.
     #[serde(default)]
     pub staged: Vec<String>,
+}
+
+impl Conversation {
+    /// Notes a later request. A door may prepare one again to take in later news, which makes no second one.
+    pub fn add_request(&mut self, request: &str) {
+        let request = request.trim();
+        if !request.is_empty() && self.requests.last().is_none_or(|last| last != request) {
+            self.requests.push(request.to_owned());
+        }
+        if self.requests.len() > MAX_REQUESTS_KEPT {
+            self.requests.remove(1);
+        }
+    }
 }
 
 impl Database {

@@ -50,6 +50,7 @@ pub(super) fn finish(turn: &RunningTurn) -> Result<CallEnd> {
     let rules = turn.terms.turns;
     let is_leased = rules.leased && is_for_model;
     let limit = rules.message_bytes(turn.conversation.limits);
+    let expansions = news::Expansions::of(turn.services(), conversation);
     let mut state = turn.state.lock();
     state.record.state = TurnState::Done;
     let summary = summary_if_finished(&state);
@@ -63,8 +64,12 @@ pub(super) fn finish(turn: &RunningTurn) -> Result<CallEnd> {
         record.report.summary = summary.clone().filter(|_| record.report.news.is_empty());
     };
     let saved = database.write(|tables| {
-        let waiting = if is_for_model { tables.news(conversation, 0)? } else { Vec::new() };
-        let told = news::render(&waiting, |id| tables.turn_record(id).ok().flatten(), limit);
+        let mut waiting = if is_for_model { tables.news(conversation, 0)? } else { Vec::new() };
+        let ends_task = summary.is_some() && waiting.iter().all(|(_, news)| news.request().is_some());
+        if ends_task || turn.halt().is_some_and(Halt::abandons_turn) {
+            news::keep_requests_back(&mut waiting);
+        }
+        let told = news::render(&waiting, &expansions, |id| tables.turn_record(id).ok().flatten(), limit);
         record.report.news_range = told.range;
         match record.progress.settled.last_mut() {
             // Structured calls are answered one by one, and have no message that could carry it.

@@ -38,6 +38,10 @@ pub enum Event {
     },
     /// The user has sent a chat a request, so a reply will follow.
     Request,
+    /// A request was queued or withdrawn, or left in a message that is no turn's.
+    Queue {
+        conversation: String,
+    },
     Turn {
         project: String,
         turn: String,

@@ -234,6 +234,16 @@ pub struct Outgoing {
     pub receipt: Option<String>,
 }
 
+/// A request that the user typed while the model was at work, and that the model has yet to get.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+#[non_exhaustive]
+pub struct QueuedRequest {
+    pub id: i64,
+    pub request: String,
+    /// It is in a result that a tab has begun to send, so it can no longer be withdrawn.
+    pub leaving: bool,
+}
+
 /// The answer to a tab that wants to deliver a turn's message.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
 pub struct Claim {

@@ -155,3 +155,108 @@ fn a_turn_counts_how_often_a_call_has_failed_since_the_last_change_or_request() 
     desk.engine.follow_up(&desk.chat, "Try again").unwrap();
     assert_eq!(fail(), 1);
 }
+
+fn queued(desk: &Desk) -> Vec<String> {
+    desk.engine.queued_requests(&desk.chat).unwrap().into_iter().map(|queued| queued.request).collect()
+}
+
+fn withdraw_first(desk: &Desk) -> Result<String, ErrorCode> {
+    let first = desk.engine.queued_requests(&desk.chat).unwrap()[0].id;
+    desk.engine.withdraw_request(&desk.chat, first).map_err(|error| error.code)
+}
+
+#[test]
+fn a_request_typed_during_a_command_goes_once_with_its_result_and_with_the_files_as_they_are_then() {
+    let desk = chat();
+    let command = "echo > began; until [ -e go ]; do sleep 0.05; done; echo changed > a";
+    let turn = desk.send(&[json!({"tool": "run_command", "command": command})]);
+    until("the command", || desk.path("began").exists().then_some(()));
+    for request in ["Not this", "也看看 @a", " 也看看 @a\n"] {
+        desk.engine.steer(&desk.chat, request).unwrap();
+    }
+    assert_eq!(withdraw_first(&desk).unwrap(), "Not this");
+    assert_eq!(queued(&desk), ["也看看 @a"]);
+    desk.write("go", "");
+
+    let message = desk.done(&turn).message.unwrap();
+    let (_, steered) = message.split_once("to follow:\n也看看 @a").unwrap();
+    assert!(steered.contains("changed") && !message.contains("Not this"), "{message}");
+    assert_eq!(desk.engine.prepare_queued(&desk.chat).unwrap(), None);
+    desk.engine.delivered(&turn).unwrap();
+    assert!(queued(&desk).is_empty() && !sent(&desk, &[list()]).contains("也看看"));
+}
+
+#[test]
+fn a_request_can_be_withdrawn_from_a_result_until_a_tab_claims_that() {
+    let desk = chat();
+    desk.engine.steer(&desk.chat, "First").unwrap();
+    desk.engine.steer(&desk.chat, "Second").unwrap();
+    let turn = desk.run(&[list()]).id;
+    assert_eq!(withdraw_first(&desk).unwrap(), "First");
+    let message = desk.engine.claim(&turn, "tab").unwrap().turn.message.unwrap();
+    assert!(message.ends_with("Second") && !message.contains("First"), "{message}");
+    assert!(desk.engine.queued_requests(&desk.chat).unwrap()[0].leaving);
+    assert_eq!(withdraw_first(&desk), Err(ErrorCode::Stale));
+
+    desk.engine.steer(&desk.chat, "Third").unwrap();
+    let behind = desk.engine.prepare_queued(&desk.chat).unwrap().unwrap();
+    assert!(behind.message.ends_with("to follow:\nThird") && !behind.message.contains("Second"), "{behind:?}");
+    desk.engine.delivered(&turn).unwrap();
+    desk.engine.told(&desk.chat, &behind.receipt.unwrap()).unwrap();
+    assert!(queued(&desk).is_empty());
+}
+
+#[test]
+fn a_request_that_no_result_took_is_one_of_its_own_and_outlives_a_restart() {
+    let mut desk = chat();
+    for ending in [calls(&[json!({"tool": "finish", "summary": "Done"})]), "All done.".into()] {
+        desk.engine.steer(&desk.chat, "Now the docs").unwrap();
+        let last = desk.engine.run(&desk.chat, reply(ending)).unwrap();
+        assert!(last.finished || last.calls.is_empty());
+        assert!(!last.message.unwrap_or_default().contains("docs"));
+        desk.restart();
+        let own = desk.engine.prepare_queued(&desk.chat).unwrap().unwrap();
+        assert_eq!((own.message.as_str(), queued(&desk).len()), ("Now the docs", 1));
+        desk.engine.delivered(&last.id).unwrap();
+        desk.engine.told(&desk.chat, &own.receipt.unwrap()).unwrap();
+        assert_eq!(desk.engine.prepare_queued(&desk.chat).unwrap(), None);
+    }
+}
+
+#[test]
+fn structured_calls_carry_a_request_in_their_last_result_unless_they_are_stopped() {
+    let mut desk = chat();
+    let new = NewConversation { project: desk.project.clone(), ..Default::default() };
+    desk.chat = desk.engine.open_conversation(Door::Terminal, &new).unwrap();
+    let submit =
+        |name, arguments| desk.engine.submit_calls(&desk.chat, "", vec![codedrop_engine::bind(name, arguments)]);
+    desk.engine.steer(&desk.chat, "Use tabs").unwrap();
+    let stopped = submit("run_command", json!({"command": "echo > began; sleep 100"})).unwrap().id;
+    until("the command", || desk.path("began").exists().then_some(()));
+    desk.engine.cancel_turn(&stopped).unwrap();
+    assert!(!desk.done(&stopped).results[0].output.contains("Use tabs"));
+
+    let turn = desk.done(&submit("list_dir", json!({})).unwrap().id);
+    assert!(turn.results[0].output.ends_with("to follow:\nUse tabs") && queued(&desk).is_empty());
+}
+
+#[test]
+fn a_long_request_goes_whole_in_a_message_that_fits_or_is_refused() {
+    let desk = chat();
+    desk.write("long.txt", "a line of text\n".repeat(2000));
+    let limits = Some(Limits { message_bytes: Some(8000), site_chars: None });
+    let read = || Reply { limits, ..reply(calls(&[json!({"tool": "read_file", "path": "long.txt"})])) };
+    let run = || desk.engine.delivered(&desk.engine.run(&desk.chat, read()).unwrap().id).unwrap().message.unwrap();
+    run();
+    let refusal = |request: &str| desk.engine.steer(&desk.chat, request).unwrap_err().code;
+    assert_eq!([refusal(" "), refusal(&"x".repeat(4000))], [ErrorCode::Invalid, ErrorCode::TooLarge]);
+
+    let requests = ["甲".repeat(1200), "乙".repeat(1200)];
+    for request in &requests {
+        desk.engine.steer(&desk.chat, request).unwrap();
+    }
+    for request in &requests {
+        let message = run();
+        assert!(message.ends_with(request) && message.len() <= 8000, "{}", message.len());
+    }
+}
