@@ -175,7 +175,7 @@ indexing: boolean, };
 /**
  * Where a rule or a mode comes from.
  */
-export type Origin = { "kind": "project_file", path: string, } | { "kind": "user_file", path: string, } | { "kind": "saved" } | { "kind": "conversation" } | { "kind": "flag" } | { "kind": "built_in" };
+export type Origin = { "kind": "project_file", path: string, } | { "kind": "user_file", path: string, } | { "kind": "saved" } | { "kind": "conversation" } | { "kind": "task" } | { "kind": "flag" } | { "kind": "built_in" };
 
 /**
  * A message for the chat that answers no reply.

@@ -46,6 +46,7 @@ commands! {
     approvals() -> Vec<ApprovalHead> = Ok(engine.approvals());
     approval(id: String) -> Approval = engine.approval(&id);
     answer(id: String, revision: u64, answer: Answer) -> () = engine.answer(&id, revision, answer);
+    proposed_text(id: String, path: String) -> ProposedText = engine.proposed_text(&id, &path);
     draft(id: String) -> Option<StoredDraft> = Ok(engine.draft(&id)?.map(StoredDraft));
     keep_draft(id: String, draft: StoredDraft) -> () = engine.keep_draft(&id, draft.0);
     show_approval(id: String) -> () = { block_on(dialog::focus(app, id)); Ok(()) };

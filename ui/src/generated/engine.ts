@@ -14,7 +14,12 @@ export type Activity = {
  */
 cursor: number, asker: Asker, request: string, turn: Turn, };
 
-export type Answer = { "kind": "approve", choice: Choice, } | { "kind": "reject", note: string, };
+/**
+ * The user's own change to a step.
+ */
+export type Amendment = { "kind": "file", path: string, from: string, to: string, } | { "kind": "command", index: number, line: string, } | { "kind": "restore_file", path: string, } | { "kind": "restore_command", index: number, };
+
+export type Answer = { "kind": "approve", choice: Choice, } | { "kind": "reject", note: string, } | { "kind": "edit", amendment: Amendment, };
 
 export type AppStatus = { version: string, language: Exclude<Language, "system">, bridge: BridgePosition,
 /**
@@ -32,7 +37,7 @@ export type Approval = { head: ApprovalHead, question: Question, };
  */
 export type ApprovalHead = { id: string,
 /**
- * Grows when the question changes because the files did. An answer names the revision that was seen.
+ * Grows when the question changes because the files did, or the user edited it. An answer names the revision that was seen.
  */
 revision: number, created_at: number, asker: Asker, project: ProjectLabel | null, turn: string | null,
 /**
@@ -161,6 +166,14 @@ export type Choice = { declined?: Declined,
  */
 declined_commands?: Array<number>, always?: Scope,
 /**
+ * With `always`: the chosen rules of the step's `wider`.
+ */
+wider?: Array<string>,
+/**
+ * Lets the task's later file changes land unasked, as `acceptEdits` mode would.
+ */
+accept_edits?: boolean,
+/**
  * For an undo.
  */
 rewind?: RewindChoice,
@@ -230,7 +243,8 @@ old: number | null, new: number | null,
  */
 text: string, ending: Ending,
 /**
- * The changed words, as start and end offsets into `text` in UTF-16 units.
+ * The changed words, as start and end offsets into `text` in UTF-16 units. In a very long line, an empty
+ * range marks where the other side has more.
  */
 words: Array<[number, number]>, };
 
@@ -290,7 +304,11 @@ group: number,
 /**
  * Whether single hunks may be declined.
  */
-divisible: boolean, hunks: Array<Hunk>, };
+divisible: boolean, hunks: Array<Hunk>,
+/**
+ * For each hunk, the first line of the function or class that it lies in. It is empty where there is none.
+ */
+headings: Array<string>, };
 
 /**
  * What one change did to one file.
@@ -421,7 +439,7 @@ indexing: boolean, };
 /**
  * Where a rule or a mode comes from.
  */
-export type Origin = { "kind": "project_file", path: string, } | { "kind": "user_file", path: string, } | { "kind": "saved" } | { "kind": "conversation" } | { "kind": "flag" } | { "kind": "built_in" };
+export type Origin = { "kind": "project_file", path: string, } | { "kind": "user_file", path: string, } | { "kind": "saved" } | { "kind": "conversation" } | { "kind": "task" } | { "kind": "flag" } | { "kind": "built_in" };
 
 /**
  * A message for the chat that answers no reply.
@@ -480,6 +498,15 @@ missing: boolean, };
  */
 export type ProjectLabel = { id: string, name: string, mode: Mode, };
 
+/**
+ * The whole text that a step would leave in a file. Its lines end in LF, whatever the file's do.
+ */
+export type ProposedText = { text: string,
+/**
+ * The user's earlier text, if it is [set aside](Warning::EditSetAside).
+ */
+set_aside: string | null, };
+
 export type Question = { "kind": "step", step: Step, } | { "kind": "plan", plan: string, mode: Mode, } | { "kind": "undo", preview: RewindPreview, } | { "kind": "pair", name: string, code: string, };
 
 /**
@@ -503,6 +530,11 @@ export type QuotedFile = { path: string,
  * The first and the last line of each passage.
  */
 lines: Array<[number, number]>, whole: boolean, };
+
+/**
+ * How far a [`WiderRule`] reaches.
+ */
+export type Reach = "folder" | "any_arguments";
 
 /**
  * Why a decision fell as it did.
@@ -586,7 +618,7 @@ active: boolean, };
 /**
  * For how long Always allow holds.
  */
-export type Scope = "conversation" | "project";
+export type Scope = "conversation" | "project" | "task";
 
 export type ServerState = "idle" | "starting" | "running" | "failed" | "untrusted";
 
@@ -629,6 +661,26 @@ reasons: Array<Decision>, warnings: Array<Warning>,
  */
 rules: Array<string>,
 /**
+ * The rules that the user may choose in place of some of `rules`.
+ */
+wider: Array<WiderRule>,
+/**
+ * Whether accepting edits for the task would spare the user questions such as this one.
+ */
+may_accept_edits: boolean,
+/**
+ * What the project asks for, if trusting it could spare the user questions such as this one.
+ */
+trust: Trust | null,
+/**
+ * The files whose text can be edited. `Engine::proposed_text` gives it.
+ */
+editable: Array<string>,
+/**
+ * The files whose text the user has edited. One that is back to what the disk has is not among `files`.
+ */
+edited: Array<string>,
+/**
  * Set while the step does not fit the files on disk. Approving then writes nothing and tells the model this.
  */
 problem: string | null, };
@@ -643,7 +695,15 @@ export type StepCommand = { line: string,
 /**
  * Relative to the project.
  */
-folder: string, timeout_seconds: number, background: boolean, coverage: Coverage, };
+folder: string, timeout_seconds: number, background: boolean, coverage: Coverage,
+/**
+ * It is not if it is a query whose output a tool goes on to read.
+ */
+editable: boolean,
+/**
+ * The model's line, if the user has edited it.
+ */
+proposed: string | null, };
 
 /**
  * What the user has ticked and typed on a question. Only the dialog knows its form.
@@ -777,7 +837,20 @@ export type Verdict = "allow" | "ask" | "deny";
  */
 export type Version = { hash: string, size: number, };
 
-export type Warning = { "code": "unread_overwrite", path: string, } | { "code": "from_page" } | { "code": "disk_changed" } | { "code": "untrusted", files: Array<string>, } | { "code": "syntax_error", path: string, line: number, message: string, };
+export type Warning = { "code": "unread_overwrite", path: string, } | { "code": "from_page" } | { "code": "disk_changed" } | { "code": "untrusted", files: Array<string>, } | { "code": "syntax_error", path: string, line: number, message: string, } | { "code": "edit_set_aside", path: string, } | { "code": "waited", count: number, };
+
+/**
+ * A rule that allows more than what was asked about.
+ */
+export type WiderRule = { rule: string, reach: Reach,
+/**
+ * The folder, or the start of the command.
+ */
+subject: string,
+/**
+ * The exact rules that it makes needless.
+ */
+replaces: Array<string>, };
 
 /**
  * Something in the configuration that has no effect, or less than its author may think, in the user's language.

@@ -22,6 +22,7 @@ export function why({ reason, verdict, subject }: Decision): string {
 
 export function warningText(warning: Warning): string {
   if (warning.code === "syntax_error") return t("warning.syntax_error", { ...warning, line: String(warning.line) });
+  if (warning.code === "waited") return t("warning.waited", warning);
   const paths = "path" in warning ? warning.path : "files" in warning ? warning.files.join(", ") : "";
   return t(`warning.${warning.code}`, { paths });
 }

@@ -108,6 +108,8 @@ impl Page {
             let text = match warning {
                 Warning::UnreadOverwrite { path } => t!("warning.unread_overwrite", path),
                 Warning::SyntaxError { path, line, message } => t!("warning.syntax_error", path, line, message),
+                Warning::EditSetAside { path } => t!("warning.edit_set_aside", path),
+                Warning::Waited { count } => t!("warning.waited", count),
                 Warning::FromPage => t!("warning.from_page"),
                 Warning::DiskChanged => t!("warning.disk_changed"),
                 Warning::Untrusted { files } => {

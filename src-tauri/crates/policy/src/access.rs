@@ -1,6 +1,8 @@
 //! All that a call can do, as data, and the one function that judges it.
 
-use crate::{Decision, Dialect, Judge, Kind, Mode, Place, Reason, Rule, Ruling, Surroundings, Verdict, line_of};
+use crate::{
+    Decision, Dialect, Judge, Kind, Mode, Place, Reason, Rule, Ruling, Surroundings, Verdict, WiderRule, line_of,
+};
 
 /// One thing that a call would do. The policy judges these, and knows nothing of the tool but its name in rules.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -103,12 +105,18 @@ impl Ruling {
     fn of(decision: Decision, rule: impl FnOnce(&str) -> String) -> Self {
         let is_savable = !matches!(decision.reason, Reason::Rule { .. } | Reason::UserDecides);
         let rule = (decision.verdict == Verdict::Ask && is_savable).then(|| rule(&decision.subject));
-        Self { decision, read_only: None, rules: Vec::from_iter(rule), moves_head: false }
+        Self { decision, read_only: None, rules: Vec::from_iter(rule), wider: Vec::new(), moves_head: false }
+    }
+
+    fn of_change(decision: Decision) -> Self {
+        let wider = Vec::from_iter(WiderRule::for_change(&decision));
+        Self { wider, ..Self::of(decision, |path| Rule::exact(Kind::Change, path)) }
     }
 
     fn overrule(&mut self, decision: Decision) {
         self.decision = decision;
         self.rules.clear();
+        self.wider.clear();
     }
 }
 
@@ -137,7 +145,7 @@ impl Judge<'_> {
         let exact = |kind| move |subject: &str| Rule::exact(kind, subject);
         match access {
             Access::Read(place) => Ruling::of(self.read(place), exact(Kind::Read)),
-            Access::Change(place) => Ruling::of(self.change(place), exact(Kind::Change)),
+            Access::Change(place) => Ruling::of_change(self.change(place)),
             Access::Remember(place) => Ruling::of(self.change_of(place, true), exact(Kind::Change)),
             Access::Run(command) => self.run(command, disk),
             Access::Fetch(address) => self.request(address, "WebFetch"),

@@ -4,7 +4,7 @@ use crate::programs::{line_of, script_of};
 use crate::read_only::{Reading, reading};
 use crate::rule::{Matcher, is_under_home, outside_path};
 use crate::shell::{Script, Simple, program, spellings};
-use crate::{Decision, Dialect, Judge, Kind, Mode, Pipeline, Place, Reason, Rule, Verdict, blocks};
+use crate::{Decision, Dialect, Judge, Kind, Mode, Pipeline, Place, Reason, Rule, Verdict, WiderRule, blocks};
 
 const MOVES_HEAD: [&str; 11] =
     ["am", "bisect", "checkout", "cherry-pick", "commit", "merge", "pull", "rebase", "reset", "revert", "switch"];
@@ -30,6 +30,8 @@ pub struct Ruling {
     pub read_only: Option<Vec<Pipeline>>,
     /// The rules that would allow what is asked about. Empty if no rule could.
     pub rules: Vec<String>,
+    /// The rules that could stand for some of `rules`, and would allow more.
+    pub wider: Vec<WiderRule>,
     pub moves_head: bool,
 }
 
@@ -58,7 +60,7 @@ impl Judge<'_> {
             .commands
             .iter()
             .any(|words| matches!(&words[..], [git, verb, ..] if git == "git" && MOVES_HEAD.contains(&verb.as_str())));
-        let plain = |decision| Ruling { decision, read_only: None, rules: Vec::new(), moves_head };
+        let plain = |decision| Ruling { decision, read_only: None, rules: Vec::new(), wider: Vec::new(), moves_head };
 
         let (folder, home) = around.folder_and_home();
         let written =
@@ -111,6 +113,8 @@ impl Judge<'_> {
         let parts: Vec<Part> = script.commands.iter().map(|simple| self.part(simple, reads(simple), around)).collect();
         let read_only = parts.iter().all(|part| part.read_only).then_some(pipelines);
         let asked = parts.iter().zip(&script.commands).filter(|(part, _)| part.decision.verdict == Verdict::Ask);
+        let widened = |(part, simple): (&Part, _)| WiderRule::for_command(simple, &part.decision, dialect);
+        let mut wider: Vec<WiderRule> = asked.clone().filter_map(widened).collect();
         let mut rules: Vec<String> = asked.map(|(_, simple)| Rule::exact(Kind::Command, &simple.text)).collect();
         rules.dedup();
         let strictest = Decision::strictest(parts.into_iter().map(|part| part.decision));
@@ -124,8 +128,9 @@ impl Judge<'_> {
         };
         if decision.verdict != Verdict::Ask {
             rules.clear();
+            wider.clear();
         }
-        Ruling { decision, read_only, rules, moves_head }
+        Ruling { decision, read_only, rules, wider, moves_head }
     }
 
     /// A command that names a file which a rule denies. It cannot be complete: a program may open any file.

@@ -74,6 +74,8 @@ pub enum Origin {
     Saved,
     /// The user's own choice for one conversation.
     Conversation,
+    /// The user's own choice for one task.
+    Task,
     /// A command-line flag.
     Flag,
     BuiltIn,
@@ -149,6 +151,7 @@ impl fmt::Display for Origin {
             Self::UserFile { .. } => "the user's settings",
             Self::Saved => "the rules saved for this project",
             Self::Conversation => "the rules saved for this conversation",
+            Self::Task => "the rules saved for this task",
             Self::Flag => "the command line",
             Self::BuiltIn => "the built-in defaults",
         })

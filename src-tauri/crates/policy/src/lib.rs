@@ -23,6 +23,7 @@ mod programs;
 mod read_only;
 mod rule;
 mod shell;
+mod wider;
 
 pub use access::{Access, Address, Author, CallReach, Command, CommandText};
 pub use command::{Ruling, Ruling as CommandRuling, Surroundings};
@@ -32,3 +33,4 @@ pub use place::{CONFIG_FOLDERS, Place, is_secret};
 pub use programs::line_of;
 pub use rule::{Kind, KnownTool, Rule, RuleContext, RuleError, RuleFlaw, nearest};
 pub use shell::{Dialect, Joiner, Pipeline};
+pub use wider::{Reach, WiderRule};

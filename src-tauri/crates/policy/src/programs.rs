@@ -19,7 +19,7 @@ pub(crate) fn script_of(commands: &[Vec<String>], dialect: Dialect) -> Script {
     }
 }
 
-fn text_of(words: &[String], dialect: Dialect) -> String {
+pub(crate) fn text_of(words: &[String], dialect: Dialect) -> String {
     let text = words.iter().map(|word| quoted(word, dialect)).collect::<Vec<_>>().join(" ");
     if dialect == Dialect::PowerShell && text.starts_with('\'') { format!("& {text}") } else { text }
 }

@@ -101,6 +101,72 @@ fn a_saved_rule_allows_the_line_that_made_it_and_no_longer_one() {
 }
 
 #[test]
+fn only_a_program_that_does_one_job_is_offered_with_any_arguments() {
+    let offered = |line: &str| ruling(&Policy::default(), line, Dialect::Posix).wider;
+    for (line, start) in [
+        ("pytest -q tests/a.py", "pytest"),
+        ("flake8", "flake8"),
+        (".venv/bin/python3.12 -m pytest -k 'a b'", ".venv/bin/python3.12 -m pytest"),
+        ("uv run python -m pytest", "uv run python -m pytest"),
+        ("ls && cargo test -p a", "cargo test"),
+        ("npm run test:unit -- a", "npm run test:unit"),
+        ("npx vitest run", "npx vitest"),
+    ] {
+        let [wider] = &offered(line)[..] else { panic!("{line}") };
+        assert_eq!((wider.subject.as_str(), wider.reach), (start, Reach::AnyArguments));
+        let policy = policy(Mode::Default, &[&format!("allow {}", wider.rule)]);
+        let verdict = |line: &str| ruling(&policy, line, Dialect::Posix).decision.verdict;
+        for allowed in [line, start, &format!("{start} other --more")] {
+            assert_eq!(verdict(allowed), Verdict::Allow, "{allowed}");
+        }
+        for asked in [format!("{start}x"), format!("{start} && unknown"), format!("{start} $(unknown)")] {
+            assert_eq!(verdict(&asked), Verdict::Ask, "{asked}");
+        }
+    }
+    for line in [
+        "python a.py",
+        "python -c pytest",
+        "python -m pip install a",
+        "python -m",
+        "bash test.sh",
+        "node a.js",
+        "npx unknown",
+        "npx",
+        "uv run python a.py",
+        "yarn run node a.js",
+        "npm exec a",
+        "cargo run",
+        "make test",
+        "env pytest",
+        "A=1 pytest",
+        "pytest > out.txt",
+        "./unknown test",
+    ] {
+        assert_eq!(offered(line), [], "{line}");
+    }
+}
+
+#[test]
+fn a_folder_is_offered_for_an_ordinary_file_below_the_top() {
+    let judge = |policy: &Policy, path: &str| {
+        policy.judge(&[]).access(&Access::Change(Place::at(path)), Author::Model, &Sample)
+    };
+    for path in ["a.txt", "src/.env", ".git/hooks/a"] {
+        assert_eq!(judge(&Policy::default(), path).wider, [], "{path}");
+    }
+    let [wider] = &judge(&Policy::default(), "app/[id]/页面.ts").wider[..] else { panic!() };
+    let policy = policy(Mode::Default, &[&format!("allow {}", wider.rule)]);
+    for (path, verdict) in [
+        ("app/[id]/deep/b.ts", Verdict::Allow),
+        ("app/[id]/.env", Verdict::Ask),
+        ("app/[id]x/b.ts", Verdict::Ask),
+        ("app/i/b.ts", Verdict::Ask),
+    ] {
+        assert_eq!(judge(&policy, path).decision.verdict, verdict, "{path}");
+    }
+}
+
+#[test]
 fn a_read_only_line_gives_its_words_and_operators() {
     let pipelines =
         ruling(&Policy::default(), "cat 'a b' | wc -l || echo \"a\\\"\"", Dialect::Posix).read_only.unwrap();

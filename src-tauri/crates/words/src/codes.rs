@@ -34,6 +34,7 @@ pub fn origin_name(origin: &Origin) -> String {
         Origin::UserFile { .. } => t!("origin.user"),
         Origin::Saved => t!("origin.saved"),
         Origin::Conversation => t!("origin.conversation"),
+        Origin::Task => t!("origin.task"),
         Origin::Flag => t!("origin.flag"),
         Origin::BuiltIn => t!("origin.built_in"),
     }

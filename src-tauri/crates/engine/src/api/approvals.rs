@@ -6,9 +6,10 @@ use super::Engine;
 use crate::Result;
 use crate::services::approvals::{ApprovalEvent, Heading, PendingApproval};
 use crate::services::terms::TurnRules;
-use crate::view::{Answer, Approval, ApprovalHead, Asker, Door, Error, ErrorCode, Question};
+use crate::view::{Answer, Approval, ApprovalHead, Asker, Door, Error, ErrorCode, ProposedText, Question};
 
-const MAX_DRAFT_BYTES: usize = 1 << 20;
+/// A draft may hold what is typed in the editor, with the text that it was opened on.
+const MAX_DRAFT_BYTES: usize = 16 << 20;
 
 impl Engine {
     /// The questions that wait, oldest first.
@@ -20,7 +21,13 @@ impl Engine {
         self.services().approvals.get(id)
     }
 
-    /// Answers a question. A yes counts only for the revision that the user saw.
+    /// The whole text that a waiting step would leave in one of its `editable` files.
+    pub fn proposed_text(&self, id: &str, path: &str) -> Result<ProposedText> {
+        self.services().approvals.text(id, path)
+    }
+
+    /// Answers a question. A yes counts only for the revision that the user saw. An edit returns once the question has
+    /// its new revision; one that is refused, as for a character that the file's encoding lacks, changes nothing.
     pub fn answer(&self, id: &str, revision: u64, answer: Answer) -> Result<()> {
         self.services().approvals.answer(id, revision, answer)
     }
@@ -31,7 +38,7 @@ impl Engine {
         if draft.to_string().len() > MAX_DRAFT_BYTES {
             return Err(Error::new(
                 ErrorCode::TooLarge,
-                "The note has more than 1 MB. Put the long part in a file of the project.",
+                "What you have typed has more than 16 MB. Put the long part in a file of the project.",
             ));
         }
         let Some(turn) = self.services().approvals.keep_draft(id, draft.clone())? else { return Ok(()) };
@@ -41,6 +48,16 @@ impl Engine {
     /// What [`Self::keep_draft`] was last given for a question.
     pub fn draft(&self, id: &str) -> Result<Option<serde_json::Value>> {
         self.services().approvals.draft(id)
+    }
+
+    /// The width and height at which the user left the window that a door calls `name`.
+    pub fn window_size(&self, name: &str) -> Result<Option<(u32, u32)>> {
+        self.database().window_size(name)
+    }
+
+    /// Keeps a window's width and height for [`Self::window_size`].
+    pub fn set_window_size(&self, name: &str, size: (u32, u32)) -> Result<()> {
+        self.database().set_window_size(name, size)
     }
 
     /// Rejects what came in through the bridge, which is closing.
@@ -57,7 +74,8 @@ impl Engine {
         let name = codedrop_protocol::one_line(name, 60);
         let asker = Asker { door: Door::Browser, name: Some(name.clone()) };
         let heading = Heading { asker, project: None, turn: None, subject: name.clone() };
-        self.services().approvals.post(heading, Question::Pair { name, code: code.into() }, None).map(Pairing)
+        let question = Question::Pair { name, code: code.into() };
+        self.services().approvals.post(heading, question, Default::default(), None).map(Pairing)
     }
 }
 

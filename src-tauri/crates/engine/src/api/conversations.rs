@@ -77,6 +77,7 @@ impl Engine {
             limits: new.limits.unwrap_or_default(),
             planning: earlier.as_ref().and_then(|earlier| earlier.planning),
             guided: Vec::new(),
+            held: None,
             parent: parent.map(String::from),
             successors: Vec::new(),
             // The extension names its site. A script that names none, and never claims, reads each message itself.

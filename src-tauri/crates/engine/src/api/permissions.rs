@@ -6,7 +6,7 @@ use codedrop_tools::Typical;
 
 use super::Engine;
 use crate::Result;
-use crate::store::ProjectEdit;
+use crate::store::{ProjectEdit, RuleSpan};
 use crate::view::{
     Block, CheckCommand, ConfigWarning, Decision, Error, ErrorCode, Mode, Origin, Permissions, Reason, RuleEntry,
     Trial, Verdict,
@@ -60,7 +60,7 @@ impl Engine {
             if verdict == Verdict::Allow {
                 tables.confirm_rule(project, text)?;
             }
-            tables.insert_rule(project, None, verdict, text)
+            tables.insert_rule(project, RuleSpan::Project, verdict, text)
         })
     }
 

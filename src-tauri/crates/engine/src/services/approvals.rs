@@ -3,6 +3,7 @@
 //! Whoever asks holds a [`PendingApproval`] and waits on it; the doors list the questions and answer them. So a question
 //! can be revised or withdrawn while it waits, and any door that faces the user can answer it.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::Duration;
@@ -13,7 +14,13 @@ use serde_json::Value;
 
 use crate::Result;
 use crate::store::Events;
-use crate::view::{Answer, Approval, ApprovalHead, Asker, Choice, Error, ErrorCode, Event, ProjectLabel, Question};
+use crate::view::{
+    Amendment, Answer, Approval, ApprovalHead, Asker, Choice, Error, ErrorCode, Event, ProjectLabel, ProposedText,
+    Question,
+};
+
+/// By path: the texts of a step that the user may read whole and edit.
+pub(crate) type ProposedTexts = BTreeMap<String, ProposedText>;
 
 pub(crate) struct Approvals {
     slots: Mutex<Vec<Slot>>,
@@ -22,6 +29,7 @@ pub(crate) struct Approvals {
 
 struct Slot {
     approval: Approval,
+    texts: ProposedTexts,
     /// What the user has ticked and typed so far.
     draft: Option<Value>,
     sender: Sender<ApprovalEvent>,
@@ -35,6 +43,8 @@ pub(crate) enum ApprovalEvent {
     Yes(u64, Choice),
     /// With the user's note.
     No(String),
+    /// The editor waits until the sender is dropped, and takes what was sent on it as the outcome.
+    Edit(Amendment, Sender<Result<()>>),
     FilesChanged,
     /// With the reason, for the model.
     Withdrawn(&'static str),
@@ -77,6 +87,10 @@ impl Approvals {
         act(slot.ok_or_else(|| Error::unknown("approval"))?)
     }
 
+    pub fn text(&self, id: &str, path: &str) -> Result<ProposedText> {
+        self.with_open(id, |slot| slot.texts.get(path).cloned().ok_or_else(|| not_editable(path)))
+    }
+
     pub fn draft(&self, id: &str) -> Result<Option<Value>> {
         self.with_open(id, |slot| Ok(slot.draft.clone()))
     }
@@ -90,19 +104,32 @@ impl Approvals {
     }
 
     pub fn answer(&self, id: &str, revision: u64, answer: Answer) -> Result<()> {
+        let event = match answer {
+            Answer::Approve { choice } => ApprovalEvent::Yes(revision, choice),
+            Answer::Reject { note } => ApprovalEvent::No(note),
+            Answer::Edit { amendment } => return self.amend(id, amendment),
+        };
         self.with_open(id, |slot| {
-            let event = match answer {
-                Answer::Approve { choice } => {
-                    check_yes(&slot.approval, revision, &choice)?;
-                    ApprovalEvent::Yes(revision, choice)
-                }
-                Answer::Reject { note } => ApprovalEvent::No(note),
-            };
+            if let ApprovalEvent::Yes(_, choice) = &event {
+                check_yes(&slot.approval, revision, choice)?;
+            }
             slot.answered = slot.sender.send(event).is_ok();
             Ok(())
         })?;
         self.events.emit(Event::Approvals);
         Ok(())
+    }
+
+    /// Returns once the question shows the amendment, or with the reason why it cannot.
+    fn amend(&self, id: &str, amendment: Amendment) -> Result<()> {
+        let (reply, outcome) = channel();
+        self.with_open(id, |slot| {
+            if !matches!(slot.approval.question, Question::Step { .. }) {
+                return Err(nothing_to_edit());
+            }
+            slot.sender.send(ApprovalEvent::Edit(amendment, reply)).map_err(|_| Error::unknown("approval"))
+        })?;
+        outcome.iter().last().unwrap_or_else(|| Err(Error::unknown("approval")))
     }
 
     pub fn withdraw(&self, unwanted: impl Fn(&ApprovalHead) -> bool, why: &'static str) {
@@ -116,6 +143,7 @@ impl Approvals {
         self: &Arc<Self>,
         heading: Heading,
         question: Question,
+        texts: ProposedTexts,
         draft: Option<Value>,
     ) -> Result<PendingApproval> {
         let Heading { asker, project, turn, subject } = heading;
@@ -123,10 +151,19 @@ impl Approvals {
         let (sender, inbox) = channel();
         let head = ApprovalHead { id: id.clone(), revision: 1, created_at: now(), asker, project, turn, subject };
         let approval = Approval { head, question };
-        self.slots.lock().push(Slot { approval, draft, sender: sender.clone(), answered: false });
+        self.slots.lock().push(Slot { approval, texts, draft, sender: sender.clone(), answered: false });
         self.events.emit(Event::Approvals);
         Ok(PendingApproval { approvals: self.clone(), id, revision: 1, sender, inbox })
     }
+}
+
+pub(crate) fn nothing_to_edit() -> Error {
+    Error::new(ErrorCode::Invalid, "This question has no such text or command to edit.")
+}
+
+pub(crate) fn not_editable(path: &str) -> Error {
+    let message = format!("`{path}` cannot be edited here: the step writes no text to it, or more than 2 MB.");
+    Error::new(ErrorCode::Invalid, message)
 }
 
 fn check_yes(approval: &Approval, revision: u64, choice: &Choice) -> Result<()> {
@@ -160,11 +197,14 @@ impl PendingApproval {
         self.inbox.recv_timeout(timeout).ok()
     }
 
-    /// Replaces the question, which voids any yes to the one before.
-    pub fn revise(&mut self, question: Question) {
+    /// Replaces the question, which voids any yes to the one before. With no `texts`, it keeps those that it has.
+    pub fn revise(&mut self, question: Question, texts: Option<ProposedTexts>) {
         self.revision += 1;
         if let Some(slot) = self.approvals.slots.lock().iter_mut().find(|slot| slot.approval.head.id == self.id) {
             slot.approval.question = question;
+            if let Some(texts) = texts {
+                slot.texts = texts;
+            }
             slot.approval.head.revision = self.revision;
             slot.answered = false;
         }

@@ -65,11 +65,16 @@ impl Workspaces {
             planning: conversation.planning,
             ..Overrides::default()
         };
-        self.load(project, Some(&conversation.id), overrides)
+        self.load(project, Some(conversation), overrides)
     }
 
     /// Adds what the user has saved to `overrides`, once it is sure that the folder is the one they saved it for.
-    fn load(&self, project: SavedProject, conversation: Option<&str>, mut overrides: Overrides) -> Result<Workspace> {
+    fn load(
+        &self,
+        project: SavedProject,
+        conversation: Option<&Conversation>,
+        mut overrides: Overrides,
+    ) -> Result<Workspace> {
         let project = folders::verified(&self.database, project)?;
         self.database.read(|tables| {
             overrides.saved_rules.extend(tables.saved_rules(&project.id, conversation)?);

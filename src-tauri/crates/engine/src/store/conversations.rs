@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use codedrop_history::{from_json, to_json};
 use serde::{Deserialize, Serialize};
 
-use super::{Database, Queried, Tables};
+use super::{Database, HeldStep, Queried, Tables};
 use crate::Result;
 use crate::view::{Asker, ChangeId, Error, Limits};
 
@@ -24,6 +24,9 @@ pub(crate) struct Conversation {
     pub planning: Option<bool>,
     /// The subfolders' `AGENTS.md` that it has been given.
     pub guided: Vec<String>,
+    /// The changes that wait for its model to send a failed one again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub held: Option<HeldStep>,
     /// The conversation that a subagent's works for.
     #[serde(default)]
     pub parent: Option<String>,
@@ -54,6 +57,11 @@ impl Conversation {
         if self.requests.len() > MAX_REQUESTS_KEPT {
             self.requests.remove(1);
         }
+    }
+
+    /// Differs for each task of the conversation.
+    pub fn task_key(&self) -> String {
+        codedrop_files::hash_of(format!("{:?}", self.requests).as_bytes())
     }
 }
 

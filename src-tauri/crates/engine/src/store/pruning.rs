@@ -115,6 +115,7 @@ impl Tables<'_> {
 
     fn forget_requests(&self, conversation: &str) -> Queried<()> {
         self.take_queued_requests(conversation)?;
+        self.update_conversation(conversation, |stored| stored.held = None)?;
         self.update_conversation(conversation, |stored| stored.requests.clear()).map(drop)
     }
 }

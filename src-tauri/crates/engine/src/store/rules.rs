@@ -5,17 +5,36 @@ use std::collections::BTreeSet;
 use codedrop_history::{from_json, to_json};
 use codedrop_project::{ConfiguredRule, Confirmations};
 
-use super::{Database, Queried, Tables};
+use super::{Conversation, Database, Queried, Tables};
 use crate::Result;
 use crate::view::{Event, Origin, Verdict};
 
 /// The setting that holds [`Confirmations::waiting_of_user`].
 const WAITING_RULES: &str = "waiting-rules";
 
+/// What a saved rule holds for.
+#[derive(Clone, Copy)]
+pub(crate) enum RuleSpan<'a> {
+    Project,
+    Conversation(&'a Conversation),
+    /// The task that the conversation is at.
+    Task(&'a Conversation),
+}
+
+impl RuleSpan<'_> {
+    /// Its value in the table's `conversation` column.
+    fn key(self) -> String {
+        match self {
+            Self::Project => String::new(),
+            Self::Conversation(conversation) => conversation.id.clone(),
+            Self::Task(conversation) => format!("{}/{}", conversation.id, conversation.task_key()),
+        }
+    }
+}
+
 impl Database {
-    /// Saves a rule for one conversation, or with none for the whole project.
-    pub fn save_rule(&self, project: &str, conversation: Option<&str>, verdict: Verdict, rule: &str) -> Result<()> {
-        self.edit_rules(|tables| tables.insert_rule(project, conversation, verdict, rule))
+    pub fn save_rule(&self, project: &str, span: RuleSpan<'_>, verdict: Verdict, rule: &str) -> Result<()> {
+        self.edit_rules(|tables| tables.insert_rule(project, span, verdict, rule))
     }
 
     pub fn remove_rule(&self, project: &str, id: i64) -> Result<()> {
@@ -33,19 +52,25 @@ impl Database {
 }
 
 impl Tables<'_> {
-    pub fn insert_rule(&self, project: &str, conversation: Option<&str>, verdict: Verdict, rule: &str) -> Queried<()> {
+    pub fn insert_rule(&self, project: &str, span: RuleSpan<'_>, verdict: Verdict, rule: &str) -> Queried<()> {
         let query = "INSERT OR IGNORE INTO rules (project, conversation, verdict_json, rule) VALUES (?, ?, ?, ?)";
-        self.execute(query, (project, conversation.unwrap_or_default(), to_json(&verdict)?, rule)).map(drop)
+        self.execute(query, (project, span.key(), to_json(&verdict)?, rule)).map(drop)
     }
 
-    /// The rules that were saved for the whole project, and for `conversation`.
-    pub fn saved_rules(&self, project: &str, conversation: Option<&str>) -> Queried<Vec<ConfiguredRule>> {
-        let query = "SELECT id, verdict_json, rule, conversation = '' FROM rules
-                     WHERE project = ? AND conversation IN ('', ?) ORDER BY id";
-        self.all(query, (project, conversation.unwrap_or_default()), |row| {
+    /// The rules that were saved for the whole project, for `conversation`, and for the task that it is at.
+    pub fn saved_rules(&self, project: &str, conversation: Option<&Conversation>) -> Queried<Vec<ConfiguredRule>> {
+        let own = conversation.map_or(RuleSpan::Project, RuleSpan::Conversation).key();
+        let task = conversation.map_or(RuleSpan::Project, RuleSpan::Task).key();
+        let query = "SELECT id, verdict_json, rule, conversation FROM rules
+                     WHERE project = ? AND conversation IN ('', ?, ?) ORDER BY id";
+        self.all(query, (project, &own, &task), |row| {
             let rule = row.get::<_, String>(2)?.parse();
             let rule = rule.map_err(|error| rusqlite::Error::ToSqlConversionFailure(Box::new(error)))?;
-            let origin = if row.get(3)? { Origin::Saved } else { Origin::Conversation };
+            let origin = match row.get::<_, String>(3)? {
+                key if key.is_empty() => Origin::Saved,
+                key if key == own => Origin::Conversation,
+                _ => Origin::Task,
+            };
             Ok(ConfiguredRule { id: row.get(0)?, verdict: from_json(row, 1)?, rule, origin, active: true })
         })
     }

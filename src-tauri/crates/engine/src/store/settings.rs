@@ -56,6 +56,14 @@ impl Database {
         self.write_synced(|tables| tables.set_setting("model", model))
     }
 
+    pub fn window_size(&self, name: &str) -> Result<Option<(u32, u32)>> {
+        self.read(|tables| tables.setting(&format!("window-{name}")))
+    }
+
+    pub fn set_window_size(&self, name: &str, size: (u32, u32)) -> Result<()> {
+        self.write(|tables| tables.set_setting(&format!("window-{name}"), &size))
+    }
+
     pub fn last_seen(&self, client: &str) -> Result<LastSeen> {
         self.read(|tables| tables.setting(&last_seen_name(client)))
     }

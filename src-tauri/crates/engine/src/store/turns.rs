@@ -10,7 +10,7 @@ use codedrop_protocol::Outcome;
 use rusqlite::ToSql;
 use serde::{Deserialize, Serialize};
 
-use super::{Database, NewsRange, Queried, Tables};
+use super::{Database, NewsRange, Queried, Tables, UserEdits};
 use crate::Result;
 use crate::view::{CallLabel, ChangeId, ChangeSummary, Decision, Delivery, Error, Event, Mode, Source, TurnState};
 
@@ -59,6 +59,8 @@ pub(crate) struct Progress {
     /// The turn has changed files.
     #[serde(default)]
     pub changed: bool,
+    #[serde(default, skip_serializing_if = "UserEdits::is_empty")]
+    pub edits: UserEdits,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

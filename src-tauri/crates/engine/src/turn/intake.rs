@@ -125,6 +125,9 @@ impl Turns {
         if let Some(id) = known {
             return Ok(Admitted { id, turn: None });
         }
+        if !has_calls && new.conversation.held.is_some() {
+            database.update_conversation(conversation, |stored| stored.held.as_mut().map(|held| held.lapsed = true))?;
+        }
         *admitted += 1;
         let order = (!terms.turns.parallel).then_some(*admitted);
         if order.is_some() {

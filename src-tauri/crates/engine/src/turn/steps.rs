@@ -12,6 +12,7 @@ use super::outcome::CallOutcome;
 use super::report::{self, CallEnd};
 use super::{Halt, RunningTurn, checks};
 use crate::Result;
+use crate::store::UserEdits;
 use crate::view::Status;
 
 const HELD_BACK: &str = "Not run, because an earlier change or command failed or was denied.";
@@ -44,7 +45,8 @@ impl RunningTurn {
 
     /// `fault` explains the calls that were under way. The rest are skipped.
     fn end_early(&self, fault: &str) {
-        let state = self.state.lock();
+        let mut state = self.state.lock();
+        state.record.progress.edits = UserEdits::default();
         let count = state.record.calls.len();
         let faulty = state.record.progress.settled.len() + state.record.progress.acting.max(1);
         drop(state);
@@ -105,7 +107,9 @@ impl RunningTurn {
             }
             self.record_result(outcome);
         }
-        self.state.lock().record.progress.change = None;
+        let progress = &mut self.state.lock().record.progress;
+        progress.change = None;
+        progress.edits = UserEdits::default();
     }
 
     /// A faulty call counts as a change that fails.

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Asker, Decision, Declined, FileDiff, Mode, ProjectLabel, RewindChoice, RewindPreview};
+use super::{Asker, Decision, Declined, FileDiff, Mode, ProjectLabel, RewindChoice, RewindPreview, Trust, WiderRule};
 
 /// A question that waits for the user.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
@@ -16,7 +16,7 @@ pub struct Approval {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
 pub struct ApprovalHead {
     pub id: String,
-    /// Grows when the question changes because the files did. An answer names the revision that was seen.
+    /// Grows when the question changes because the files did, or the user edited it. An answer names the revision that was seen.
     pub revision: u64,
     pub created_at: i64,
     pub asker: Asker,
@@ -64,8 +64,52 @@ pub struct Step {
     pub warnings: Vec<Warning>,
     /// The rules that Always allow saves. Empty when no rule could allow this step.
     pub rules: Vec<String>,
+    /// The rules that the user may choose in place of some of `rules`.
+    pub wider: Vec<WiderRule>,
+    /// Whether accepting edits for the task would spare the user questions such as this one.
+    pub may_accept_edits: bool,
+    /// What the project asks for, if trusting it could spare the user questions such as this one.
+    pub trust: Option<Trust>,
+    /// The files whose text can be edited. `Engine::proposed_text` gives it.
+    pub editable: Vec<String>,
+    /// The files whose text the user has edited. One that is back to what the disk has is not among `files`.
+    pub edited: Vec<String>,
     /// Set while the step does not fit the files on disk. Approving then writes nothing and tells the model this.
     pub problem: Option<String>,
+}
+
+impl Step {
+    /// What Always allow saves if the user chooses these rules of `wider`.
+    pub fn rules_with(&self, chosen: &[String]) -> Vec<String> {
+        let chosen: Vec<_> = self.wider.iter().filter(|wider| chosen.contains(&wider.rule)).collect();
+        let exact = self.rules.iter().filter(|rule| chosen.iter().all(|wider| !wider.replaces.contains(rule)));
+        chosen.iter().map(|wider| &wider.rule).chain(exact).cloned().collect()
+    }
+}
+
+/// The whole text that a step would leave in a file. Its lines end in LF, whatever the file's do.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
+#[non_exhaustive]
+pub struct ProposedText {
+    pub text: String,
+    /// The user's earlier text, if it is [set aside](Warning::EditSetAside).
+    pub set_aside: Option<String>,
+}
+
+/// The user's own change to a step.
+#[derive(Debug, Clone, PartialEq, Eq, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+#[non_exhaustive]
+pub enum Amendment {
+    /// The user was shown the [proposed text](ProposedText) `from`, and made `to` of it. If the proposal has changed
+    /// since, the two are merged, and an overlap is refused as a `Conflict`.
+    File { path: String, from: String, to: String },
+    /// Another line for the step's command at `index`. It runs in the user's shell.
+    Command { index: usize, line: String },
+    /// Back to the model's text.
+    RestoreFile { path: String },
+    /// Back to the model's command.
+    RestoreCommand { index: usize },
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
@@ -76,6 +120,10 @@ pub struct StepCommand {
     pub timeout_seconds: u64,
     pub background: bool,
     pub coverage: Coverage,
+    /// It is not if it is a query whose output a tool goes on to read.
+    pub editable: bool,
+    /// The model's line, if the user has edited it.
+    pub proposed: Option<String>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
@@ -114,6 +162,10 @@ pub enum Warning {
     Untrusted { files: Vec<String> },
     /// The first syntax error that the change would add to a file. `line` is in the new text, from 1.
     SyntaxError { path: String, line: usize, message: String },
+    /// The file changed on disk where the user had edited the proposal, so the step has the model's text again.
+    EditSetAside { path: String },
+    /// This many of the changes come from an earlier reply, in which another one failed.
+    Waited { count: usize },
 }
 
 /// For how long Always allow holds.
@@ -122,6 +174,8 @@ pub enum Warning {
 pub enum Scope {
     Conversation,
     Project,
+    /// Until the user's next request.
+    Task,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Deserialize, TS)]
@@ -134,6 +188,10 @@ pub enum Answer {
     Reject {
         note: String,
     },
+    /// No yes: the step is planned and judged again with the amendment, and waits as a new revision.
+    Edit {
+        amendment: Amendment,
+    },
 }
 
 /// The details of a yes. The default approves everything, once.
@@ -145,6 +203,10 @@ pub struct Choice {
     /// Indexes of the unticked commands.
     pub declined_commands: Option<Vec<usize>>,
     pub always: Option<Scope>,
+    /// With `always`: the chosen rules of the step's `wider`.
+    pub wider: Option<Vec<String>>,
+    /// Lets the task's later file changes land unasked, as `acceptEdits` mode would.
+    pub accept_edits: Option<bool>,
     /// For an undo.
     pub rewind: Option<RewindChoice>,
     /// Goes to the model with the result.

@@ -16,7 +16,7 @@ pub use codedrop_history::{
     Cause, ChangeDetail, ChangeId, ChangeSummary, FileVersion, PartDiff, Quotas, Rewind, RewindChoice, RewindPreview,
     TrashItem, Usage, Version,
 };
-pub use codedrop_policy::{Block, Decision, Mode, Origin, Reason, RuleFlaw, Verdict};
+pub use codedrop_policy::{Block, Decision, Mode, Origin, Reach, Reason, RuleFlaw, Verdict, WiderRule};
 pub use codedrop_project::{CheckCommand, ConfigWarning, Trust, TrustRequest, TrustState, WarningCause};
 pub use codedrop_protocol::Status;
 pub use doctor::*;

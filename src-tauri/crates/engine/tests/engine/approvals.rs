@@ -3,19 +3,19 @@ use serde_json::{Value, json};
 
 use crate::desk::*;
 
-fn edit(path: &str, search: &str, replace: &str) -> Value {
+pub fn edit(path: &str, search: &str, replace: &str) -> Value {
     json!({"tool": "edit_file", "path": path, "search": search, "replace": replace})
 }
 
-fn write(path: &str, content: &str) -> Value {
+pub fn write(path: &str, content: &str) -> Value {
     json!({"tool": "write_file", "path": path, "content": content})
 }
 
-fn command(line: &str) -> Value {
+pub fn command(line: &str) -> Value {
     json!({"tool": "run_command", "command": line})
 }
 
-fn declining(files: &[usize], hunks: &[(usize, usize)]) -> Choice {
+pub fn declining(files: &[usize], hunks: &[(usize, usize)]) -> Choice {
     Choice { declined: Some(Declined { files: files.into(), hunks: hunks.into() }), ..Choice::default() }
 }
 

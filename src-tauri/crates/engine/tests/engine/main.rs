@@ -2,11 +2,14 @@
 #![allow(clippy::unwrap_used)]
 
 mod approvals;
+mod asking_less;
 mod calls;
 mod checks;
 mod configuration;
 mod desk;
+mod editing;
 mod every_tool;
+mod held;
 mod news;
 mod overwrites;
 mod pruning;

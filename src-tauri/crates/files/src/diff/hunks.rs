@@ -1,16 +1,21 @@
 //! The diff of one file's bytes.
 
 use std::ops::Range;
+use std::time::Duration;
 
 use similar::{DiffOp, DiffTag};
 
-use super::{DiffLine, Hunk, LineKind, compare};
+use super::heading::heading;
+use super::{DiffLine, Hunk, LineKind, compare, compare_within};
 use crate::text::{Format, RawLine, raw_lines};
 
 const CONTEXT: usize = 3;
 /// How far ahead a changed line is looked for, among the lines added around it.
 const LOOKAHEAD: usize = 8;
 const MAX_BYTES_FOR_WORDS: usize = 2000;
+/// Longer lines than that are minified text. Their changes are marked too, in a time that grows only with their length.
+const TIME_PER_BYTE: Duration = Duration::from_micros(1);
+const MAX_MARKED_BYTES: usize = 2 << 20;
 
 /// One version of a file.
 pub(super) struct Side<'a> {
@@ -66,6 +71,15 @@ pub(super) fn hunks(old: &Side<'_>, new: &Side<'_>) -> (Vec<Hunk>, Vec<Swaps>) {
     each.unzip()
 }
 
+/// The definition that the first change of `hunk` lies in.
+pub(super) fn heading_of(hunk: &Hunk, old: &Side<'_>, new: &Side<'_>) -> String {
+    match hunk.lines.iter().find(|line| line.kind != LineKind::Context) {
+        Some(DiffLine { old: Some(number), .. }) => heading(old, number - 1),
+        Some(DiffLine { new: Some(number), .. }) => heading(new, number - 1),
+        _ => String::new(),
+    }
+}
+
 /// Pairs each line of the shorter side with the likeliest one of the longer, in order.
 fn mark_pairs(removed: &mut [DiffLine], added: &mut [DiffLine]) {
     let (few, mut many) = if removed.len() <= added.len() { (removed, added) } else { (added, removed) };
@@ -98,23 +112,36 @@ fn words(line: &str) -> Vec<&str> {
     words
 }
 
+/// Where each of `words` starts, and where the last ends, in UTF-16 units.
+fn offsets(words: &[&str]) -> Vec<usize> {
+    let ends = words.iter().scan(0, |end, word| {
+        *end += word.encode_utf16().count();
+        Some(*end)
+    });
+    std::iter::once(0).chain(ends).collect()
+}
+
 /// Marks nothing in lines that have little in common, where marks would only be noise.
 fn mark_words(removed: &mut DiffLine, added: &mut DiffLine) {
-    if removed.text.len().max(added.text.len()) > MAX_BYTES_FOR_WORDS {
+    let length = removed.text.len().max(added.text.len());
+    if length > MAX_MARKED_BYTES {
         return;
     }
+    let is_long = length > MAX_BYTES_FOR_WORDS;
     let old = words(&removed.text);
     let new = words(&added.text);
-    let ops = compare(&old, &new);
-    let units = |words: &[&str]| words.iter().map(|word| word.encode_utf16().count()).sum::<usize>();
-    let kept: usize = ops.iter().filter(|op| op.tag() == DiffTag::Equal).map(|op| units(&old[op.old_range()])).sum();
-    if kept * 3 < units(&old).min(units(&new)) {
+    let ops = if is_long { compare_within(&old, &new, TIME_PER_BYTE * length as u32) } else { compare(&old, &new) };
+    let old_at = offsets(&old);
+    let new_at = offsets(&new);
+    let equal = ops.iter().filter(|op| op.tag() == DiffTag::Equal).map(DiffOp::old_range);
+    let kept: usize = equal.map(|range| old_at[range.end] - old_at[range.start]).sum();
+    if kept * 3 < old_at[old.len()].min(new_at[new.len()]) {
         return;
     }
-    let marks = |words: &[&str], side: fn(&DiffOp) -> Range<usize>| {
-        let changed = ops.iter().filter(|op| op.tag() != DiffTag::Equal).map(side).filter(|range| !range.is_empty());
-        changed.map(|range| (units(&words[..range.start]), units(&words[..range.end]))).collect()
+    let marks = |at: &[usize], side: fn(&DiffOp) -> Range<usize>| {
+        let changed = ops.iter().filter(|op| op.tag() != DiffTag::Equal).map(side);
+        changed.filter(|range| is_long || !range.is_empty()).map(|range| (at[range.start], at[range.end])).collect()
     };
-    removed.words = marks(&old, DiffOp::old_range);
-    added.words = marks(&new, DiffOp::new_range);
+    removed.words = marks(&old_at, DiffOp::old_range);
+    added.words = marks(&new_at, DiffOp::new_range);
 }

@@ -1,5 +1,6 @@
 //! Shows change sets to people. The diff comes from the very bytes that are to be written.
 
+mod heading;
 mod hunks;
 mod review;
 mod rows;
@@ -17,7 +18,11 @@ const DIFF_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// The operations that turn `old` into `new`, covering both in order.
 pub(crate) fn compare<T: std::hash::Hash + Ord>(old: &[T], new: &[T]) -> Vec<DiffOp> {
-    let ops = similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + DIFF_TIMEOUT));
+    compare_within(old, new, DIFF_TIMEOUT)
+}
+
+fn compare_within<T: std::hash::Hash + Ord>(old: &[T], new: &[T], timeout: Duration) -> Vec<DiffOp> {
+    let ops = similar::capture_diff_slices_deadline(Algorithm::Myers, old, new, Some(Instant::now() + timeout));
     // Bytes are spliced by these positions, so they are counted here rather than taken on trust.
     let mut old_index = 0;
     let mut new_index = 0;

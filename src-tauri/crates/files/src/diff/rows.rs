@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use super::hunks::{Side, Swaps, hunks};
+use super::hunks::{Side, Swaps, heading_of, hunks};
 use super::{Action, FileDiff, Kind, LineKind, Undiffable};
 use crate::text::{binary_kind, endings_label};
 use crate::{Entry, MAX_EDITED_BYTES, Node, Root, path};
@@ -150,6 +150,7 @@ fn heading(passage: &Passage<'_>, group: usize) -> FileDiff {
         group,
         divisible: false,
         hunks: Vec::new(),
+        headings: Vec::new(),
     }
 }
 
@@ -187,6 +188,7 @@ fn add_hunks(root: &Root, row: &mut Row, passage: &Passage<'_>, load: Option<Loa
     diff.encoding = formats[shown].label();
     diff.line_ending = endings_label(&sides[shown].lines);
     diff.divisible = both && formats[0].is_wide() == formats[1].is_wide() && !shows_bom;
+    diff.headings = hunks.iter().map(|hunk| heading_of(hunk, &sides[0], &sides[1])).collect();
     diff.hunks = hunks;
     drop(sides);
     row.split = diff.divisible.then_some(Split { old: before, new: after, swaps });

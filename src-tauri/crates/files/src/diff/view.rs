@@ -59,6 +59,8 @@ pub struct FileDiff {
     /// Whether single hunks may be declined.
     pub divisible: bool,
     pub hunks: Vec<Hunk>,
+    /// For each hunk, the first line of the function or class that it lies in. It is empty where there is none.
+    pub headings: Vec<String>,
 }
 
 /// A run of changed lines with their context.
@@ -95,7 +97,8 @@ pub struct DiffLine {
     /// The line without its ending.
     pub text: String,
     pub ending: Ending,
-    /// The changed words, as start and end offsets into `text` in UTF-16 units.
+    /// The changed words, as start and end offsets into `text` in UTF-16 units. In a very long line, an empty
+    /// range marks where the other side has more.
     pub words: Vec<(usize, usize)>,
 }
 

@@ -6,7 +6,7 @@ use super::{Draft, Use};
 use crate::edit::{Revision, apply_patch};
 use crate::resolve::{Step, Tree};
 use crate::text::Document;
-use crate::{Content, Edit, EditError, Error, FilePatch, Kind, Node, Result, hash_of};
+use crate::{ChangeSet, Content, Edit, EditError, Error, FilePatch, Kind, Node, Result, Root, hash_of};
 
 /// A file's text before and after one change, with LF endings.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -17,6 +17,14 @@ pub struct Rewrite {
     pub new: String,
     /// The line of each place that an edit replaced.
     pub lines: Vec<usize>,
+}
+
+impl ChangeSet {
+    /// The text that the change writes to `path`, with LF endings. `None` if it writes none there.
+    pub fn text(&self, root: &Root, path: &str) -> Option<String> {
+        let Content::Bytes(bytes) = self.contents.get(self.entry(path)?.after.as_ref()?.hash()?)? else { return None };
+        Some(Document::new(root, path, bytes.clone()).ok()?.text)
+    }
 }
 
 impl Draft<'_> {
@@ -133,6 +141,11 @@ impl Draft<'_> {
             }
         }
         Ok(Some(rewrite))
+    }
+
+    /// A file's text as the draft would leave it, with LF endings.
+    pub fn text(&self, path: &str) -> Result<String> {
+        Ok(Document::new(self.root, path, self.bytes(path)?)?.text)
     }
 
     pub fn exists(&self, typed: &str) -> bool {

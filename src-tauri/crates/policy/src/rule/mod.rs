@@ -132,6 +132,11 @@ impl Rule {
         }
     }
 
+    /// The rule for the subjects that begin with `start`, and go on as the regex `rest` says.
+    pub(crate) fn beginning(kind: Kind, start: &str, rest: &str) -> String {
+        format!("{}({}{rest})", kind.names().first().unwrap_or(&"*"), escape(start))
+    }
+
     /// The rule for one tool and just this `subject`.
     pub fn of_tool(tool: &str, subject: &str) -> String {
         format!("{tool}({})", escape(subject))

@@ -75,7 +75,7 @@ impl RuleReview<'_> {
             Origin::Flag | Origin::BuiltIn => true,
             Origin::UserFile { .. } => waiting_of_user.as_ref().is_some_and(|waiting| !waiting.contains(rule)),
             Origin::ProjectFile { .. } => self.trusted_by_flag || of_project.contains(rule),
-            Origin::Saved | Origin::Conversation => of_project.contains(rule),
+            Origin::Saved | Origin::Conversation | Origin::Task => of_project.contains(rule),
         }
     }
 }

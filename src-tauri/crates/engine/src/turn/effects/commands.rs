@@ -7,15 +7,17 @@ use std::path::PathBuf;
 use codedrop_files::{hash_of, path};
 use codedrop_policy::{Access, Author, CallReach, Command, CommandText, Ruling};
 use codedrop_project::{GuardedView, Workspace};
-use codedrop_protocol::Trait;
+use codedrop_protocol::{Output, Rest, Trait};
 use codedrop_tools::{Plan, Planned, Program, Refusal, Run};
 
 use super::execution;
+use crate::services::approvals::nothing_to_edit;
 use crate::turn::RunningTurn;
-use crate::turn::gate::{CallAccesses, Gate, Proposal, Proposed, Unplanned, Yes};
+use crate::turn::gate::{CallAccesses, Gate, Proposal, Proposed, Unplanned, Yes, always};
 use crate::turn::outcome::{CallOutcome, Performed};
-use crate::view::{Coverage, Decision, Question, Reason, Step, StepCommand, Verdict};
+use crate::view::{Amendment, Coverage, Decision, Error, ErrorCode, Question, Reason, Step, StepCommand, Verdict};
 
+const MAX_EDITED_LINE_BYTES: usize = 100 << 10;
 const DEFAULT_SECONDS: u64 = 30;
 pub(in crate::turn) const MAX_SECONDS: u64 = 600;
 
@@ -26,6 +28,8 @@ pub(super) struct PlannedCommand<'a> {
     pub index: usize,
     pub run: Run,
     pub line: String,
+    /// The model's line, if the user has edited it.
+    proposed: Option<String>,
     pub folder: String,
     pub seconds: u64,
     /// The program that it builds, in a folder that lasts as long as it runs.
@@ -77,6 +81,14 @@ impl Proposal for PlannedCommand<'_> {
         Some(self.line.clone())
     }
 
+    fn amend(&self, workspace: &Workspace, amendment: Amendment) -> crate::Result<()> {
+        amend(self.turn, workspace, self.index..self.later.end, amendment)
+    }
+
+    fn has_unapproved_edit(&self) -> bool {
+        self.proposed.is_some() && self.approved.and_then(|approved| approved.find(self.index)).is_none()
+    }
+
     /// A change before it may have put a link where its folder was, or a secret where it reads, or a manifest that makes
     /// it another command. So a yes holds only for the same line in the same folder, asked about for no new reason.
     fn was_answered(&self, asked: &Decision) -> bool {
@@ -108,6 +120,8 @@ impl PlannedCommand<'_> {
             timeout_seconds: self.seconds,
             background: self.run.background,
             coverage,
+            editable: true,
+            proposed: self.proposed.clone(),
         }
     }
 }
@@ -119,7 +133,7 @@ pub(in crate::turn) fn run(turn: &RunningTurn, commands: Range<usize>, approved:
     let mut answer = None;
     let outcome = turn.gate(index).run(
         |workspace| {
-            let mut proposed = plan_call(turn, workspace, index)?;
+            let mut proposed = plan_as_edited(turn, workspace, index)?;
             proposed.proposal.later = index + 1..commands.end;
             proposed.proposal.approved = Some(earlier);
             Ok(proposed)
@@ -129,7 +143,15 @@ pub(in crate::turn) fn run(turn: &RunningTurn, commands: Range<usize>, approved:
             if answer.as_ref().unwrap_or(earlier).tick(index) == Some(false) {
                 return Err(CallOutcome::denied("The user chose not to run this command."));
             }
-            execution::run(turn, &authorized)
+            let ran = execution::run(turn, &authorized);
+            if authorized.proposal.proposed.is_none() {
+                return ran;
+            }
+            turn.state.lock().has_note = true;
+            let outcome = ran.unwrap_or_else(|failed| failed);
+            let told = Output::from("The user edited your command to this:")
+                .quote(authorized.proposal.line.as_str(), Rest::Start { advice: "ask the user for the rest".into() });
+            Ok(CallOutcome { output: told.then(outcome.output), ..outcome })
         },
     );
     if let Some(answer) = answer {
@@ -148,10 +170,64 @@ pub(in crate::turn) fn run_for_user(turn: &RunningTurn, run: &Run) -> Performed 
     Gate { author: Author::User, ..turn.gate(index) }.run(plan, |authorized| execution::run(turn, &authorized))
 }
 
+/// Keeps the user's edit to one of `commands`, which a question shows in this order. One that is denied is refused.
+pub(super) fn amend(
+    turn: &RunningTurn,
+    workspace: &Workspace,
+    mut commands: Range<usize>,
+    amendment: Amendment,
+) -> crate::Result<()> {
+    let (at, line) = match amendment {
+        // The editors of other systems end lines in CRLF, which no shell wants.
+        Amendment::Command { index, line } => (index, Some(line.replace("\r\n", "\n").trim().to_owned())),
+        Amendment::RestoreCommand { index } => (index, None),
+        _ => return Err(nothing_to_edit()),
+    };
+    let index = commands.nth(at).ok_or_else(nothing_to_edit)?;
+    if line.as_ref().is_some_and(|line| line.is_empty() || line.contains('\0') || line.len() > MAX_EDITED_LINE_BYTES) {
+        let message = "A command is text of up to 100 KB. To run nothing, leave the command out.";
+        return Err(Error::new(ErrorCode::Invalid, message));
+    }
+    let judged = turn.gate(index).judge(workspace, plan_call(turn, workspace, index, line.as_deref()));
+    let judged = judged.map_err(|refused| match refused.outcome.reason {
+        Some(decision) => Error::new(ErrorCode::Forbidden, format!("This cannot run, because {decision}.")),
+        None => Error::new(ErrorCode::Invalid, refused.outcome.output.render()),
+    })?;
+    let edits = &mut turn.state.lock().record.progress.edits.commands;
+    match line.filter(|_| judged.proposal.proposed.is_some()) {
+        Some(line) => edits.insert(index, line),
+        None => edits.remove(&index),
+    };
+    Ok(())
+}
+
+fn plan_as_edited<'a>(
+    turn: &'a RunningTurn,
+    workspace: &Workspace,
+    index: usize,
+) -> Result<Proposed<PlannedCommand<'a>>, Unplanned> {
+    let edited = turn.state.lock().record.progress.edits.commands.get(&index).cloned();
+    plan_call(turn, workspace, index, edited.as_deref())
+}
+
+/// The user's `line` in place of the model's command. It keeps the folder, the time and the environment.
+fn retyped<'a>(
+    workspace: &Workspace,
+    view: &GuardedView<'_>,
+    model: PlannedCommand<'a>,
+    line: &str,
+) -> Planned<(Access, PlannedCommand<'a>)> {
+    let Run { folder, timeout, background, variables, .. } = model.run;
+    let run = Run { timeout, background, variables, ..Run::new(&folder, Program::Line(line.into())) };
+    let (access, planned) = describe(model.turn, workspace, view, model.index, run)?;
+    Ok((access, PlannedCommand { proposed: Some(model.line), scratch_file: model.scratch_file, ..planned }))
+}
+
 fn plan_call<'a>(
     turn: &'a RunningTurn,
     workspace: &Workspace,
     index: usize,
+    edited: Option<&str>,
 ) -> Result<Proposed<PlannedCommand<'a>>, Unplanned> {
     let call = turn.resolve(index)?;
     let Plan::Command(plan) = call.tool.plan else { return Err(Refusal::error("This tool runs no command.").into()) };
@@ -160,7 +236,12 @@ fn plan_call<'a>(
     let hash = hash_of(format!("{} {:?}", workspace.project.id, call.call).as_bytes());
     let built = format!("main{}", std::env::consts::EXE_SUFFIX);
     view.scratch_file = Some(turn.services().database.folder().join("scratch").join(&hash[..12]).join(built));
-    match plan(call.call, &view).and_then(|run| describe(turn, workspace, &view, index, run)) {
+    let planned = plan(call.call, &view).and_then(|run| describe(turn, workspace, &view, index, run));
+    let planned = planned.and_then(|(access, model)| match edited.filter(|line| *line != model.line.trim()) {
+        Some(line) => retyped(workspace, &view, model, line),
+        None => Ok((access, model)),
+    });
+    match planned {
         Ok((access, proposal)) => Ok(call.proposes(access, proposal)),
         Err(refusal) => {
             // A call that would be denied anyway is told so, rather than what else it lacks.
@@ -200,6 +281,7 @@ fn describe<'a>(
         turn,
         index,
         line: command.line(),
+        proposed: None,
         folder,
         seconds: asked_seconds.unwrap_or(DEFAULT_SECONDS).clamp(1, MAX_SECONDS),
         scratch_file: view.scratch_file.clone().filter(is_named),
@@ -228,23 +310,18 @@ fn offer_with(
     step: &mut Step,
     fits_snapshot: impl Fn() -> bool,
 ) {
-    let mut is_savable = !step.rules.is_empty();
-    for judged in commands.map_while(|index| turn.gate(index).judge(workspace, plan_call(turn, workspace, index)).ok())
-    {
+    let mut is_savable = !step.rules.is_empty() || step.reasons.is_empty();
+    let judge = |index| turn.gate(index).judge(workspace, plan_as_edited(turn, workspace, index)).ok();
+    for judged in commands.map_while(judge) {
         for ruling in judged.rulings.into_iter().flatten() {
             step.commands.push(judged.proposal.shown(&ruling, &fits_snapshot));
             if ruling.decision.verdict == Verdict::Ask {
-                is_savable &= !ruling.rules.is_empty();
+                is_savable &= always::add_rules(step, &ruling);
                 step.reasons.push(ruling.decision);
-                for rule in ruling.rules {
-                    if !step.rules.contains(&rule) {
-                        step.rules.push(rule);
-                    }
-                }
             }
         }
     }
     if !is_savable {
-        step.rules.clear();
+        always::withhold_rules(step);
     }
 }

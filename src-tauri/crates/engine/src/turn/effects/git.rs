@@ -24,6 +24,8 @@ struct GitQueries {
 impl Proposal for GitQueries {
     fn question(&self, step: Step, _: &Workspace, _: &[Vec<Ruling>]) -> Question {
         let shown = StepCommand {
+            editable: false,
+            proposed: None,
             line: self.line.clone(),
             folder: ".".into(),
             timeout_seconds: SECONDS,

@@ -5,12 +5,14 @@ mod code;
 pub(super) mod commands;
 mod execution;
 mod git;
+pub(super) mod held;
 mod jobs;
 mod mcp;
 mod model;
 mod plan_mode;
 mod reads;
 pub(super) mod undo;
+mod user_edits;
 mod web;
 
 use codedrop_policy::{Access, CallReach, Ruling};
@@ -47,6 +49,7 @@ pub(super) fn run(turn: &RunningTurn, index: usize) -> Performed {
         Effect::EnterPlanMode => plan_mode::enter(turn, call),
         Effect::ExitPlanMode { plan } => plan_mode::exit(turn, call, &plan),
         Effect::Finish { summary } => run_pathless(turn, call, CallReach::Harmless, |_| {
+            held::give_up(turn)?;
             turn.state.lock().finish = Some((index, summary));
             Ok(CallOutcome::ok("Noted. If anything in this message needs work, go on with it."))
         }),

@@ -1,18 +1,20 @@
 //! The one place where an effect is decided, and where the user is asked.
 
+pub(super) mod always;
 mod question;
 
 use codedrop_history::Locked;
 use codedrop_policy::{Access, Author, Ruling};
 use codedrop_project::{GuardedView, Workspace, denial};
 use codedrop_tools::{Planned, Refusal};
-use question::OpenQuestion;
+use question::{OpenQuestion, Waking};
 
 use super::outcome::{CallOutcome, Performed};
 use crate::Result;
 use crate::services::Services;
+use crate::services::approvals::{ProposedTexts, nothing_to_edit};
 use crate::store::Conversation;
-use crate::view::{Choice, Decision, Question, Step, Verdict};
+use crate::view::{Amendment, Choice, Decision, Error, ErrorCode, Question, Step, Verdict};
 
 /// Plans, decides, asks, and judges again after the yes.
 ///
@@ -22,6 +24,7 @@ use crate::view::{Choice, Decision, Question, Step, Verdict};
 /// very moment, and that equals the one which the user saw.
 ///
 /// A question may wait for hours. So while it asks, the gate keeps only the plan's fingerprint, and holds no lock.
+/// The user's edit is no yes: the proposal keeps it for its next plan, and that plan is judged and shown like any other.
 pub(super) struct Gate<'a> {
     pub services: &'a Services,
     pub conversation: &'a Conversation,
@@ -89,6 +92,21 @@ pub(super) trait Proposal {
     /// The paths whose change on disk makes the gate plan again while it asks.
     fn watched_paths(&self) -> Vec<&str> {
         Vec::new()
+    }
+
+    /// The texts that the user may edit. Is called only when somebody is asked.
+    fn texts(&self, _workspace: &Workspace) -> ProposedTexts {
+        ProposedTexts::new()
+    }
+
+    /// Keeps the user's edit, so that later plans have it. One that could not be planned, or is denied, is refused.
+    fn amend(&self, _workspace: &Workspace, _amendment: Amendment) -> Result<()> {
+        Err(nothing_to_edit())
+    }
+
+    /// Whether it holds an edit that the user has not said yes to. It then asks, even if the rules would allow it.
+    fn has_unapproved_edit(&self) -> bool {
+        false
     }
 }
 
@@ -158,6 +176,13 @@ impl<P> Judged<P> {
     }
 }
 
+impl<P: Proposal> Judged<P> {
+    fn must_ask(&self) -> bool {
+        self.proposal.has_unapproved_edit()
+            || self.asked().any(|(.., ruling)| !self.proposal.was_answered(&ruling.decision))
+    }
+}
+
 /// The user's yes.
 pub(super) struct Yes {
     pub choice: Choice,
@@ -205,8 +230,17 @@ impl Gate<'_> {
     ) -> std::result::Result<T, Refused> {
         let mut question: Option<OpenQuestion> = None;
         loop {
-            let choice = question.as_ref().map(|open| open.wait(self)).transpose()?.flatten();
-            // Otherwise only the files have changed, and the question must follow them.
+            let waking = question.as_ref().map(|open| open.wait(self)).transpose()?;
+            // An editor waits for the end of this round, by when the question shows its edit.
+            let (choice, _editor) = match (waking, &mut question) {
+                (Some(Waking::Yes(choice)), _) => (Some(choice), None),
+                (Some(Waking::Edit(amendment, editor)), Some(open)) => {
+                    drop(editor.send(self.amend(open, &plan, amendment)));
+                    (None, Some(editor))
+                }
+                _ => (None, None),
+            };
+            // Otherwise the files or the user's edits have changed, and the question must follow them.
             let may_perform = question.is_none() || choice.is_some();
             let mut fail = |refused: Refused| match &mut question {
                 Some(open) if !may_perform => {
@@ -233,7 +267,7 @@ impl Gate<'_> {
                 }
             };
             let yes = match (question.take(), choice) {
-                (None, _) if judged.asked().all(|(.., ruling)| judged.proposal.was_answered(&ruling.decision)) => None,
+                (None, _) if !judged.must_ask() => None,
                 (Some(open), Some(choice)) if open.shows(&judged) => {
                     Some(open.close(self, choice).map_err(Refused::first)?)
                 }
@@ -263,6 +297,22 @@ impl Gate<'_> {
             Ok(perform(authorized).unwrap_or_else(|failed| failed).because(decision.as_ref()))
         });
         Ok(outcome?)
+    }
+
+    /// Has the plan as it is now keep the user's edit.
+    fn amend<P: Proposal>(
+        &self,
+        open: &mut OpenQuestion,
+        plan: impl Fn(&Workspace) -> std::result::Result<Proposed<P>, Unplanned>,
+        amendment: Amendment,
+    ) -> Result<()> {
+        let workspace = self.load()?;
+        let judged = self.judge(&workspace, plan(&workspace));
+        let judged = judged.map_err(|refused| Error::new(ErrorCode::Stale, refused.outcome.output.render()))?;
+        judged.proposal.amend(&workspace, amendment)?;
+        open.note_edit(&judged);
+        // This stores the edit, for a restart.
+        self.caller.set_waiting(true)
     }
 
     fn load(&self) -> Result<Workspace> {

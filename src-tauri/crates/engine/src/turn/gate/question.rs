@@ -1,22 +1,20 @@
 //! The approve stage: puts a plan to the user and keeps it up to date, or says why nobody could be asked.
 
-use std::collections::BTreeSet;
+use std::sync::mpsc::Sender;
 
 use codedrop_files::path;
 use codedrop_policy::{Access, Author, CallReach};
 use codedrop_project::Workspace;
 use codedrop_protocol::one_line;
 
-use super::{CallAccesses, Gate, Judged, Proposal, Refused, Yes};
+use super::{CallAccesses, Gate, Judged, Proposal, Refused, Yes, always};
 use crate::Result;
-use crate::services::approvals::{ApprovalEvent, Heading, PendingApproval};
+use crate::services::approvals::{ApprovalEvent, Heading, PendingApproval, ProposedTexts};
 use crate::services::watch::Watch;
 use crate::turn::outcome::CallOutcome;
-use crate::view::{Choice, Decision, ProjectLabel, Question, Reason, Scope, Step, Verdict, Warning};
+use crate::view::{Amendment, Choice, Decision, ProjectLabel, Question, Reason, Step, Warning};
 
 const MAX_REASONS: usize = 20;
-/// Beyond this many, Always allow is not offered: the rules would be too many to read.
-const MAX_RULES: usize = 12;
 const MAX_NAMED: usize = 5;
 
 /// A question that waits, and what it was made from.
@@ -29,6 +27,21 @@ pub(super) struct OpenQuestion {
     /// The first call that asks, and why. A no is its outcome.
     first: (usize, Option<Decision>),
     watch: Option<Watch>,
+    /// Set from an edit of the user's until it is shown.
+    edit: Option<UnshownEdit>,
+}
+
+struct UnshownEdit {
+    /// The files had changed too.
+    disk_changed: bool,
+}
+
+/// What makes the gate plan again while it asks.
+pub(super) enum Waking {
+    Yes(Choice),
+    /// With the way to tell the editor how it went.
+    Edit(Amendment, Sender<Result<()>>),
+    FilesChanged,
 }
 
 impl OpenQuestion {
@@ -51,9 +64,9 @@ impl OpenQuestion {
             turn: Some(gate.turn.into()),
             subject: one_line(&subject.unwrap_or_default(), 160),
         };
-        let question = question(gate, workspace, judged);
+        let (question, texts) = question(gate, workspace, judged);
         let step = step_in(&question);
-        let posted = gate.services.approvals.post(heading, question, gate.caller.take_draft());
+        let posted = gate.services.approvals.post(heading, question, texts, gate.caller.take_draft());
         let approval = posted.map_err(|error| refused(error.into()))?;
         gate.caller.set_waiting(true).map_err(|error| refused(error.into()))?;
         // A halt that came before the question was posted could not withdraw it.
@@ -61,21 +74,22 @@ impl OpenQuestion {
         let watched = judged.proposal.watched_paths();
         let watch = (!watched.is_empty()).then(|| Watch::start(&workspace.root, watched.into_iter(), &approval));
         let fingerprint = judged.proposal.fingerprint();
-        Ok(Self { approval, step, calls: judged.calls.clone(), fingerprint, first, watch })
+        Ok(Self { approval, step, calls: judged.calls.clone(), fingerprint, first, watch, edit: None })
     }
 
-    /// Gives a yes, or `None` if only the files changed.
-    pub fn wait(&self, gate: &Gate<'_>) -> std::result::Result<Option<Choice>, Refused> {
+    /// A no and a withdrawal are refusals.
+    pub fn wait(&self, gate: &Gate<'_>) -> std::result::Result<Waking, Refused> {
         let outcome = match self.approval.wait() {
             ApprovalEvent::Yes(_, choice) => {
                 gate.caller.hear_note(choice.note.as_deref().map(str::trim).filter(|note| !note.is_empty()));
-                return Ok(Some(choice));
+                return Ok(Waking::Yes(choice));
             }
+            ApprovalEvent::Edit(amendment, editor) => return Ok(Waking::Edit(amendment, editor)),
             ApprovalEvent::FilesChanged => {
                 if let Some(watch) = &self.watch {
                     watch.settle();
                 }
-                return Ok(None);
+                return Ok(Waking::FilesChanged);
             }
             ApprovalEvent::No(note) => {
                 gate.caller.hear_note(None);
@@ -96,20 +110,27 @@ impl OpenQuestion {
     /// Whether the user is looking at just this plan.
     pub fn shows<P: Proposal>(&self, judged: &Judged<P>) -> bool {
         let has_problem = self.step.as_ref().is_some_and(|step| step.problem.is_some());
-        !has_problem && self.calls == judged.calls && self.fingerprint == judged.proposal.fingerprint()
+        let is_same_plan = self.calls == judged.calls && self.fingerprint == judged.proposal.fingerprint();
+        is_same_plan && !has_problem && self.edit.is_none()
+    }
+
+    /// Notes that the user has edited the plan `judged`.
+    pub fn note_edit<P: Proposal>(&mut self, judged: &Judged<P>) {
+        self.edit = Some(UnshownEdit { disk_changed: !self.shows(judged) });
     }
 
     /// Shows the plan as it is now, if that differs.
     pub fn follow<P: Proposal>(mut self, gate: &Gate<'_>, workspace: &Workspace, judged: &Judged<P>) -> Self {
         if !self.shows(judged) {
-            let mut question = question(gate, workspace, judged);
-            if let Question::Step { step } = &mut question {
+            let (mut question, texts) = question(gate, workspace, judged);
+            let disk_changed = self.edit.take().is_none_or(|edit| edit.disk_changed);
+            if disk_changed && let Question::Step { step } = &mut question {
                 step.warnings.push(Warning::DiskChanged);
             }
             self.step = step_in(&question);
             self.calls = judged.calls.clone();
             self.fingerprint = judged.proposal.fingerprint();
-            self.approval.revise(question);
+            self.approval.revise(question, Some(texts));
         }
         self
     }
@@ -119,20 +140,14 @@ impl OpenQuestion {
         let problem = Some(outcome.output.render());
         if let Some(step) = self.step.as_mut().filter(|step| step.problem != problem) {
             step.problem = problem;
-            self.approval.revise(Question::Step { step: step.clone() });
+            self.approval.revise(Question::Step { step: step.clone() }, None);
         }
     }
 
-    /// Takes the question down, and saves the rules of Always allow. They would also allow whatever was declined.
+    /// Takes the question down, and saves the rules of Always allow.
     pub fn close(self, gate: &Gate<'_>, choice: Choice) -> Result<Yes> {
         let step = self.step.unwrap_or_default();
-        let declines_command = choice.declined_commands.as_ref().is_some_and(|declined| !declined.is_empty());
-        if let Some(scope) = choice.always.filter(|_| !choice.declines_files() && !declines_command) {
-            let conversation = (scope == Scope::Conversation).then_some(gate.conversation.id.as_str());
-            for rule in &step.rules {
-                gate.services.database.save_rule(&gate.conversation.project, conversation, Verdict::Allow, rule)?;
-            }
-        }
+        always::save(gate, &step, &choice)?;
         gate.caller.set_waiting(false)?;
         Ok(Yes { choice, step })
     }
@@ -146,9 +161,9 @@ fn step_in(question: &Question) -> Option<Step> {
     if let Question::Step { step } = question { Some(step.clone()) } else { None }
 }
 
-fn question<P: Proposal>(gate: &Gate<'_>, workspace: &Workspace, judged: &Judged<P>) -> Question {
+fn question<P: Proposal>(gate: &Gate<'_>, workspace: &Workspace, judged: &Judged<P>) -> (Question, ProposedTexts) {
     let untrusted = workspace.config.untrusted_files();
-    let mut step = Step { said: gate.said.clone(), reasons: reasons(judged), rules: rules(judged), ..Step::default() };
+    let mut step = Step { said: gate.said.clone(), reasons: reasons(judged), ..always::offered(judged) };
     if untrusted.iter().any(|file| file.ends_with("settings.json")) {
         step.warnings.push(Warning::Untrusted { files: untrusted });
     }
@@ -160,7 +175,13 @@ fn question<P: Proposal>(gate: &Gate<'_>, workspace: &Workspace, judged: &Judged
         let read = judged.asked().filter(|(_, access, _)| matches!(access, Access::Read(_)));
         step.reads = read.map(|(.., ruling)| path::shown(&ruling.decision.subject).to_owned()).collect();
     }
-    judged.proposal.question(step, workspace, &judged.rulings)
+    let texts = judged.proposal.texts(workspace);
+    step.editable = texts.keys().cloned().collect();
+    let mut question = judged.proposal.question(step, workspace, &judged.rulings);
+    if let Question::Step { step } = &mut question {
+        always::offer_trust(step, workspace);
+    }
+    (question, texts)
 }
 
 /// The mode's reason is the same for every file, so it is given once, after those that matter more.
@@ -173,19 +194,11 @@ fn reasons<P>(judged: &Judged<P>) -> Vec<Decision> {
     reasons
 }
 
-/// The rules that would allow all that is asked. There are none if some part would still ask.
-fn rules<P>(judged: &Judged<P>) -> Vec<String> {
-    let mut known = BTreeSet::new();
-    let rules = judged.asked().flat_map(|(.., ruling)| &ruling.rules).filter(|rule| known.insert(*rule));
-    let rules: Vec<_> = rules.cloned().collect();
-    let is_savable = judged.asked().all(|(.., ruling)| !ruling.rules.is_empty());
-    if is_savable && rules.len() <= MAX_RULES { rules } else { Vec::new() }
-}
-
 /// The denial, with the rule or the flag that would allow it.
 fn nobody_to_ask<P>(gate: &Gate<'_>, workspace: &Workspace, judged: &Judged<P>) -> String {
     let reasons = reasons(judged);
-    let rules = rules(judged).iter().take(MAX_NAMED).map(|rule| one_line(rule, 200)).collect::<Vec<_>>().join(", ");
+    let rules = always::offered(judged).rules;
+    let rules = rules.iter().take(MAX_NAMED).map(|rule| one_line(rule, 200)).collect::<Vec<_>>().join(", ");
     let all = |holds: fn(&Access, &Reason) -> bool| {
         judged.asked().all(|(_, access, ruling)| holds(access, &ruling.decision.reason))
     };
