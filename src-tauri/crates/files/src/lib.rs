@@ -38,6 +38,7 @@ pub use change_set::{ChangeSet, Content, Entry, Hash, Node, hash_of, hash_reader
 pub use diff::{
     Action, Declined, DiffLine, Ending, FileDiff, Hunk, Kind, LineKind, Review, Undiffable, diffs, unified,
 };
+pub use diff::{MAX_MERGED_BYTES, Merged, merge};
 pub use draft::{Draft, Rewrite, Touch, Use};
 pub use edit::{Edit, EditError, FilePatch, parse_patch};
 pub use error::Error;

@@ -2,12 +2,14 @@
 
 mod heading;
 mod hunks;
+mod merge;
 mod review;
 mod rows;
 mod view;
 
 use std::time::{Duration, Instant};
 
+pub use merge::{MAX_MERGED_BYTES, Merged, merge};
 pub use review::Review;
 pub use rows::diffs;
 use similar::{Algorithm, DiffOp, DiffTag};
