@@ -281,7 +281,11 @@ export type Told = { receipt: string, };
 /**
  * One reply going through the stages.
  */
-export type Turn = { id: string, conversation: string, reply_id: string, answers: string | null, source: Source, state: TurnState,
+export type Turn = { id: string, conversation: string,
+/**
+ * The id of its task.
+ */
+task: string, reply_id: string, answers: string | null, source: Source, state: TurnState,
 /**
  * Grows whenever the turn changes.
  */

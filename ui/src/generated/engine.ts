@@ -91,7 +91,7 @@ reason: Decision | null, };
 /**
  * How a change came about.
  */
-export type Cause = "step" | "restore" | "kept";
+export type Cause = "step" | "restore" | "kept" | "take_back";
 
 /**
  * A change with its diffs: first the file tools', then each command's.
@@ -109,7 +109,11 @@ said: string, commands: Array<string>,
 /**
  * The first of the changed paths.
  */
-paths: Array<string>, path_count: number, undone: boolean, };
+paths: Array<string>, path_count: number, undone: boolean,
+/**
+ * The task of which it takes back some or all.
+ */
+takes_back: string | null, };
 
 export type Check = { topic: Topic, state: CheckState, title: string, summary: string, remedy: string | null,
 /**
@@ -266,7 +270,7 @@ export type ErrorCode = "invalid" | "not_found" | "too_large" | "unauthorized" |
 /**
  * Says that something changed, so that whoever shows it asks again.
  */
-export type Event = { "kind": "approvals" } | { "kind": "show", approval: string, } | { "kind": "request" } | { "kind": "queue", conversation: string, } | { "kind": "turn", project: string, turn: string, } | { "kind": "jobs", project: string, } | { "kind": "history", project: string, } | { "kind": "projects" } | { "kind": "connections" } | { "kind": "services", project: string, } | { "kind": "indexing", project: string, done: number, total: number, } | { "kind": "snapshot", project: string, done: number, total: number, };
+export type Event = { "kind": "approvals" } | { "kind": "show", approval: string, } | { "kind": "request" } | { "kind": "queue", conversation: string, } | { "kind": "turn", project: string, turn: string, } | { "kind": "task_ended", project: string, task: string, } | { "kind": "show_task", project: string, task: string, } | { "kind": "jobs", project: string, } | { "kind": "history", project: string, } | { "kind": "projects" } | { "kind": "connections" } | { "kind": "services", project: string, } | { "kind": "indexing", project: string, done: number, total: number, } | { "kind": "snapshot", project: string, done: number, total: number, };
 
 /**
  * A failure, with a message that names the cause and the remedy.
@@ -747,7 +751,11 @@ export type TrustState = "trusted" | "untrusted" | "changed";
 /**
  * One reply going through the stages.
  */
-export type Turn = { id: string, conversation: string, reply_id: string, answers: string | null, source: Source, state: TurnState,
+export type Turn = { id: string, conversation: string,
+/**
+ * The id of its task.
+ */
+task: string, reply_id: string, answers: string | null, source: Source, state: TurnState,
 /**
  * Grows whenever the turn changes.
  */

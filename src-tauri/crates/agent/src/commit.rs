@@ -1,7 +1,5 @@
 //! Commits all of the project's changes, with a message from the user or the model.
 
-use std::path::Path;
-
 use codedrop_protocol::FoundCall;
 use codedrop_protocol::prompt::fill;
 use codedrop_tools::ordered::{self, Uncommitted};
@@ -28,8 +26,7 @@ impl Agent {
     }
 
     pub(crate) fn is_in_repository(&self) -> Result<bool> {
-        let root = self.engine.project(&self.project)?.root;
-        Ok(Path::new(&root).ancestors().any(|folder| folder.join(".git").exists()))
+        Ok(self.engine.is_in_repository(&self.project)?)
     }
 
     fn order_for_commit(&self, call: FoundCall, stop: Stop<'_>) -> Result<String> {
@@ -79,14 +76,6 @@ impl Agent {
             return Err(Error::Failed(phrase!("commit.stale")));
         }
         let printed = self.order_for_commit(ordered::commit_everything(&proposal.message), stop)?;
-        Ok(heading_in(&printed).unwrap_or_else(|| proposal.message.lines().next().unwrap_or_default().into()))
+        Ok(ordered::commit_heading(&printed, &proposal.message))
     }
-}
-
-/// Git ends with a line such as `[main 1a2b3c4] Subject`, and then the files. A hook may print anything before it.
-fn heading_in(printed: &str) -> Option<String> {
-    printed.lines().rev().find_map(|line| {
-        let (place, subject) = line.strip_prefix('[')?.split_once("] ")?;
-        Some(format!("{} {subject}", place.rsplit_once(' ')?.1))
-    })
 }

@@ -44,3 +44,31 @@ CREATE TABLE confirmed_rules (
     rule TEXT NOT NULL,
     PRIMARY KEY (project, rule)
 );
+
+-- One request, and all that followed from it.
+CREATE TABLE tasks (
+    seq INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    project TEXT NOT NULL,
+    conversation TEXT NOT NULL,
+    active_at INTEGER, -- NULL while it has no text to prune
+    state_json TEXT NOT NULL,
+    request TEXT NOT NULL
+);
+CREATE INDEX tasks_by_project ON tasks (project, seq);
+CREATE INDEX tasks_by_age ON tasks (active_at) WHERE active_at IS NOT NULL;
+
+-- A task's request, paths and commands in lower case, each once, for the search.
+CREATE TABLE task_terms (
+    task INTEGER NOT NULL,
+    text TEXT NOT NULL,
+    PRIMARY KEY (task, text)
+) WITHOUT ROWID;
+
+-- The engine fills these in for what an earlier format stored.
+ALTER TABLE turns ADD COLUMN task TEXT;
+CREATE INDEX turns_by_task ON turns (task, seq);
+ALTER TABLE changes ADD COLUMN task TEXT;
+ALTER TABLE changes ADD COLUMN takes_all_back INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX changes_by_task ON changes (task, id, undone, takes_all_back, bytes);
+CREATE INDEX changes_taking_all_back ON changes (task, id) WHERE takes_all_back AND undone IS NULL;

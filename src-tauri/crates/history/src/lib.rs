@@ -5,7 +5,7 @@
 //! of all processes and first settles any commit that a crash left half done.
 //!
 //! A step, an undo and a redo take one way to the disk: `overlay` plays them in memory, and `commit` writes the
-//! difference under a journal. `snapshot` records what commands do.
+//! difference under a journal. `snapshot` records what commands do, and `task` takes many changes back as one, by a merge.
 //!
 //! ```
 //! use codedrop_files::{Draft, Root};
@@ -39,6 +39,7 @@ mod rewind;
 mod snapshot;
 mod store;
 mod syncs;
+mod task;
 mod trash;
 mod versions;
 mod view;
@@ -48,6 +49,7 @@ pub use project::{History, Locked, project_id};
 pub use records::Label;
 pub use snapshot::Recording;
 pub use store::{Durability, FORMAT_VERSION, Store, from_json, now, random_id, to_json};
+pub use task::{Conflict, ConflictKind, OtherWork, Settlement, TakeBack, TakeBackPreview, TaskPiece};
 pub use view::*;
 
 /// The result of anything that touches the history.

@@ -92,7 +92,7 @@ impl Part {
     }
 
     /// The traits of `entry`. For formats 1 and 2 they are worked out, erring on the side of sparing other links.
-    fn traits_of(&self, entry: &Entry) -> Traits {
+    pub fn traits_of(&self, entry: &Entry) -> Traits {
         if let Some(traits) = &self.traits {
             return traits.get(&entry.path).cloned().unwrap_or_default();
         }

@@ -8,6 +8,7 @@ use rusqlite::types::Type;
 use serde::{Deserialize, Serialize};
 
 use crate::part::{Part, known_hash};
+use crate::task::TakenBack;
 use crate::{Cause, ChangeId, ChangeSummary, Error, History, Result, from_json, now, to_json};
 
 const MAX_PATHS_NAMED: usize = 20;
@@ -39,6 +40,8 @@ pub(crate) struct Record {
     /// When it was last undone or redone.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub rewound_at: Option<i64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub taken_back: Option<TakenBack>,
 }
 
 impl Record {
@@ -53,6 +56,7 @@ impl Record {
             kept: Vec::new(),
             trash: Vec::new(),
             rewound_at: None,
+            taken_back: None,
         }
     }
 
@@ -84,6 +88,7 @@ impl Record {
             path_count: paths.len(),
             paths: paths.into_iter().take(MAX_PATHS_NAMED).map(String::from).collect(),
             undone: self.undone.is_some(),
+            takes_back: self.taken_back.as_ref().map(|taken| taken.task.clone()),
         }
     }
 }
@@ -105,8 +110,9 @@ pub(crate) fn save(db: &Connection, project: &str, record: &mut Record) -> rusql
     let record_json = to_json(record)?;
     let bytes = record_json.len() as u64 + files.iter().map(|(_, (_, size))| size).sum::<u64>();
     let insert = "INSERT OR REPLACE INTO changes
-        (id, project, conversation, turn, created_at, undoable, undone, bytes, summary_json, record_json, checksum)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+        (id, project, conversation, turn, created_at, undoable, undone, bytes, summary_json, record_json, checksum,
+         takes_all_back, task)
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(?, (SELECT task FROM turns WHERE id = ?4)))";
     db.prepare_cached(insert)?.execute((
         id,
         project,
@@ -119,6 +125,8 @@ pub(crate) fn save(db: &Connection, project: &str, record: &mut Record) -> rusql
         &summary_json,
         &record_json,
         checksum(&record_json, &summary_json, conversation.as_deref(), undoable),
+        record.taken_back.as_ref().is_some_and(|taken| taken.whole),
+        record.taken_back.as_ref().map(|taken| &taken.task),
     ))?;
     db.prepare_cached("DELETE FROM versions WHERE change = ?")?.execute([id])?;
     let mut insert = db.prepare_cached("INSERT INTO versions (change, project, path, hash) VALUES (?, ?, ?, ?)")?;

@@ -17,6 +17,9 @@ pub enum Cause {
     Restore,
     /// The newer versions that a forced undo or redo replaced. It is only there to restore them from.
     Kept,
+    /// The user took back a task, or pieces of it.
+    #[serde(rename = "take_back")]
+    TakeBack,
 }
 
 /// One row of the timeline.
@@ -34,6 +37,9 @@ pub struct ChangeSummary {
     pub paths: Vec<String>,
     pub path_count: usize,
     pub undone: bool,
+    /// The task of which it takes back some or all.
+    #[serde(default)]
+    pub takes_back: Option<String>,
 }
 
 /// A change with its diffs: first the file tools', then each command's.

@@ -47,4 +47,6 @@ pub enum Trait {
     GivesAddress,
     /// With its main argument alone it takes no longer than handing it to another thread would.
     Quick,
+    /// It runs the project's tests, so its status says whether they pass.
+    RunsTests,
 }

@@ -19,6 +19,7 @@ pub fn change_line(change: &ChangeSummary) -> String {
     let state = match change.cause {
         _ if change.undone => t!("history.undone"),
         Cause::Kept => t!("history.kept"),
+        Cause::TakeBack => t!("history.take_back"),
         _ => String::new(),
     };
     format!("{:>4}  {}  {}{more}{commands}{state}", change.id, local_time(change.created_at), change.paths.join(", "))

@@ -37,11 +37,17 @@ impl Engine {
         let conversation = self.draft_conversation(door, new, parent)?;
         self.database().write(|tables| {
             tables.insert_conversation(&conversation)?;
+            let request = new.request.trim();
+            if conversation.task.is_none() && !request.is_empty() {
+                let Conversation { id, project, created_at, .. } = &conversation;
+                tables.insert_task(id, project, id, request, *created_at)?;
+            }
             let Some(earlier) = &new.continues else { return Ok(()) };
             tables.update_conversation(earlier, |stored| stored.successors.push(conversation.id.clone()))?;
             for request in tables.take_queued_requests(earlier)? {
                 tables.add_news(&conversation.id, &request)?;
             }
+            tables.continue_task(conversation.task(), &conversation.id)?;
             // The new chat is given what the model last said, which may speak of changes that are gone.
             let undone = tables.changed_paths(earlier, 0, true)?;
             if undone.is_empty() {
@@ -68,12 +74,18 @@ impl Engine {
         }
         let mut requests = earlier.as_ref().map(|earlier| earlier.requests.clone()).unwrap_or_default();
         requests.extend(Some(new.request.trim().to_owned()).filter(|request| !request.is_empty()));
+        // A subagent works on its parent's task, and a chat that brings no request of its own on the earlier chat's.
+        let parent_task = parent.map(|id| self.database().conversation(id)).transpose()?.map(|it| it.task().to_owned());
+        let continued = earlier.as_ref().filter(|_| new.request.trim().is_empty());
+        let task = parent_task.or_else(|| Some(continued?.task().to_owned()));
         Ok(Conversation {
             id: format!("c{}", random_id(10)?),
             project,
             created_at: now(),
             asker: Asker { door, name: new.site.as_deref().map(|site| one_line(site, 60)) },
             requests,
+            task,
+            address: None,
             limits: new.limits.unwrap_or_default(),
             planning: earlier.as_ref().and_then(|earlier| earlier.planning),
             guided: Vec::new(),

@@ -11,7 +11,7 @@ use super::approvals::{Pairing, PairingOutcome};
 use crate::services::terms::TurnRules;
 use crate::view::{
     Claim, ConversationInfo, Door, Error, ErrorCode, Event, Mode, NewConversation, Opening, Outgoing, ProjectLabel,
-    QueuedRequest, Reply, Turn,
+    QueuedRequest, Reply, Task, Turn,
 };
 use crate::{CallEnd, Result};
 
@@ -107,6 +107,11 @@ impl Guest {
     /// The engine, for something about a turn that this reaches.
     fn in_turn(&self, id: &str) -> Result<&Engine> {
         self.in_conversation(&self.engine.database().turn(id)?.record.conversation)
+    }
+
+    /// The engine, for something about a task that this reaches.
+    fn in_task(&self, id: &str) -> Result<&Engine> {
+        self.in_conversation(&self.engine.database().task(id)?.conversation)
     }
 
     /// The projects that it reaches.
@@ -212,6 +217,8 @@ forward! {
     in_conversation:
     conversation() -> ConversationInfo;
     turns() -> Vec<Turn>;
+    current_task() -> Option<Task>;
+    set_chat_address(address: &str) -> ();
     has_news() -> bool;
     prepare_follow_up(request: &str) -> Outgoing;
     prepare_reminder() -> Outgoing;
@@ -223,6 +230,12 @@ forward! {
     submit(reply: Reply) -> Turn;
     submit_calls(said: &str, calls: Vec<FoundCall>) -> Turn;
     run_bound(call: FoundCall, announce: impl FnOnce(&str)) -> CallEnd;
+}
+
+forward! {
+    in_task:
+    task() -> Task;
+    show_task() -> Task;
 }
 
 forward! {

@@ -15,7 +15,7 @@ use crate::view::{
 type Stored<T> = codedrop_history::Result<T>;
 
 impl Engine {
-    fn read_history<T>(&self, project: &str, look: impl FnOnce(&History<'_>) -> Stored<T>) -> Result<T> {
+    pub(super) fn read_history<T>(&self, project: &str, look: impl FnOnce(&History<'_>) -> Stored<T>) -> Result<T> {
         Ok(look(&self.database().history(&self.workspace(project)?))?)
     }
 
@@ -57,6 +57,9 @@ impl Engine {
             tracing::warn!("the model cannot be told of an undo: {error}");
         }
         self.database().announce_rewind(project, &changes);
+        for change in &changes {
+            self.announce_take_back(project, change);
+        }
         Ok(changes)
     }
 

@@ -33,6 +33,9 @@ impl Engine {
     pub(super) fn prepare_request(&self, conversation: &str, request: &str, told: Told) -> Result<Outgoing> {
         let outgoing = self.request_message(conversation, request, told)?;
         self.database().update_conversation(conversation, |stored| stored.add_request(request))?;
+        if !request.trim().is_empty() {
+            self.database().begin_task(&self.database().conversation(conversation)?, request.trim())?;
+        }
         self.emit(Event::Request);
         Ok(outgoing)
     }

@@ -18,6 +18,8 @@ mod running;
 mod sample;
 pub(crate) mod served;
 mod steering;
+mod task_commit;
+mod tasks;
 pub(crate) mod terms;
 mod turns;
 mod uncommitted;

@@ -121,12 +121,22 @@ impl Engine {
 
     /// The project's turns before the cursor `before`, newest first.
     pub fn activity(&self, project: &str, before: Option<i64>, limit: usize) -> Result<Vec<Activity>> {
+        let limit = limit.min(MAX_ACTIVITY_ROWS) as u32;
+        self.activity_rows(self.database().turns_before(project, before.unwrap_or(i64::MAX), limit)?)
+    }
+
+    /// A task's turns before the cursor `before`, newest first.
+    pub fn task_activity(&self, task: &str, before: Option<i64>, limit: usize) -> Result<Vec<Activity>> {
+        let limit = limit.min(MAX_ACTIVITY_ROWS) as u32;
+        self.activity_rows(self.database().turns_of_task(task, before.unwrap_or(i64::MAX), limit)?)
+    }
+
+    fn activity_rows(&self, page: Vec<StoredTurn>) -> Result<Vec<Activity>> {
         let asked = self.turns.being_undone();
-        let page =
-            self.database().turns_before(project, before.unwrap_or(i64::MAX), limit.min(MAX_ACTIVITY_ROWS) as u32)?;
         let row = |turn: StoredTurn| {
             let conversation = self.database().conversation(&turn.record.conversation)?;
-            let request = conversation.requests.into_iter().next().unwrap_or_default();
+            let task = self.database().read(|tables| tables.task(turn.record.task()))?;
+            let request = task.map(|task| task.request).unwrap_or_default();
             Ok(Activity { cursor: turn.cursor, asker: conversation.asker, request, turn: view(turn, &asked) })
         };
         page.into_iter().map(row).collect()

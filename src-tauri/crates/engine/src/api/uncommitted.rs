@@ -3,17 +3,23 @@
 use std::time::Duration;
 
 use super::Engine;
+use crate::Result;
 
 const TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_BYTES: usize = 256 * 1024;
 
 impl Engine {
+    /// Whether the project's folder, or one above it, is a git repository.
+    pub fn is_in_repository(&self, project: &str) -> Result<bool> {
+        Ok(self.database().project(project)?.root.ancestors().any(|folder| folder.join(".git").exists()))
+    }
+
     /// How many paths have changes that are not committed, if git says so within a moment.
     ///
     /// Nobody asked for this look, so it is given up rather than run a program that came with the folder.
     pub fn count_uncommitted(&self, project: &str) -> Option<usize> {
         let root = self.database().project(project).ok()?.root;
-        if !root.ancestors().any(|folder| folder.join(".git").exists()) {
+        if !self.is_in_repository(project).ok()? {
             return None;
         }
         let git = |line: &str| {

@@ -19,6 +19,12 @@ pub(crate) struct Conversation {
     pub asker: Asker,
     /// The first request and the latest ones.
     pub requests: Vec<String>,
+    /// `None` while it is at the task that has its own id. Read it through [`Self::task`].
+    #[serde(default)]
+    pub task: Option<String>,
+    /// Where its chat is.
+    #[serde(default)]
+    pub address: Option<String>,
     pub limits: Limits,
     /// Set once the model has entered plan mode, or the user has let it leave.
     pub planning: Option<bool>,

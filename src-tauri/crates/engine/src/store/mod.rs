@@ -12,6 +12,7 @@ mod pruning;
 mod rules;
 mod seen;
 mod settings;
+mod tasks;
 mod turns;
 
 use std::collections::HashMap;
@@ -29,6 +30,7 @@ pub(crate) use proposals::{EditedText, HeldCall, HeldStep, UserEdits};
 pub(crate) use rules::RuleSpan;
 pub(crate) use seen::{Seen, ShownLines};
 pub(crate) use settings::{ClientRow, LastSeen, SavedModel};
+pub(crate) use tasks::{DiffSize, StoredTask};
 use tokio::sync::broadcast;
 pub(crate) use turns::{Lease, Progress, Report, Settled, StoredTurn, TurnRecord};
 
@@ -72,12 +74,17 @@ impl Database {
         // Text that is pruned or replaced must not linger in the file's free pages.
         store.read(|db| db.pragma_update(None, "secure_delete", true))?;
         store.recover()?;
-        Ok(Self {
+        let database = Self {
             store,
             events: Events(broadcast::channel(1024).0),
             owner: OnceLock::new(),
             unsaved: Mutex::default(),
-        })
+        };
+        // With a full disk this waits for the next start.
+        if let Err(error) = database.gather_older_turns() {
+            tracing::warn!("the turns of an earlier release were not made into tasks: {error}");
+        }
+        Ok(database)
     }
 
     pub fn folder(&self) -> &Path {

@@ -5,7 +5,7 @@ use std::time::Duration;
 use codedrop_history::{from_json, now};
 use codedrop_protocol::Output;
 
-use super::{Database, Queried, Report, Tables, TurnRecord};
+use super::{Conversation, Database, Queried, Report, Tables, TurnRecord};
 use crate::Result;
 use crate::view::{Delivery, TurnState};
 
@@ -49,7 +49,8 @@ impl Database {
                 Ok(())
             })?;
         }
-        if cursor > start { self.empty_log() } else { Ok(()) }
+        let tasks = self.write(|tables| tables.prune_tasks(before))?;
+        if cursor > start || tasks > 0 { self.empty_log() } else { Ok(()) }
     }
 
     /// Drops all text of a conversation, and of its subagents'.
@@ -63,6 +64,7 @@ impl Database {
                     tables.prune_turn(TurnRecord { state: TurnState::Done, ..record }, i64::MIN)?;
                 }
                 tables.forget_requests(&conversation)?;
+                tables.prune_tasks_of(&conversation)?;
             }
             Ok(())
         })?;
@@ -115,7 +117,11 @@ impl Tables<'_> {
 
     fn forget_requests(&self, conversation: &str) -> Queried<()> {
         self.take_queued_requests(conversation)?;
-        self.update_conversation(conversation, |stored| stored.held = None)?;
-        self.update_conversation(conversation, |stored| stored.requests.clear()).map(drop)
+        let forget = |stored: &mut Conversation| {
+            stored.requests.clear();
+            stored.address = None;
+            stored.held = None;
+        };
+        self.update_conversation(conversation, forget).map(drop)
     }
 }

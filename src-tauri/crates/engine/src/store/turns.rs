@@ -22,6 +22,12 @@ pub(crate) struct TurnRecord {
     pub id: String,
     pub project: String,
     pub conversation: String,
+    /// Formats 1 and 2 stored none. Read it through [`Self::task`].
+    #[serde(default)]
+    pub task: Option<String>,
+    /// It is no reply in its task's chat: the user ordered it, a subagent ran it, or it lists the quoted files.
+    #[serde(default)]
+    pub aside: bool,
     pub reply_id: String,
     pub answers: Option<String>,
     pub source: Source,
@@ -125,10 +131,18 @@ impl Database {
         self.turns_where("project = ? AND seq < ? ORDER BY seq DESC LIMIT ?", &[&project, &before, &limit])
     }
 
+    /// A task's turns before the cursor `before`, newest first.
+    pub fn turns_of_task(&self, task: &str, before: i64, limit: u32) -> Result<Vec<StoredTurn>> {
+        self.turns_where("task = ? AND seq < ? ORDER BY seq DESC LIMIT ?", &[&task, &before, &limit])
+    }
+
     fn turns_where(&self, condition: &str, values: &[&dyn ToSql]) -> Result<Vec<StoredTurn>> {
         let query = format!(
-            "SELECT state_json, revision, seq, (SELECT min(undone IS NOT NULL) FROM changes WHERE turn = turns.id)
-             FROM turns WHERE {condition}"
+            "SELECT state_json, revision, seq, (
+                 SELECT min(undone IS NOT NULL OR EXISTS (
+                     SELECT 1 FROM changes WHERE task = step.task AND id > step.id AND takes_all_back AND undone IS NULL
+                 )) FROM changes step WHERE turn = turns.id
+             ) FROM turns WHERE {condition}"
         );
         let mut turns = self.read(|tables| {
             tables.all(&query, values, |row| {
@@ -179,6 +193,14 @@ impl Database {
         Ok(value)
     }
 
+    /// Wakes whoever follows a turn that has just been stored, or the end of its task.
+    pub fn announce_turn(&self, record: &TurnRecord) {
+        self.events.emit(Event::Turn { project: record.project.clone(), turn: record.id.clone() });
+        if record.ends_task() {
+            self.events.emit(Event::TaskEnded { project: record.project.clone(), task: record.task().into() });
+        }
+    }
+
     /// Wakes whoever shows the history, or a turn that made one of these changes.
     pub fn announce_rewind(&self, project: &str, changes: &[ChangeSummary]) {
         self.events.emit(Event::History { project: project.into() });
@@ -218,13 +240,13 @@ impl Tables<'_> {
     /// Stores a new turn. One that is not done has an `owner`, and keeps its `reply`.
     pub fn insert_turn(&self, record: &TurnRecord, owner: Option<&str>, reply: &str) -> Queried<()> {
         let TurnRecord { id, project, conversation, reply_id, answers, .. } = record;
-        let query = "INSERT INTO turns (id, project, conversation, reply_id, answers, owner, state_json)
-                     VALUES (?, ?, ?, ?, ?, ?, ?)";
-        self.execute(query, (id, project, conversation, reply_id, answers, owner, to_json(record)?))?;
+        let query = "INSERT INTO turns (id, project, conversation, reply_id, answers, owner, state_json, task)
+                     VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+        self.execute(query, (id, project, conversation, reply_id, answers, owner, to_json(record)?, record.task()))?;
         if owner.is_some() {
             self.execute("INSERT INTO replies (turn, text) VALUES (?, ?)", (id, reply))?;
         }
-        Ok(())
+        self.note_turn(record)
     }
 
     /// Writes a turn's row again, and raises its revision by `revisions`.
@@ -233,9 +255,10 @@ impl Tables<'_> {
         let query =
             "UPDATE turns SET state_json = ?, revision = revision + ?, owner = iif(?, NULL, owner) WHERE id = ?";
         self.execute(query, (to_json(record)?, revisions.cast_signed(), done, &record.id))?;
-        if done {
-            self.execute("DELETE FROM replies WHERE turn = ?", [&record.id])?;
+        let has_just_ended = done && self.execute("DELETE FROM replies WHERE turn = ?", [&record.id])? > 0;
+        if has_just_ended {
             self.execute("DELETE FROM results WHERE turn = ?", [&record.id])?;
+            self.note_turn(record)?;
         }
         Ok(())
     }

@@ -13,12 +13,14 @@ use super::{Halt, RunningTurn, Turns, delivery};
 use crate::Result;
 use crate::services::terms::Terms;
 use crate::store::{Conversation, TurnRecord};
-use crate::view::{CallLabel, Delivery, Error, ErrorCode, Event, Reply, Source, TurnState};
+use crate::view::{CallLabel, Delivery, Error, ErrorCode, Reply, Source, TurnState};
 
 pub const MAX_REPLY_BYTES: usize = 8 << 20;
 const MAX_CALLS: usize = 200;
 const MAX_ID_BYTES: usize = 512;
 const MAX_SAID_BYTES: usize = 8 * 1024;
+/// After a longer pause, calls that come with no request are a new task.
+const MAX_PAUSE_MILLIS: i64 = 15 * 60 * 1000;
 
 /// The calls of one turn, however they came.
 pub(crate) struct Batch {
@@ -136,7 +138,7 @@ impl Turns {
                 tracing::warn!("turn {}: {error}", record.id);
             }
         }
-        database.events.emit(Event::Turn { project: record.project.clone(), turn: record.id.clone() });
+        database.announce_turn(record);
         Ok(Admitted { id: record.id.clone(), turn: has_calls.then(|| RunningTurn::stored(self.clone(), new, order)) })
     }
 
@@ -162,14 +164,23 @@ impl Turns {
         if let Some(limits) = reply.limits {
             database.update_conversation(conversation, |conversation| conversation.limits = limits)?;
         }
-        let conversation = database.conversation(conversation)?;
+        let mut conversation = database.conversation(conversation)?;
         let terms = self.services.workspaces.terms(&conversation);
+        if terms.turns.parallel {
+            // An MCP client never tells of a request, and may stay connected for days.
+            let active_at = database.read(|tables| tables.task_active_at(conversation.task()))?;
+            if active_at.is_some_and(|at| now() - at > MAX_PAUSE_MILLIS) {
+                conversation.task = Some(database.begin_task(&conversation, "")?);
+            }
+        }
         let workspace = self.services.workspaces.under(&conversation, &terms).ok();
         let altered = reply.altered.unwrap_or(false);
         let record = TurnRecord {
             id: format!("t{}", random_id(8)?),
             project: conversation.project.clone(),
             conversation: conversation.id.clone(),
+            task: conversation.task.clone(),
+            aside: batch.author == Author::User || conversation.parent.is_some(),
             reply_id: reply.reply_id.clone(),
             answers: reply.answers.clone(),
             source: reply.source,

@@ -51,6 +51,8 @@ pub(crate) fn record(
         id: format!("t{}", random_id(8)?),
         project: conversation.project.clone(),
         conversation: conversation.id.clone(),
+        task: conversation.task.clone(),
+        aside: true,
         reply_id: String::new(),
         answers: None,
         source: Source::default(),

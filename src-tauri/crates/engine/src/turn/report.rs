@@ -8,7 +8,7 @@ use super::running::TurnProgress;
 use super::{Halt, RunningTurn, news};
 use crate::Result;
 use crate::store::{News, Settled, StoredTurn, TurnRecord};
-use crate::view::{CallResult, Delivery, Event, Mode, Status, Turn, TurnCheck, TurnState, UndoState};
+use crate::view::{CallResult, Delivery, Mode, Status, Turn, TurnCheck, TurnState, UndoState};
 
 /// The size of a message that goes as an attachment.
 const FULL_MESSAGE_BYTES: usize = 400 * 1024;
@@ -107,8 +107,8 @@ pub(super) fn finish(turn: &RunningTurn) -> Result<CallEnd> {
         database.keep_unsaved(record.clone());
     }
     let end = CallEnd { result: record.progress.settled.pop().map(Into::into), mode: record.mode };
+    database.announce_turn(record);
     drop(state);
-    database.events.emit(Event::Turn { project: turn.conversation.project.clone(), turn: turn.id.clone() });
     if let Err(error) = database.prune() {
         tracing::warn!("{error}");
     }
@@ -160,7 +160,8 @@ pub(crate) fn view(StoredTurn { record, revision, undone, .. }: StoredTurn, is_a
         Some(false) => UndoState::Available,
     };
     let full_message = record.is_undelivered().then(|| message(&record, FULL_MESSAGE_BYTES));
-    let has_lapsed = record.delivery == Delivery::Claimed && record.lease.is_none_or(|lease| lease.until <= now());
+    let has_lapsed =
+        record.delivery == Delivery::Claimed && record.lease.as_ref().is_none_or(|lease| lease.until <= now());
     let stopped = record.progress.settled.iter().enumerate().filter(|(_, settled)| settled.stopped);
     let check = |Outcome { tool, summary, status, output, .. }| TurnCheck {
         name: tool,
@@ -169,6 +170,7 @@ pub(crate) fn view(StoredTurn { record, revision, undone, .. }: StoredTurn, is_a
         output: output.render(),
     };
     Turn {
+        task: record.task().into(),
         id: record.id,
         conversation: record.conversation,
         reply_id: record.reply_id,

@@ -6,6 +6,7 @@ mod doctor;
 mod error;
 mod project;
 mod services;
+mod task;
 mod turn;
 pub(crate) mod versions;
 
@@ -16,6 +17,7 @@ pub use codedrop_history::{
     Cause, ChangeDetail, ChangeId, ChangeSummary, FileVersion, PartDiff, Quotas, Rewind, RewindChoice, RewindPreview,
     TrashItem, Usage, Version,
 };
+pub use codedrop_history::{Conflict, ConflictKind, OtherWork, Settlement, TakeBack, TakeBackPreview, TaskPiece};
 pub use codedrop_policy::{Block, Decision, Mode, Origin, Reach, Reason, RuleFlaw, Verdict, WiderRule};
 pub use codedrop_project::{CheckCommand, ConfigWarning, Trust, TrustRequest, TrustState, WarningCause};
 pub use codedrop_protocol::Status;
@@ -23,6 +25,7 @@ pub use doctor::*;
 pub use project::{VersionMatch as Fit, *};
 use serde::Serialize;
 pub use services::*;
+pub use task::*;
 use ts_rs::TS;
 pub use turn::*;
 
@@ -45,6 +48,16 @@ pub enum Event {
     Turn {
         project: String,
         turn: String,
+    },
+    /// The model has said that its task is done.
+    TaskEnded {
+        project: String,
+        task: String,
+    },
+    /// The user asked to see this task's page.
+    ShowTask {
+        project: String,
+        task: String,
     },
     /// A command started, printed or ended.
     Jobs {

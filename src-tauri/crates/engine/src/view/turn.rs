@@ -178,6 +178,8 @@ pub struct CallResult {
 pub struct Turn {
     pub id: String,
     pub conversation: String,
+    /// The id of its task.
+    pub task: String,
     pub reply_id: String,
     pub answers: Option<String>,
     pub source: Source,

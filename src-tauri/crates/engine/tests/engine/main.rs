@@ -14,5 +14,7 @@ mod news;
 mod overwrites;
 mod pruning;
 mod stored;
+mod take_back;
+mod tasks;
 mod terms;
 mod tidy;

@@ -33,6 +33,9 @@ fn relocate(home: &Path, from: &Path, to: &Path) {
         db.execute_batch("UPDATE projects SET identity_json = NULL").unwrap();
         db.execute("UPDATE confirmed_rules SET project = ?", [&new]).unwrap();
     }
+    if db.table_exists(None, "tasks").unwrap() {
+        db.execute("UPDATE tasks SET project = ?", [&new]).unwrap();
+    }
     for table in ["rules", "conversations", "turns", "changes", "versions"] {
         db.execute(&format!("UPDATE {table} SET project = ?"), [&new]).unwrap();
     }
@@ -89,6 +92,9 @@ fn check(version: u32) {
     assert_eq!((preferences.port, preferences.language), (20_000, Language::Chinese));
     let activity = engine.activity(&id, None, 9).unwrap();
     assert_eq!((statuses(&activity[2].turn).as_str(), activity[2].request.as_str()), ("ok ok ok", "Mend it"));
+    let [task] = &engine.tasks(&id, "mend TOUCH b.txt", None, 9).unwrap()[..] else { panic!("not one task") };
+    assert_eq!((&task.id, task.request.as_str(), task.messages), (&activity[2].turn.task, "Mend it", 3));
+    assert_eq!((task.files, task.added, task.removed), (3, 1, 1));
     assert_eq!(engine.trash(&id).unwrap()[0].path, "old");
 
     engine.rewind(&id, &Rewind::RedoLast { count: 1 }, &RewindChoice::default()).unwrap();

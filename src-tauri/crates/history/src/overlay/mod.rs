@@ -5,6 +5,7 @@
 //! that moves takes along whatever is in it, recorded or not, and hard links share one [`Body`]. The difference between
 //! the tree and the disk then gives the [operations](Overlay::operations), once, however many changes were played.
 
+mod look;
 mod operations;
 mod play;
 

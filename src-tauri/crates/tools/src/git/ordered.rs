@@ -3,6 +3,8 @@
 //! They are calls of the ordinary tools, so that a rule which names a tool holds for them. Their further arguments are
 //! not declared, so no model can send them.
 
+use std::collections::HashMap;
+
 use codedrop_files::hash_of;
 use codedrop_protocol::{Call, FoundCall, Output, one_line};
 use serde_json::{Value, json};
@@ -30,6 +32,16 @@ impl Uncommitted {
     /// Whether a commit of everything would hold `path`.
     pub fn includes(&self, path: &str) -> bool {
         self.files.iter().any(|line| line.split(" | ").next() == Some(path))
+    }
+
+    /// By path, the lines that each of the files gains and loses.
+    pub fn counts(&self) -> HashMap<&str, (usize, usize)> {
+        fn counted(line: &str) -> Option<(&str, (usize, usize))> {
+            let (path, counts) = line.rsplit_once(" | +")?;
+            let (added, removed) = counts.split_once(" -")?;
+            Some((path, (added.parse().ok()?, removed.parse().ok()?)))
+        }
+        self.files.iter().map(|line| counted(line).unwrap_or((line, (0, 0)))).collect()
     }
 
     /// From the output of [`list_uncommitted`].
@@ -64,6 +76,21 @@ pub fn commit_everything(message: &str) -> FoundCall {
     call("git_commit", json!({ "message": message, EVERYTHING: true }))
 }
 
+/// Commits these files alone, as they are on the disk. Whatever else is staged stays so.
+pub fn commit_files(message: &str, files: &[&str]) -> FoundCall {
+    call("git_commit", json!({ "message": message, "paths": files }))
+}
+
+/// The id and subject of the commit with this `message`, from what its call printed.
+pub fn commit_heading(printed: &str, message: &str) -> String {
+    // Git ends with a line such as `[main 1a2b3c4] Subject`, and then the files. A hook may print anything before it.
+    let heading = printed.lines().rev().find_map(|line| {
+        let (place, subject) = line.strip_prefix('[')?.split_once("] ")?;
+        Some(format!("{} {subject}", place.rsplit_once(' ')?.1))
+    });
+    heading.unwrap_or_else(|| message.lines().next().unwrap_or_default().into())
+}
+
 /// Commits these files alone, and runs no hook: nobody is asked, and a model may have written one.
 pub fn checkpoint(message: &str, files: &[&str]) -> FoundCall {
     call("git_commit", json!({ "message": message, "paths": files, SKIP_HOOKS: true }))
@@ -81,13 +108,13 @@ pub(super) fn plan_uncommitted(as_patch: bool) -> Planned<Effect> {
 }
 
 fn listing(status: &Status, patch: &Patch, view: &dyn View) -> Output {
-    let parts: std::collections::HashMap<_, _> = patch.parts().collect();
+    let parts: HashMap<_, _> = patch.parts().collect();
     let mut text = String::new();
-    for entry in &status.entries {
-        let name = one_line(&entry.path, 500);
-        let hunks = parts.get(entry.path.as_str()).and_then(|part| part.split_once("\n")).unwrap_or_default().1;
+    for path in status.entries.iter().flat_map(|entry| entry.old_name().into_iter().chain([entry.path.as_str()])) {
+        let name = one_line(path, 500);
+        let hunks = parts.get(path).and_then(|part| part.split_once("\n")).unwrap_or_default().1;
         let count = |sign| hunks.lines().filter(|line| line.starts_with(sign)).count();
-        text += &match (view.shows(&entry.path), count('+'), count('-')) {
+        text += &match (view.shows(path), count('+'), count('-')) {
             (false, ..) => format!("! {name}\n"),
             (true, 0, 0) => format!("+ {name}\n"),
             (true, added, removed) => format!("+ {name} | +{added} -{removed}\n"),

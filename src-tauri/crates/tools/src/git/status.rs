@@ -74,6 +74,11 @@ impl Status {
 }
 
 impl Entry {
+    /// The path that a staged rename removes.
+    pub fn old_name(&self) -> Option<&str> {
+        self.from.as_deref().filter(|_| self.code.contains(&b'R'))
+    }
+
     /// Each with the number of its group.
     fn lines(&self) -> Vec<(usize, String)> {
         let name = one_line(&self.path, 500);

@@ -60,7 +60,7 @@ pub(crate) fn tools() -> Vec<Tool> {
                 "run_tests",
                 "Runs the tests nearest to `path`. It knows pytest, npm, pnpm, yarn, go, cargo, Maven and Gradle. \
                  `filter` picks tests by name.",
-            ).with(Trait::OpenWorld)
+            ).with(Trait::OpenWorld).with(Trait::RunsTests)
             .arg(target())
             .arg(Arg::optional("filter", ArgKind::Line).also(&["pattern", "name"]))
             .arg(timeout()),
