@@ -109,10 +109,12 @@ pub(crate) fn save(db: &Connection, project: &str, record: &mut Record) -> rusql
     let summary_json = to_json(&record.summary())?;
     let record_json = to_json(record)?;
     let bytes = record_json.len() as u64 + files.iter().map(|(_, (_, size))| size).sum::<u64>();
+    // What the user orders themselves, amid a task, is no part of it and stays when it is taken back.
     let insert = "INSERT OR REPLACE INTO changes
         (id, project, conversation, turn, created_at, undoable, undone, bytes, summary_json, record_json, checksum,
          takes_all_back, task)
-        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, coalesce(?, (SELECT task FROM turns WHERE id = ?4)))";
+        VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?,
+                coalesce(?, (SELECT task FROM turns WHERE id = ?4 AND state_json ->> 'aside' IS NOT 1)))";
     db.prepare_cached(insert)?.execute((
         id,
         project,

@@ -61,6 +61,12 @@ impl History<'_> {
         Ok(ChangeDetail { parts: parts.collect(), summary: record.summary() })
     }
 
+    /// What the file tools wrote in a change. What its commands changed may be vast, and is left out.
+    pub fn written(&self, id: ChangeId) -> Result<Vec<FileDiff>> {
+        let parts = self.record(id)?.parts;
+        Ok(parts.iter().filter(|part| part.command.is_none()).flat_map(|part| self.diffs(&part.entries)).collect())
+    }
+
     /// Diffs whose contents are in the backups or on the disk.
     pub(crate) fn diffs(&self, entries: &[Entry]) -> Vec<FileDiff> {
         let backups = self.backups();

@@ -28,7 +28,7 @@ mod spool;
 mod tree;
 
 pub use answer::{GitOutput, GitOutput as Answer, ask_git};
-pub use attached::run_attached;
+pub use attached::{feed, open_with, run_attached};
 pub use environment::{command, find_program, prefer_login_path};
 pub use job::{Ending, Job, Launch, Program, capture};
 pub use piped::Piped;

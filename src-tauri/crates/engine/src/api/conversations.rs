@@ -115,6 +115,11 @@ impl Engine {
         })
     }
 
+    /// The user's latest request that the model has got, be it one that steered the work.
+    pub fn latest_request(&self, conversation: &str) -> Result<Option<String>> {
+        Ok(self.database().conversation(conversation)?.requests.pop())
+    }
+
     /// The id of a conversation's project.
     pub fn project_of(&self, conversation: &str) -> Result<String> {
         Ok(self.database().conversation(conversation)?.project)

@@ -21,6 +21,7 @@ mod steering;
 mod task_commit;
 mod tasks;
 pub(crate) mod terms;
+mod traces;
 mod turns;
 mod uncommitted;
 

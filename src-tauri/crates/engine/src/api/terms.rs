@@ -35,6 +35,16 @@ impl Engine {
         Ok(TermsGuard { workspaces, conversation, replaced })
     }
 
+    /// The user's own choice of mode for one conversation, from its next turn on. It ends with the terms that are held.
+    pub fn switch_mode(&self, conversation: &str, mode: Mode) -> Result<()> {
+        if mode != Mode::Plan {
+            let mut terms = self.terms(conversation)?;
+            terms.mode = Some(mode);
+            self.services().workspaces.replace_terms(conversation, Some(terms));
+        }
+        self.set_planning(conversation, mode == Mode::Plan)
+    }
+
     /// The user's own switch of plan mode, for one conversation.
     pub fn set_planning(&self, conversation: &str, on: bool) -> Result<()> {
         let by_default = self.services().workspaces.of_conversation(conversation)?.config.mode.0 == Mode::Plan;

@@ -50,6 +50,8 @@ pub(crate) struct JobLabel {
     /// What the model knows it by, among its conversation's jobs.
     pub number: String,
     pub turn: String,
+    /// Its call's place in the turn.
+    pub call: usize,
     pub command: String,
     pub background: bool,
     /// Its output is saved at the end of this process.
@@ -92,6 +94,11 @@ impl Jobs {
     /// A model reaches only its own conversation's jobs.
     pub fn find(&self, conversation: &str, number: &str) -> Option<Arc<JobEntry>> {
         self.entries(|job| job.label.conversation == conversation && job.label.number == number).pop()
+    }
+
+    /// The jobs that one call has started, as far as they are kept.
+    pub fn of_call(&self, turn: &str, call: usize) -> Vec<Arc<JobEntry>> {
+        self.entries(|job| job.label.turn == turn && job.label.call == call)
     }
 
     pub fn stop_commands_of(&self, turn: &str) {

@@ -76,6 +76,9 @@ pub(crate) struct Settled {
     /// The user stopped its command.
     #[serde(default)]
     pub stopped: bool,
+    /// The history's change that its step had made by then.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub change: Option<crate::view::ChangeId>,
 }
 
 /// What a finished turn tells besides its calls' results.

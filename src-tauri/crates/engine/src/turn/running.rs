@@ -172,7 +172,8 @@ impl RunningTurn {
         let progress = &mut state.record.progress;
         let label = &state.record.calls[progress.settled.len()];
         let outcome = Outcome { tool: label.tool.clone(), summary: label.summary.clone(), status, partial, output };
-        progress.settled.push(Settled { outcome, reason: reason.map(|reason| *reason), stopped });
+        let change = progress.change;
+        progress.settled.push(Settled { outcome, reason: reason.map(|reason| *reason), stopped, change });
         progress.acting = 0;
     }
 

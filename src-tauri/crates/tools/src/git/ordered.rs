@@ -1,4 +1,4 @@
-//! The git calls that the user orders with a slash command.
+//! The calls that the user orders by name, most of them for git.
 //!
 //! They are calls of the ordinary tools, so that a rule which names a tool holds for them. Their further arguments are
 //! not declared, so no model can send them.
@@ -54,6 +54,11 @@ impl Uncommitted {
 fn call(tool: &str, arguments: Value) -> FoundCall {
     let args = arguments.as_object().cloned().unwrap_or_default();
     FoundCall { tool: tool.into(), block: 0, lead: String::new(), call: Ok(Call { args, sections: Vec::new() }) }
+}
+
+/// Runs a command line for up to `seconds`.
+pub fn command(line: &str, seconds: u64) -> FoundCall {
+    call("run_command", json!({ "command": line, "timeout": seconds }))
 }
 
 /// Lists what differs from the last commit, staged or not. Its output is for [`Uncommitted::from_output`].

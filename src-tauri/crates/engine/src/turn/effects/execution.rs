@@ -103,7 +103,7 @@ fn run_jobs(
             variables: run.variables.iter().map(|&(name, value)| (name.into(), value.into())).collect(),
             ..Launch::new(program, workspace.root.absolute(folder))
         };
-        let job = turn.services().jobs.start(job_label(turn, line, run.background)?, launch)?;
+        let job = turn.services().jobs.start(job_label(turn, command.index, line, run.background)?, launch)?;
         let outcome =
             if run.background { launched(turn, &job) } else { await_job(turn, &job, *seconds, is_typed, max_bytes) };
         output = output.then(outcome.output);
@@ -114,7 +114,7 @@ fn run_jobs(
     Ok(CallOutcome::ok(output))
 }
 
-fn job_label(turn: &RunningTurn, command: String, background: bool) -> crate::Result<JobLabel> {
+fn job_label(turn: &RunningTurn, call: usize, command: String, background: bool) -> crate::Result<JobLabel> {
     let conversation = &turn.conversation;
     let number = turn.services().database.update_conversation(&conversation.id, |stored| {
         stored.jobs_started += 1;
@@ -125,6 +125,7 @@ fn job_label(turn: &RunningTurn, command: String, background: bool) -> crate::Re
         conversation: conversation.id.clone(),
         number: number.to_string(),
         turn: turn.id.clone(),
+        call,
         command,
         background,
         outlives_process: turn.terms.lifetime == Lifetime::OneOfSeveralReplies,
