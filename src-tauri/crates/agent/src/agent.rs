@@ -102,6 +102,7 @@ impl Agent {
 
     /// Reads the model's settings again.
     pub fn configure(&mut self) -> Result<()> {
+        self.adopt_mode()?;
         let access = self.engine.model_access(&self.project)?;
         self.limits = access.limits;
         self.client = access.endpoint.zip(self.choices.model.clone().or(access.model)).map(|(endpoint, model)| {
@@ -125,6 +126,12 @@ impl Agent {
     pub fn set_terms(&mut self, terms: Terms) -> Result<()> {
         self.terms = terms;
         self.apply_terms()
+    }
+
+    /// The user may have [switched the mode](Engine::switch_mode), which then holds for the rest of this run.
+    fn adopt_mode(&mut self) -> Result<()> {
+        self.terms.mode = self.engine.terms(&self.session.conversation)?.mode;
+        Ok(())
     }
 
     fn apply_terms(&mut self) -> Result<()> {
@@ -176,6 +183,7 @@ impl Agent {
 
     /// Leaves the session for an empty one.
     pub fn start_anew(&mut self) -> Result<()> {
+        self.adopt_mode()?;
         self.session = Session::new(open_conversation(&self.engine, &self.project)?)?;
         self.apply_terms()
     }
@@ -184,6 +192,7 @@ impl Agent {
     pub fn resume(&mut self, name: Option<&str>) -> Result<()> {
         let mut session = self.sessions.load(name)?;
         session.mend();
+        self.adopt_mode()?;
         if self.engine.reopen_conversation(&session.conversation).is_err() {
             session.conversation = open_conversation(&self.engine, &self.project)?;
         }
@@ -285,7 +294,7 @@ impl AgentLoop<'_> {
         if !code.is_empty() {
             text = format!("{text}\n\n{code}");
         }
-        self.session.requests.push(request.into());
+        self.session.add_request(request);
         Ok((text, images))
     }
 

@@ -41,15 +41,15 @@ impl AgentLoop<'_> {
             self.save();
             let tools = self.engine.tools_for(&self.session.conversation)?;
             let reply = self.next_reply(&tools.iter().map(schema).collect::<Vec<_>>(), &mut warned)?;
-            self.session.messages.push(Message::Assistant(reply.clone()));
+            self.session.add_reply(&reply);
             self.save();
             let earlier = questioned.take();
             if reply.calls.is_empty() {
                 let text = reply.text.trim().to_owned();
                 match earlier {
-                    Some(answer) if written_calls::says_example(&text) => return Ok(answer),
+                    Some(answer) if written_calls::says_example(&text) => return self.end_task(answer),
                     Some(_) => return Err(Error::Failed(phrase!("agent.written_call"))),
-                    None if !written_calls::holds_call(&text, &tools) => return Ok(text),
+                    None if !written_calls::holds_call(&text, &tools) => return self.end_task(text),
                     None => {}
                 }
                 (self.emit)(Event::Warning(t!("agent.written_call_again")));
@@ -63,6 +63,14 @@ impl AgentLoop<'_> {
             }
         }
         Err(Error::Failed(phrase!("agent.out_of_turns", count = self.client.limits.max_turns)))
+    }
+
+    /// A reply with no call tells the engine that the task is done.
+    fn end_task(&self, answer: String) -> Result<String> {
+        if self.store.is_some() {
+            self.engine.submit_calls(&self.session.conversation, &answer, Vec::new())?;
+        }
+        Ok(answer)
     }
 
     fn next_reply(&mut self, tools: &[Value], warned: &mut bool) -> Result<Reply> {

@@ -1,13 +1,12 @@
 //! Hands a reply's calls to the engine, and gives each its result.
 
-use codedrop_engine::view::{CallLabel, Status, Turn, TurnState, UndoState};
+use codedrop_engine::view::{CallLabel, Status, Turn};
 use codedrop_protocol::{Declaration, FoundCall, Outcome, fit_outputs, one_line};
-use codedrop_words::{phrase, t};
+use codedrop_words::phrase;
 
 use crate::agent_loop::AgentLoop;
-use crate::api::block_on;
 use crate::message::wire_name;
-use crate::{Denial, Error, Event, Message, Reply, Result, ToolCall};
+use crate::{Denial, Error, Event, Message, Reply, Result, ToolCall, follow_turn};
 
 /// When a call has failed alike this often, with no change in between, the model is told to stop sending it.
 const REPEATS_TO_WARN: u32 = 3;
@@ -49,58 +48,29 @@ impl AgentLoop<'_> {
 
     fn run_turn(&mut self, reply: &Reply, tools: &[Declaration]) -> Result<(Turn, Vec<Outcome>)> {
         let calls = reply.calls.iter().map(|call| bound(call, tools)).collect();
+        let request = self.engine.latest_request(&self.session.conversation)?;
         let id = self.engine.submit_calls(&self.session.conversation, &reply.text, calls)?.id;
-        let turn = self.follow(&id, reply).inspect_err(|_| drop(self.engine.cancel_turn(&id)))?;
-        self.emit_changes(&turn)?;
-        for check in turn.checks.iter().filter(|check| check.status != Status::Ok) {
-            (self.emit)(Event::Warning(t!("agent.check_failed", name = check.name, subject = check.subject)));
-        }
-        Ok((turn, self.engine.outcomes(&id)?))
-    }
-
-    /// Tells of each call as it starts and ends, until the turn is done.
-    fn follow(&mut self, id: &str, reply: &Reply) -> Result<Turn> {
-        let mut events = self.engine.subscribe();
-        let mut started = 0;
         let mut ended = 0;
-        loop {
-            let turn = self.engine.turn(id)?;
-            for (index, (label, call)) in turn.calls.iter().zip(&reply.calls).enumerate().skip(ended) {
-                let label = with_task(label, call);
-                if index == started {
-                    started += 1;
-                    (self.emit)(Event::CallStarted(label.clone()));
+        let mut emit = |event| {
+            (self.emit)(match event {
+                Event::CallStarted(label) => Event::CallStarted(with_task(label, reply.calls.get(ended))),
+                Event::CallEnded(label, result) => {
+                    let label = with_task(label, reply.calls.get(ended));
+                    ended += 1;
+                    if result.status == Status::Denied {
+                        let reason = result.output.clone();
+                        self.denied.push(Denial { tool: label.tool.clone(), summary: label.summary.clone(), reason });
+                    }
+                    Event::CallEnded(label, result)
                 }
-                let Some(result) = turn.results.get(index).cloned() else { break };
-                ended += 1;
-                if result.status == Status::Denied {
-                    let reason = result.output.clone();
-                    self.denied.push(Denial { tool: label.tool.clone(), summary: label.summary.clone(), reason });
-                }
-                (self.emit)(Event::CallEnded(label, result));
-            }
-            if turn.state == TurnState::Done {
-                return Ok(turn);
-            } else if block_on(self.stop, events.recv()).is_err() {
-                self.engine.cancel_turn(id)?;
-            }
-        }
-    }
-
-    fn emit_changes(&self, turn: &Turn) -> Result<()> {
-        if turn.undo == UndoState::Available {
-            let project = self.engine.project_of(&turn.conversation)?;
-            let changes = self.engine.changes(&project, None, turn.calls.len())?;
-            let own = changes.iter().rev().filter(|change| change.turn.as_ref() == Some(&turn.id));
-            // What commands changed may be vast, and is only listed at the end of the request.
-            let small = own.filter(|change| change.path_count == change.paths.len());
-            let parts =
-                small.filter_map(|change| self.engine.change(&project, change.id).ok()).flat_map(|change| change.parts);
-            (self.emit)(Event::Changed(
-                parts.filter(|part| part.command.is_none()).flat_map(|part| part.files).collect(),
-            ));
-        }
-        Ok(())
+                event => event,
+            });
+        };
+        let turn = follow_turn(self.engine, &id, &mut emit, self.stop)?;
+        // A request that came with the results must outlast compaction like any other.
+        let latest = self.engine.latest_request(&self.session.conversation)?;
+        self.session.requests.extend(latest.filter(|latest| Some(latest) != request.as_ref()));
+        Ok((turn, self.engine.outcomes(&id)?))
     }
 }
 
@@ -111,10 +81,9 @@ fn bound(call: &ToolCall, tools: &[Declaration]) -> FoundCall {
 }
 
 /// The label, with a subagent's task as its summary if it has none.
-fn with_task(label: &CallLabel, call: &ToolCall) -> CallLabel {
-    let task = || Some(one_line(call.parsed().ok()?.get("prompt")?.as_str()?, 160));
-    let summary = if label.summary.is_empty() { task().unwrap_or_default() } else { label.summary.clone() };
-    CallLabel { summary, ..label.clone() }
+fn with_task(label: CallLabel, call: Option<&ToolCall>) -> CallLabel {
+    let task = || Some(one_line(call?.parsed().ok()?.get("prompt")?.as_str()?, 160));
+    if label.summary.is_empty() { CallLabel { summary: task().unwrap_or_default(), ..label } } else { label }
 }
 
 fn worded(outcome: &Outcome, output: String) -> String {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use codedrop_engine::view::{CallLabel, CallResult, FileDiff};
+use codedrop_engine::view::{CallLabel, CallResult, FileDiff, TurnCheck};
 
 /// One thing that happened while an agent worked.
 #[derive(Debug, Clone)]
@@ -20,8 +20,12 @@ pub enum Event {
     },
     CallStarted(CallLabel),
     CallEnded(CallLabel, CallResult),
-    /// What a reply's calls changed.
+    /// What a step wrote. It comes before the end of the step's first call, and so before the commands after it.
     Changed(Vec<FileDiff>),
+    /// All that was printed by the call or check that ends next, whose result holds only a part.
+    Printed(String),
+    /// A check that followed the reply's changes.
+    Checked(TurnCheck),
     /// What a subagent is doing, or `None` when it has ended.
     Subagent {
         id: String,

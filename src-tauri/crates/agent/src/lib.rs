@@ -25,12 +25,14 @@ mod calls;
 mod commit;
 mod compaction;
 mod event;
+mod following;
 mod goal;
 mod message;
 mod model_client;
 mod orders;
 mod session;
 pub mod slash;
+mod typed;
 mod usage;
 mod written_calls;
 
@@ -39,8 +41,10 @@ use codedrop_words::{Phrase, explained, t};
 pub use agent::{Agent, Choices, Denial, Outcome};
 pub use commit::{CommitProposal, CommitProposal as Proposal};
 pub use event::{Event, Observer};
+pub use following::follow_turn;
 pub use message::{Message, Reply, ToolCall};
-pub use session::{Listing, Session, Sessions};
+pub use orders::{CommandRun, run_typed_command};
+pub use session::{Exchange, Listing, Session, Sessions};
 pub use usage::{Tokens, UsageByModel, UsageByModel as Ledger};
 
 /// Says whether the user wants the work to end. It is asked many times a second.

@@ -10,10 +10,11 @@ use codedrop_words::{phrase, system_cause, t};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Message, Result, UsageByModel};
+use crate::{Error, Message, Reply, Result, UsageByModel};
 
 /// The format of a session's file. A release reads its own and all earlier ones.
 const VERSION: u32 = 1;
+const EXCHANGES_KEPT: usize = 3;
 const INTERRUPTED: &str =
     "error: CodeDrop stopped before this call's result was saved. Check how far it got before you repeat it.";
 
@@ -28,6 +29,9 @@ pub struct Session {
     pub requests: Vec<String>,
     pub messages: Vec<Message>,
     pub usage: UsageByModel,
+    /// The latest, oldest first. The messages hold more than the user's words, and do not outlast compaction.
+    #[serde(default)]
+    exchanges: Vec<Exchange>,
     /// Whether the model was last told that plan mode is on.
     pub(crate) planning: bool,
     /// What the model is to be told with the next request.
@@ -42,6 +46,17 @@ pub struct Session {
     pub(crate) floor: u64,
 }
 
+/// A request, and what came of it.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Exchange {
+    pub request: String,
+    /// How many calls the model made.
+    pub calls: usize,
+    /// The last that it said.
+    pub answer: String,
+}
+
 /// A session without its messages.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Listing {
@@ -54,6 +69,15 @@ pub struct Listing {
     pub saved_at: i64,
 }
 
+impl Exchange {
+    fn add(&mut self, reply: &Reply) {
+        self.calls += reply.calls.len();
+        if !reply.text.trim().is_empty() {
+            self.answer.clone_from(&reply.text);
+        }
+    }
+}
+
 fn new_id() -> Result<String> {
     Ok(format!("s{}", random_id(8).map_err(|error| Error::Failed(error.to_string().into()))?))
 }
@@ -61,6 +85,37 @@ fn new_id() -> Result<String> {
 impl Session {
     pub(crate) fn new(conversation: String) -> Result<Self> {
         Ok(Self { listing: Listing { id: new_id()?, ..Listing::default() }, conversation, ..Self::default() })
+    }
+
+    pub(crate) fn add_request(&mut self, request: &str) {
+        self.exchanges = self.last_exchanges();
+        self.requests.push(request.into());
+        self.exchanges.push(Exchange { request: request.into(), ..Exchange::default() });
+        if self.exchanges.len() > EXCHANGES_KEPT {
+            self.exchanges.remove(0);
+        }
+    }
+
+    pub(crate) fn add_reply(&mut self, reply: &Reply) {
+        if let Some(exchange) = self.exchanges.last_mut() {
+            exchange.add(reply);
+        }
+        self.messages.push(Message::Assistant(reply.clone()));
+    }
+
+    /// The last few requests with their answers, oldest first. A session from before they were kept gives its last.
+    pub fn last_exchanges(&self) -> Vec<Exchange> {
+        let Some(request) = self.requests.last().filter(|_| self.exchanges.is_empty()) else {
+            return self.exchanges.clone();
+        };
+        let mut exchange = Exchange { request: request.clone(), ..Exchange::default() };
+        let asked = self.messages.iter().rposition(|message| matches!(message, Message::User { .. }));
+        for message in &self.messages[asked.unwrap_or(0)..] {
+            if let Message::Assistant(reply) = message {
+                exchange.add(reply);
+            }
+        }
+        vec![exchange]
     }
 
     /// Gives a result to each call of the last reply that a kill left without one.
@@ -172,16 +227,17 @@ impl Sessions {
         Ok(Session { listing, ..session })
     }
 
-    /// Deletes a session, and the text of its turns in Activity. Gives its id.
+    /// Deletes a session, the text of its turns in Activity, and the lines that were typed in it. Gives its id.
     #[expect(clippy::disallowed_methods, reason = "sessions are kept in the data folder")]
     pub fn delete(&self, name: &str) -> Result<String> {
         let id = self.find(Some(name))?.id;
+        let undeleted = |error| Error::Failed(phrase!("session.undeleted", name, error = system_cause(&error)));
         // The file goes last, so that a failure here can be tried again. A damaged one names no conversation.
-        if let Ok(Session { conversation, .. }) = read(&self.path(&id)) {
-            self.engine.forget_conversation(&conversation)?;
+        if let Ok(session) = read::<Session>(&self.path(&id)) {
+            self.engine.forget_conversation(&session.conversation)?;
+            self.forget_typed(&session).map_err(undeleted)?;
         }
-        std::fs::remove_file(self.path(&id))
-            .map_err(|error| Error::Failed(phrase!("session.undeleted", name, error = system_cause(&error))))?;
+        std::fs::remove_file(self.path(&id)).map_err(undeleted)?;
         Ok(id)
     }
 }

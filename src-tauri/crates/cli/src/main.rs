@@ -5,17 +5,19 @@
 #![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 
 mod agent;
-mod approver;
 mod arguments;
+mod asking;
 mod commands;
+mod console;
 mod render;
 mod session;
+mod terminal;
 mod usage;
 
 use std::process::ExitCode;
 
 use arguments::{AgentFlags, Arguments, Command, Format};
-use clap::{CommandFactory, Parser};
+use clap::CommandFactory;
 use codedrop_engine::{Options, logs};
 use codedrop_words::t;
 use session::Session;
@@ -24,7 +26,7 @@ fn main() -> ExitCode {
     if let Err(value) = codedrop_words::overriding() {
         eprintln!("codedrop: {}", t!("language.unknown", value = render::visible(&value)));
     }
-    let Arguments { flags, agent, command } = Arguments::try_parse().unwrap_or_else(|error| usage::exit(&error));
+    let Arguments { flags, agent, command } = Arguments::read().unwrap_or_else(|error| usage::exit(&error));
     logs::start(logs::Role::Cli, &Options::default());
     let Some(command) = command else { return agent::run(flags, agent) };
     if agent != AgentFlags::default() {
@@ -59,8 +61,12 @@ fn run(session: &Session, command: Command) -> anyhow::Result<bool> {
     match command {
         Command::Apply { file, new, .. } => return reply::apply(session, file.as_deref(), new),
         Command::Doctor => return doctor::check(session),
-        Command::Prompt { text, max_bytes, no_code } => reply::prompt(session, &text.join(" "), max_bytes, !no_code),
-        Command::Undo(steps) => history::undo(session, &steps),
+        Command::Prompt(options) => reply::prompt(session, &options),
+        Command::Paste(options) => paste::converse(session, &options),
+        Command::Undo { steps, task: None } => history::undo(session, &steps),
+        Command::Undo { steps, task: Some(number) } => tasks::undo(session, number, &steps),
+        Command::Tasks { search } => tasks::list(session, &search.join(" ")),
+        Command::Diff { task } => tasks::diff(session, task),
         Command::Redo(steps) => history::redo(session, &steps),
         Command::History { count } => history::list(session, count),
         Command::Serve { port, .. } => serve::serve(session, port),

@@ -3,9 +3,12 @@
 use std::io::{IsTerminal, Write};
 
 use codedrop_engine::view::{
-    self, Action, Coverage, Ending, FileDiff, Kind, LineKind, Question, RewindPreview, Step, Undiffable, Warning,
+    self, Action, ChangedBy, Conflict, Coverage, Ending, FileDiff, Hunk, Kind, LineKind, RewindPreview, Step,
+    StepCommand, TakeBackPreview, Task, Undiffable, Warning,
 };
-use codedrop_words::{explained, mode_name, system_cause, t, why};
+use codedrop_words::{conflict_cause, explained, other_work, system_cause, t, task_outcome, task_title};
+
+use crate::console::style::COLOURED;
 
 /// Prints a result. A program that reads it gets the exact text, and a closed pipe is no error.
 pub fn print(text: &str) {
@@ -33,10 +36,6 @@ pub fn failure(error: &anyhow::Error) -> String {
     each.reduce(|what, cause| t!("error.caused", what, cause)).unwrap_or_default()
 }
 
-pub fn colour_is_wanted() -> bool {
-    std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
-}
-
 /// Lines for a person, coloured if they go to a terminal and `NO_COLOR` is unset.
 pub struct Page {
     pub text: String,
@@ -49,7 +48,7 @@ impl Page {
     }
 
     pub fn for_questions() -> Self {
-        Self { text: String::new(), coloured: std::io::stderr().is_terminal() && colour_is_wanted() }
+        Self { text: String::new(), coloured: *COLOURED }
     }
 
     fn line(&mut self, style: &str, text: &str) {
@@ -64,46 +63,20 @@ impl Page {
         }
     }
 
-    fn files(&mut self, files: &[FileDiff]) {
+    pub fn files(&mut self, files: &[FileDiff]) {
         for file in files {
             self.file(file);
         }
     }
 
-    pub fn question(&mut self, question: &Question) {
-        match question {
-            Question::Step { step } => self.step(step),
-            Question::Plan { plan, mode } => {
-                self.line("", plan);
-                self.line("1", &t!("ask.plan", mode = mode_name(*mode)));
-            }
-            Question::Undo { preview } => self.rewind(preview),
-            Question::Pair { name, code } => self.line("1", &t!("ask.pair", name, code)),
-        }
-    }
-
-    fn step(&mut self, step: &Step) {
-        self.lines("3", step.said.lines().map(|line| format!("> {line}")));
+    /// What a step would do, and what is amiss with it.
+    pub fn step(&mut self, step: &Step) {
         self.files(&step.files);
         self.lines("1", step.reads.iter().map(|path| t!("step.read", path)));
         self.lines("1", step.actions.iter().map(|action| format!("{}: {}", action.tool, action.detail)));
         for command in &step.commands {
-            let folder = &command.folder;
-            self.line(
-                "1",
-                &if command.background { t!("step.run_in_background", folder) } else { t!("step.run", folder) },
-            );
-            self.lines("36", command.line.lines().map(|line| format!("  $ {line}")));
-            let covered = match command.coverage {
-                Coverage::Files => t!("coverage.files"),
-                Coverage::ReadOnly => t!("coverage.read_only"),
-                Coverage::TooLarge => t!("coverage.too_large"),
-                Coverage::Background => t!("coverage.background"),
-                Coverage::MovesHead => t!("coverage.moves_head"),
-            };
-            self.line("2", &format!("  {covered}"));
+            self.command(command);
         }
-        self.lines("2", step.reasons.iter().map(|reason| t!("step.because", reason = why(reason))));
         for warning in &step.warnings {
             let text = match warning {
                 Warning::UnreadOverwrite { path } => t!("warning.unread_overwrite", path),
@@ -121,6 +94,21 @@ impl Page {
         self.lines("31", step.problem.iter().map(|problem| t!("step.problem", problem)));
     }
 
+    pub fn command(&mut self, command: &StepCommand) {
+        let folder = &command.folder;
+        let heading = if command.background { t!("step.run_in_background", folder) } else { t!("step.run", folder) };
+        self.line("1", &heading);
+        self.lines("36", command.line.lines().map(|line| format!("  $ {line}")));
+        let covered = match command.coverage {
+            Coverage::Files => t!("coverage.files"),
+            Coverage::ReadOnly => t!("coverage.read_only"),
+            Coverage::TooLarge => t!("coverage.too_large"),
+            Coverage::Background => t!("coverage.background"),
+            Coverage::MovesHead => t!("coverage.moves_head"),
+        };
+        self.line("2", &format!("  {covered}"));
+    }
+
     pub fn rewind(&mut self, preview: &RewindPreview) {
         self.files(&preview.files);
         self.lines("33", preview.during_command.iter().map(|path| t!("rewind.during_command", path)));
@@ -134,7 +122,48 @@ impl Page {
         }
     }
 
+    pub fn task(&mut self, task: &Task) {
+        let request = task_title(&task.request);
+        self.line("1", &t!("task.heading", number = task.cursor, request, outcome = task_outcome(task)));
+    }
+
+    /// What taking a task back would write, and whose work in the same files it would keep.
+    pub fn take_back(&mut self, preview: &TakeBackPreview<ChangedBy>) {
+        self.line("", "");
+        self.line("36", &if preview.files.is_empty() { t!("task.writes_nothing") } else { t!("task.writes") });
+        self.files(&preview.files);
+        self.lines("33", preview.during_command.iter().map(|path| t!("rewind.during_command", path)));
+        for others in preview.others.chunk_by(|one, next| one.by == next.by) {
+            self.line("", "");
+            self.line("36", &other_work(&others[0].by));
+            for other in others {
+                self.file(&other.diff);
+            }
+        }
+    }
+
+    pub fn take_back_conflicts(&mut self, conflicts: &[Conflict]) {
+        for conflict in conflicts {
+            self.line("", "");
+            self.line("33", &conflict_cause(conflict));
+            self.line("2", &t!("conflict.sides"));
+            self.file(&conflict.diff);
+        }
+    }
+
     pub fn file(&mut self, file: &FileDiff) {
+        self.file_heading(file);
+        for (index, hunk) in file.hunks.iter().enumerate() {
+            match file.headings.get(index).filter(|heading| !heading.is_empty()) {
+                Some(heading) => self.line("2", &format!("     ⋮  {heading}")),
+                None if index > 0 => self.line("2", "     ⋮"),
+                None => {}
+            }
+            self.hunk(hunk);
+        }
+    }
+
+    pub fn file_heading(&mut self, file: &FileDiff) {
         let verb = match file.action {
             Action::Create => t!("action.create"),
             Action::Modify => t!("action.modify"),
@@ -162,26 +191,21 @@ impl Page {
             &format!("{verb} {from}{}{}{notes}", file.path, if file.kind == Kind::Folder { "/" } else { "" }),
         );
         self.lines("2", file.contents.iter().take(20).map(|path| format!("  {path}")));
-        for (index, hunk) in file.hunks.iter().enumerate() {
-            if index > 0 {
-                self.line("2", "     ⋮");
-            }
-            for line in &hunk.lines {
-                let (style, sign) = match line.kind {
-                    LineKind::Context => ("", ' '),
-                    LineKind::Add => ("32", '+'),
-                    LineKind::Remove => ("31", '-'),
-                };
-                let bare = if line.ending == Ending::None && line.kind != LineKind::Context {
-                    format!("  [{}]", t!("diff.no_newline"))
-                } else {
-                    String::new()
-                };
-                self.line(
-                    style,
-                    &format!("{:>6} {sign}{}{bare}", line.new.or(line.old).unwrap_or_default(), line.text),
-                );
-            }
+    }
+
+    pub fn hunk(&mut self, hunk: &Hunk) {
+        for line in &hunk.lines {
+            let (style, sign) = match line.kind {
+                LineKind::Context => ("", ' '),
+                LineKind::Add => ("32", '+'),
+                LineKind::Remove => ("31", '-'),
+            };
+            let bare = if line.ending == Ending::None && line.kind != LineKind::Context {
+                format!("  [{}]", t!("diff.no_newline"))
+            } else {
+                String::new()
+            };
+            self.line(style, &format!("{:>6} {sign}{}{bare}", line.new.or(line.old).unwrap_or_default(), line.text));
         }
     }
 }

@@ -13,6 +13,7 @@ use codedrop_words::{reworded, system_cause, t};
 use serde::Serialize;
 
 use crate::arguments::{Command, Flags, Format};
+use crate::console::keys;
 use crate::render;
 
 /// As a shell reports a program that Ctrl+C ended.
@@ -62,12 +63,19 @@ impl Interrupts {
     }
 }
 
+/// Ends the jobs and the process, as Ctrl+C does.
+pub fn end_interrupted(engine: &Engine) -> ! {
+    keys::restore();
+    engine.shutdown();
+    std::process::exit(INTERRUPTED)
+}
+
 impl Session {
     pub fn for_command(flags: Flags, command: &Command) -> Result<Self> {
         let wants_questions = matches!(command, Command::Apply { ask: true, .. });
         let attended = match command {
             Command::Mcp => false,
-            _ => std::io::stdin().is_terminal() || wants_questions && crate::approver::terminal().is_ok(),
+            _ => std::io::stdin().is_terminal() || wants_questions && keys::keyboard().is_ok(),
         };
         let session = Self::open(flags, attended, matches!(command, Command::Serve { sample: true, .. }))?;
         if wants_questions && !attended {
@@ -100,9 +108,7 @@ impl Session {
         let heard = interrupts.clone();
         ctrlc::set_handler(move || {
             if !heard.catch() {
-                closing.shutdown();
-                crate::agent::restore_terminal();
-                std::process::exit(INTERRUPTED);
+                end_interrupted(&closing);
             }
         })?;
         #[cfg(unix)]

@@ -80,7 +80,10 @@ fn mistake(error: &clap::Error) -> Option<String> {
     let values = part(ContextKind::ValidValue).map(|values| t!("usage.valid_values", values));
     let similar = [ContextKind::SuggestedSubcommand, ContextKind::SuggestedArg, ContextKind::SuggestedValue];
     let similar = similar.into_iter().find_map(part).map(|similar| t!("usage.similar", similar));
-    let hints: String = [number, values, similar].into_iter().flatten().map(|hint| format!("  {hint}\n")).collect();
+    let request = (error.kind() == ErrorKind::InvalidSubcommand && error.get(ContextKind::Suggested).is_some())
+        .then(|| t!("usage.lone_word"));
+    let hints: String =
+        [number, values, similar, request].into_iter().flatten().map(|hint| format!("  {hint}\n")).collect();
     let usage = part(ContextKind::Usage).map(|usage| translated(usage) + "\n\n").unwrap_or_default();
     let red = *Styles::default().get_error();
     Some(format!("{red}{}{red:#} {what}\n{hints}\n{usage}{}\n", t!("usage.error"), t!("usage.more")))

@@ -49,6 +49,7 @@ mod doctor;
 mod errors;
 mod history;
 mod phrase;
+mod tasks;
 mod warnings;
 
 pub use choice::{follow, is_chinese, overriding, speaking};
@@ -57,4 +58,5 @@ pub use doctor::checkup;
 pub use errors::{explained, reworded, system_cause};
 pub use history::{change_line, local_time, rewound};
 pub use phrase::Phrase;
+pub use tasks::{conflict_cause, other_work, task_outcome, task_title};
 pub use warnings::config_warning;

@@ -10,7 +10,7 @@ use crate::{Result, Tokens};
 const CHANGES_SHOWN: usize = 30;
 
 /// Rows in columns, or `otherwise` if there are none.
-pub(super) fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>, otherwise: &str) -> String {
+pub fn table<const N: usize>(rows: impl IntoIterator<Item = [String; N]>, otherwise: &str) -> String {
     let rows: Vec<_> = rows.into_iter().collect();
     let widths: [_; N] =
         std::array::from_fn(|column| rows.iter().map(|row| display_width(&row[column])).max().unwrap_or(0));

@@ -8,6 +8,8 @@ mod session_commands;
 use codedrop_engine::Engine;
 use codedrop_engine::view::{Mode, ServerState};
 use codedrop_words::{phrase, t};
+pub use listings::table;
+pub use session_commands::rewind_last;
 
 use crate::{Agent, Error, Outcome, Result, Stop};
 
@@ -94,7 +96,19 @@ pub fn first_word(text: &str) -> (&str, &str) {
     text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim()))
 }
 
+/// Whether `name` is a command or a skill from a file, which the engine expands in a request.
+pub fn is_users_own(engine: &Engine, project: &str, name: &str) -> Result<bool> {
+    let commands = engine.slash_commands(project)?.into_iter().map(|command| command.name);
+    let skills = engine.skills(project)?.into_iter().map(|skill| skill.name);
+    Ok(commands.chain(skills).any(|known| known.eq_ignore_ascii_case(name)))
+}
+
 impl SlashCommands {
+    /// Whether the user has a command or a skill of this name.
+    pub fn has_own(&self, name: &str) -> bool {
+        is_users_own(self.engine(), self.project(), name).unwrap_or(false)
+    }
+
     /// `more_help` are rows that `/help` adds to its own.
     pub fn new(agent: Agent, more_help: Vec<[String; 2]>) -> Self {
         Self { agent, more_help, held_skills: Vec::new() }
@@ -155,17 +169,10 @@ impl SlashCommands {
             "mcp" => self.servers()?,
             "skills" => self.skills()?,
             "agents" => self.subagents()?,
-            _ if self.is_users_own(name)? => return Ok(self.ask(line, context, user)),
+            _ if is_users_own(self.engine(), self.project(), name)? => return Ok(self.ask(line, context, user)),
             _ => return Err(Error::Failed(phrase!("slash.unknown", name))),
         };
         Ok(Done::Said(said))
-    }
-
-    /// Whether `name` is a command or a skill from a file, which the engine expands in a request.
-    fn is_users_own(&self, name: &str) -> Result<bool> {
-        let commands = self.engine().slash_commands(self.project())?.into_iter().map(|command| command.name);
-        let skills = self.engine().skills(self.project())?.into_iter().map(|skill| skill.name);
-        Ok(commands.chain(skills).any(|known| known.eq_ignore_ascii_case(name)))
     }
 
     fn ask(&mut self, request: &str, context: &str, user: &User<'_>) -> Done {

@@ -4,6 +4,7 @@ use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::Path;
 
+use codedrop_engine::Engine;
 use codedrop_engine::view::{ErrorCode, Rewind, RewindChoice};
 use codedrop_protocol::one_line;
 use codedrop_words::{Phrase, local_time, phrase, reworded, rewound, system_cause, t};
@@ -26,30 +27,11 @@ impl SlashCommands {
 
     /// `command` is `undo` or `redo`.
     pub(super) fn rewind(&mut self, command: &str, count: &str) -> Result<String> {
-        let count = if count.is_empty() { Ok(NonZeroUsize::MIN) } else { count.parse() };
-        let count = count.map_err(|_| Error::Failed(phrase!("rewind.bad_count", command)))?.get();
-        let rewind = match command {
-            "undo" => Rewind::UndoLast { count, conversation: None },
-            _ => Rewind::RedoLast { count },
-        };
-        let changes = match self.engine().rewind(self.project(), &rewind, &RewindChoice::default()) {
-            Err(error) if error.code == ErrorCode::NothingToUndo => return Ok(rewound(&rewind, &[], count)),
-            Err(error) if error.code == ErrorCode::Conflict => {
-                let conflicts = self.engine().preview_rewind(self.project(), &rewind)?.conflicts;
-                let paths = one_line(&conflicts.into_iter().map(|file| file.path).collect::<Vec<_>>().join(", "), 400);
-                let error = Phrase::new(|| reworded(&error, t!("rewind.conflict_in", paths)));
-                return Err(Error::Failed(phrase!("rewind.run_force", error, command, count)));
-            }
-            changes => changes?,
-        };
-        // The engine tells a conversation which of its own changes were rewound. The model may have read the others too.
-        let others = changes.iter().filter(|change| change.conversation.as_deref() != Some(self.conversation()));
-        let paths: Vec<_> = others.flat_map(|change| change.paths.clone()).collect();
-        self.agent.note(match &paths[..] {
-            [] => format!("[I ran /{command}.]"),
-            _ => format!("[I ran /{command}, which changed these files again: {}]", paths.join(", ")),
-        });
-        Ok(rewound(&rewind, &changes, count))
+        let (said, note) = rewind_last(self.engine(), self.conversation(), command, count)?;
+        if !note.is_empty() {
+            self.agent.note(note);
+        }
+        Ok(said)
     }
 
     pub(super) fn session(&mut self, words: &str) -> Result<String> {
@@ -122,4 +104,35 @@ impl SlashCommands {
         }
         Ok(t!("export.done", file))
     }
+}
+
+/// `/undo N` or `/redo N`, by the `command`'s name. Gives what the user is told, and a note for the model.
+pub fn rewind_last(engine: &Engine, conversation: &str, command: &str, count: &str) -> Result<(String, String)> {
+    let project = &engine.project_of(conversation)?;
+    let count = if count.is_empty() { Ok(NonZeroUsize::MIN) } else { count.parse() };
+    let count = count.map_err(|_| Error::Failed(phrase!("rewind.bad_count", command)))?.get();
+    let rewind = match command {
+        "undo" => Rewind::UndoLast { count, conversation: None },
+        _ => Rewind::RedoLast { count },
+    };
+    let changes = match engine.rewind(project, &rewind, &RewindChoice::default()) {
+        Err(error) if error.code == ErrorCode::NothingToUndo => {
+            return Ok((rewound(&rewind, &[], count), String::new()));
+        }
+        Err(error) if error.code == ErrorCode::Conflict => {
+            let conflicts = engine.preview_rewind(project, &rewind)?.conflicts;
+            let paths = one_line(&conflicts.into_iter().map(|file| file.path).collect::<Vec<_>>().join(", "), 400);
+            let error = Phrase::new(|| reworded(&error, t!("rewind.conflict_in", paths)));
+            return Err(Error::Failed(phrase!("rewind.run_force", error, command, count)));
+        }
+        changes => changes?,
+    };
+    // The engine tells a conversation which of its own changes were rewound. The model may have read the others too.
+    let others = changes.iter().filter(|change| change.conversation.as_deref() != Some(conversation));
+    let paths: Vec<_> = others.flat_map(|change| change.paths.clone()).collect();
+    let note = match &paths[..] {
+        [] => format!("[I ran /{command}.]"),
+        _ => format!("[I ran /{command}, which changed these files again: {}]", paths.join(", ")),
+    };
+    Ok((rewound(&rewind, &changes, count), note))
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use std::sync::mpsc::channel;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
-use codedrop_agent::slash::{Done, User};
+use anyhow::{Context, Result, bail, ensure};
+use codedrop_agent::slash::{Done, SlashCommands, User, command_in};
 use codedrop_agent::{Denial, Error, Event, Outcome};
 use codedrop_engine::view::{CallResult, Mode, Status, Verdict};
 use codedrop_words::{phrase, reworded, status_name, t, why};
@@ -55,11 +55,13 @@ pub fn run(flags: Flags, agent: AgentFlags) -> Result<()> {
 
 /// Fills in `report` as far as it gets.
 fn work(flags: Flags, agent: &AgentFlags, report: &mut Report) -> Result<()> {
+    ensure!(agent.resume != Some(None), t!("headless.no_picker"));
     let piped = piped()?;
-    let (request, context) = match agent.request.as_deref().filter(|request| !request.trim().is_empty()) {
-        Some(request) => (request, piped.as_str()),
-        None => (piped.as_str(), ""),
-    };
+    let (request, context) =
+        match agent.request.as_deref().or(agent.opening.as_deref()).filter(|request| !request.trim().is_empty()) {
+            Some(request) => (request, piped.as_str()),
+            None => (piped.as_str(), ""),
+        };
     ensure!(!request.trim().is_empty(), t!("headless.no_request"));
     let session = Session::open(flags, false, false)?;
     let project = session.project()?.id;
@@ -71,7 +73,7 @@ fn work(flags: Flags, agent: &AgentFlags, report: &mut Report) -> Result<()> {
     let bypass = commands.agent.mode()? == Mode::Bypass;
     let confirm = |_| if bypass { Ok(true) } else { Err(Error::Failed(phrase!("headless.nobody"))) };
     let user = User { stop: &|| session.interrupts.raised(), confirm: &confirm };
-    let done = session.interrupts.catching(1, || super::take(&mut commands, request.trim(), context, &user));
+    let done = session.interrupts.catching(1, || take(&mut commands, request.trim(), context, &user));
     report.session_id = Some(commands.agent.session().listing.id.clone());
     report.result = match done? {
         Done::Said(text) => text,
@@ -89,6 +91,17 @@ fn work(flags: Flags, agent: &AgentFlags, report: &mut Report) -> Result<()> {
     };
     report.code_snippets = snippets(&report.result);
     Ok(())
+}
+
+fn take(commands: &mut SlashCommands, line: &str, context: &str, user: &User<'_>) -> Result<Done> {
+    let name = command_in(line).map(|(name, _)| name.to_lowercase()).unwrap_or_default();
+    let mut interactive = super::interactive_commands().into_iter().chain(crate::terminal::common_commands());
+    if matches!(name.as_str(), "clear" | "exit" | "quit") {
+        return Ok(Done::Said(String::new()));
+    } else if interactive.any(|command| command.name == name) && !commands.has_own(&name) {
+        bail!(t!("slash.needs_terminal", name));
+    }
+    Ok(commands.take(line, context, user)?)
 }
 
 /// Standard input, in any encoding, unless it is a terminal.
@@ -127,6 +140,9 @@ fn log(event: Event) {
         }
         Event::CallEnded(call, result) => {
             t!("headless.call", tool = call.tool, summary = call.summary, status = status_name(result.status))
+        }
+        Event::Checked(check) if check.status != Status::Ok => {
+            t!("agent.check_failed", name = check.name, subject = check.subject)
         }
         Event::Retrying { cause, wait } => t!("api.retrying", cause, seconds = wait.as_secs_f32()),
         Event::Progress(text) | Event::Warning(text) => text,

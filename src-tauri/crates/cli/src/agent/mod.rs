@@ -1,25 +1,26 @@
-//! The agent in a terminal: [`terminal`] for a person, [`headless`] for a script.
+//! The agent in a terminal: [`interactive`] for a person, [`headless`] for a script.
 
 mod headless;
-mod terminal;
+mod interactive;
+mod setup;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
 use std::sync::Arc;
 
-use anyhow::{Result, bail};
-use codedrop_agent::slash::{Done, SlashCommand, SlashCommands, User, command_in};
+use anyhow::Result;
+use codedrop_agent::slash::{SlashCommand, SlashCommands};
 use codedrop_agent::{Agent, Choices, Observer};
 use codedrop_words::t;
-pub use terminal::restore as restore_terminal;
 
 use crate::arguments::{AgentFlags, Flags};
 use crate::render::{failure, visible};
 use crate::session::Session;
+use crate::terminal::{common_commands, key_help};
 
 pub fn run(flags: Flags, agent: AgentFlags) -> ExitCode {
     let headless = agent.request.is_some() || !std::io::stdin().is_terminal();
-    match if headless { headless::run(flags, agent) } else { terminal::run(flags, agent) } {
+    match if headless { headless::run(flags, agent) } else { interactive::run(flags, agent) } {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("codedrop: {}", visible(&failure(&error)));
@@ -28,14 +29,11 @@ pub fn run(flags: Flags, agent: AgentFlags) -> ExitCode {
     }
 }
 
-/// The commands that only a terminal has.
-fn terminal_commands() -> [SlashCommand; 5] {
+/// The commands that the agent has only in a terminal, besides those of any terminal.
+fn interactive_commands() -> [SlashCommand; 2] {
     [
+        SlashCommand::new("resume", &t!("slash.model.arguments"), t!("slash.resume")),
         SlashCommand::new("setup", "", t!("slash.setup")),
-        SlashCommand::new("term", "", t!("slash.term")),
-        SlashCommand::new("clear", "", t!("slash.clear")),
-        SlashCommand::new("exit", "", t!("slash.exit")),
-        SlashCommand::new("quit", "", t!("slash.quit")),
     ]
 }
 
@@ -43,28 +41,12 @@ fn terminal_commands() -> [SlashCommand; 5] {
 fn open(session: &Session, project: &str, flags: &AgentFlags, observer: Arc<dyn Observer>) -> Result<SlashCommands> {
     let choices = Choices { model: session.flags.model.clone(), tools: flags.tools.clone() };
     let mut agent = Agent::new(&session.engine, project, choices, observer)?;
-    if flags.latest || flags.resume.is_some() {
-        agent.resume(flags.resume.as_deref())?;
+    if flags.latest {
+        agent.resume(None)?;
+    } else if let Some(Some(name)) = &flags.resume {
+        agent.resume(Some(name))?;
     }
-    let keys = [
-        Default::default(),
-        [t!("keys.file"), t!("keys.file.about")],
-        [t!("keys.image"), t!("keys.image.about")],
-        ["Alt+Enter".into(), t!("keys.new_line.about")],
-        [t!("keys.up"), t!("keys.up.about")],
-        ["Esc, Ctrl+C".into(), t!("keys.stop.about")],
-        ["Ctrl+D".into(), t!("keys.leave.about")],
-    ];
-    let help = terminal_commands().map(SlashCommand::help_row).into_iter().chain(keys);
-    Ok(SlashCommands::new(agent, help.collect()))
-}
-
-/// Takes a line that the terminal has not acted on itself.
-fn take(commands: &mut SlashCommands, line: &str, context: &str, user: &User<'_>) -> Result<Done> {
-    let name = command_in(line).map(|(name, _)| name.to_lowercase()).unwrap_or_default();
-    match name.as_str() {
-        "clear" | "exit" | "quit" => Ok(Done::Said(String::new())),
-        "term" | "setup" => bail!(t!("slash.needs_terminal", name)),
-        _ => Ok(commands.take(line, context, user)?),
-    }
+    let commands = interactive_commands().into_iter().chain(common_commands()).map(SlashCommand::help_row);
+    let image = [t!("keys.image"), t!("keys.image.about")];
+    Ok(SlashCommands::new(agent, commands.chain([Default::default(), image]).chain(key_help()).collect()))
 }

@@ -34,11 +34,7 @@ fn rewind(session: &Session, steps: &Steps, rewind: &Rewind) -> Result<()> {
         page.rewind(&preview);
         return session.report(&preview, || page.text);
     }
-    let keep = steps
-        .keep
-        .iter()
-        .map(|path| path.replace('\\', "/").trim_start_matches("./").trim_end_matches('/').to_owned())
-        .collect();
+    let keep = steps.kept_paths();
     let changes = match engine.rewind(&project, rewind, &RewindChoice { force: steps.force, keep, fingerprint: None }) {
         Err(error) if error.code == ErrorCode::NothingToUndo => {
             return session.report(&json!({ "changes": [] }), || rewound(rewind, &[], 0));

@@ -10,6 +10,7 @@ use serde_json::json;
 use textwrap::core::display_width;
 
 use crate::arguments::ProjectAction;
+use crate::console::{Screen, keys};
 use crate::render::visible;
 use crate::session::Session;
 
@@ -69,7 +70,8 @@ fn named(session: &Session, dir: Option<PathBuf>) -> Result<Project> {
     known.map_or_else(|| session.project_at(&dir), Ok)
 }
 
-fn trust(session: &Session, project: Project) -> Result<Project> {
+/// Shows what the project asks for, and trusts it after a yes.
+pub fn trust(session: &Session, project: Project) -> Result<Project> {
     let trust = session.engine.permissions(&project.id)?.trust;
     eprintln!("{}", t!("trust.effect"));
     for request in &trust.requests {
@@ -101,7 +103,5 @@ fn confirm(session: &Session, project: Project) -> Result<Project> {
 }
 
 fn agrees(question: &str) -> Result<bool> {
-    eprint!("{question}");
-    let answer = std::io::stdin().lines().next().transpose()?.unwrap_or_default();
-    Ok(["y", "yes"].contains(&answer.trim().to_lowercase().as_str()))
+    keys::confirm(&mut Screen::default(), question)
 }

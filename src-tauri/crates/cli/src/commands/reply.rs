@@ -5,28 +5,40 @@ use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, ensure};
-use codedrop_engine::view::{Door, Limits, Mode, NewConversation, Reply, Source, Status};
+use codedrop_engine::view::{Door, Limits, Mode, NewConversation, Opening, Reply, Source, Status};
 use codedrop_engine::{Engine, Lifetime, MAX_REPLY_BYTES, decode, random_id};
 use codedrop_protocol::Audience;
 use codedrop_words::t;
 use serde_json::json;
 
+use crate::arguments::FirstMessage;
 use crate::session::Session;
 
 /// How long after a `prompt` an `apply` is taken to belong to its chat.
 const MAX_JOINED_AGE: Duration = Duration::from_secs(24 * 60 * 60);
 
-/// Begins a conversation, and prints its first message. `max_bytes` holds for its results too.
+/// Begins a conversation for `request`. `--max-bytes` holds for its results too.
+pub fn begin(engine: &Engine, project: &str, request: &str, options: &FirstMessage) -> Result<Opening> {
+    let new = NewConversation {
+        project: project.into(),
+        request: request.into(),
+        limits: Some(Limits { message_bytes: options.max_bytes, site_chars: None }),
+        code: Some(!options.no_code),
+        ..Default::default()
+    };
+    let opening = engine.start_conversation(Door::Terminal, new)?;
+    let needed = opening.message.len();
+    ensure!(options.max_bytes.is_none_or(|max| needed <= max), t!("prompt.too_long", needed));
+    Ok(opening)
+}
+
+/// Begins a conversation that `apply` joins, and prints its first message.
 #[expect(clippy::disallowed_methods, reason = "the note is in the data folder")]
-pub fn prompt(session: &Session, request: &str, max_bytes: Option<usize>, with_code: bool) -> Result<()> {
+pub fn prompt(session: &Session, options: &FirstMessage) -> Result<()> {
     let project = session.project()?.id;
     session.warn_of_configuration(&project)?;
     let file = last_prompt_file(&session.engine, &project);
-    let limits = Some(Limits { message_bytes: max_bytes, site_chars: None });
-    let new = NewConversation { project, request: request.into(), limits, code: Some(with_code), ..Default::default() };
-    let opening = session.engine.start_conversation(Door::Terminal, new)?;
-    let needed = opening.message.len();
-    ensure!(max_bytes.is_none_or(|max| needed <= max), t!("prompt.too_long", needed));
+    let opening = begin(&session.engine, &project, &options.text.join(" "), options)?;
     let noted = file.parent().map_or(Ok(()), std::fs::create_dir_all).and_then(|()| std::fs::write(&file, &opening.id));
     noted.with_context(|| t!("export.unwritable", file = file.display()))?;
     session
@@ -44,7 +56,7 @@ pub fn apply(session: &Session, file: Option<&Path>, new: bool) -> Result<bool> 
         None => read(Ok(std::io::stdin())),
     }?;
     session.warn_of_configuration(&project)?;
-    crate::approver::attend(engine);
+    crate::asking::attend(session);
     let joined = last_prompt(engine, &project).filter(|_| !new);
     let lifetime = if joined.is_some() { Lifetime::OneOfSeveralReplies } else { Lifetime::OneReply };
     let conversation = match joined {

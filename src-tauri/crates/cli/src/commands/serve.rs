@@ -19,7 +19,7 @@ pub fn serve(session: &Session, port: Option<u16>) -> Result<()> {
     let options = Options { port, token: token.clone() };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let bridge = runtime.block_on(Bridge::start(engine.guest(), options))?;
-    crate::approver::attend(engine);
+    crate::asking::attend(session);
     eprintln!("{}", t!("serve.listening", port = bridge.port()));
     for label in &projects {
         let project = engine.project(&label.id)?;

@@ -65,6 +65,14 @@ pub fn read(path: &str) -> Answer {
     calls(&[("read_file", json!({ "path": path }))])
 }
 
+pub fn editing(path: &str, search: &str, replace: &str) -> (&'static str, Value) {
+    ("edit_file", json!({ "path": path, "search": search, "replace": replace }))
+}
+
+pub fn running(command: &str) -> (&'static str, Value) {
+    ("run_command", json!({ "command": command, "timeout": 600 }))
+}
+
 pub fn write(path: &str, content: &str) -> Answer {
     calls(&[("write_file", json!({ "path": path, "content": content }))])
 }

@@ -57,6 +57,7 @@ fn wrong_usage_is_explained_in_chinese() {
     let scene = chinese([]);
     for (arguments, part) in [
         (&["histroy"][..], "你是不是想输入 history？"),
+        (&["撤销"], "请写成一句话"),
         (&["undo", "--Usage:"], "无法识别参数“--Usage:”"),
         (&["undo", "0"], "请输入大于零的整数"),
         (&["history", "x"], "请输入非负整数"),
@@ -103,8 +104,7 @@ fn apply_asks_in_chinese_answers_the_model_in_english_and_is_undone() {
     scene.write("../reply.md", format!("```codedrop\n{edit}\n```\n"));
     let mut pty = Pty::start(&scene, &["apply", "../reply.md"]);
     let shown = pty.asks("[y/n]");
-    for part in ["这条回复在 project 中请求批准", "修改 a.txt", "+beta", "询问原因：“默认”模式下", "是否继续？"]
-    {
+    for part in ["这条回复在 project 中请求批准", "修改 a.txt", "+beta", "e 编辑", "是否继续？"] {
         holds(&shown, part);
     }
     pty.enter("y").sees("edit_file");
@@ -130,7 +130,7 @@ fn a_request_is_answered_with_the_same_keys_and_the_columns_align() {
     holds(pty.enter("change it").asks("是否继续？[y/n]"), "y 批准 · n 拒绝");
     holds(pty.enter("maybe").asks("[y/n]"), "请输入 y 或 n");
     holds(pty.enter("n use gamma").asks("[y/n]"), "未获批准。");
-    holds(pty.enter("a").idle(), "修改了 1 个文件");
+    holds(pty.enter("a").idle(), "1 个文件，+1 −1");
     assert_eq!(scene.read("a.txt").unwrap(), "delta\n");
     assert!(scene.api.request(3).messages().iter().all(|message| !message.to_string().contains(is_han)));
 

@@ -3,10 +3,8 @@
 use serde_json::json;
 
 use crate::api::*;
-use crate::pty::Pty;
+use crate::pty::{Pty, QUESTION};
 use crate::scene::{EDITS, KEY, Scene, holds};
-
-const QUESTION: &str = "[y/n]";
 
 #[test]
 fn a_change_is_shown_as_a_diff_and_answered_with_no_yes_or_always() {
@@ -27,7 +25,7 @@ fn a_change_is_shown_as_a_diff_and_answered_with_no_yes_or_always() {
     assert_eq!(scene.read("a.txt").unwrap(), "alpha\n");
     holds(pty.enter("y").asks(QUESTION), "+delta");
     let shown = pty.run("a");
-    ["+omega", "All done.", "Changed 1 file"].iter().for_each(|part| holds(&shown, part));
+    ["+omega", "All done.", "1 file, +1 −1"].iter().for_each(|part| holds(&shown, part));
     assert_eq!(scene.read("a.txt").unwrap(), "omega\n");
     holds(pty.run("/permissions"), "allow");
 }

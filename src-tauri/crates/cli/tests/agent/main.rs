@@ -4,13 +4,23 @@
 
 mod api;
 #[cfg(unix)]
+mod asking;
+#[cfg(unix)]
 mod chinese;
 mod headless;
 #[cfg(unix)]
 mod interactive;
 mod long_work;
+#[cfg(target_os = "linux")]
+mod paste;
+#[cfg(unix)]
+mod prompt;
 mod providers;
 #[cfg(unix)]
 mod pty;
 mod scene;
 mod settings;
+#[cfg(unix)]
+mod steering;
+#[cfg(unix)]
+mod tasks;

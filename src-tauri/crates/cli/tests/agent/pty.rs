@@ -10,6 +10,7 @@ use crate::scene::{BINARY, Scene};
 
 /// So tall that nothing scrolls away.
 const SIZE: PtySize = PtySize { rows: 400, cols: 110, pixel_width: 0, pixel_height: 0 };
+pub const QUESTION: &str = "[y/n]";
 const TIMEOUT: Duration = Duration::from_secs(60);
 
 struct Shown {
@@ -35,7 +36,11 @@ impl Pty {
     }
 
     pub fn start(scene: &Scene, flags: &[&str]) -> Self {
-        let (pair, mut command) = (native_pty_system().openpty(SIZE).unwrap(), CommandBuilder::new(BINARY));
+        Self::start_program(scene, BINARY, flags)
+    }
+
+    pub fn start_program(scene: &Scene, program: &str, flags: &[&str]) -> Self {
+        let (pair, mut command) = (native_pty_system().openpty(SIZE).unwrap(), CommandBuilder::new(program));
         command.args(flags);
         command.cwd(scene.root());
         command.env_clear();
@@ -91,6 +96,14 @@ impl Pty {
 
     pub fn press(&self, keys: &str) {
         self.shown.0.lock().unwrap().keyboard.write_all(keys.as_bytes()).unwrap();
+    }
+
+    /// Pastes as a terminal does.
+    pub fn paste(&self, text: &str) {
+        // The program may draw while it reads, and what it draws is taken under the same lock.
+        for piece in format!("\x1b[200~{}\x1b[201~", text.replace('\n', "\r")).as_bytes().chunks(512) {
+            self.shown.0.lock().unwrap().keyboard.write_all(piece).unwrap();
+        }
     }
 
     /// Presses keys after which only the rows further down count.

@@ -60,6 +60,16 @@ impl Scene {
         std::fs::write(path, content).unwrap();
     }
 
+    /// Writes a shell script beside the project, and gives its path.
+    #[cfg(unix)]
+    pub fn script(&self, name: &str, body: &str) -> String {
+        use std::os::unix::fs::PermissionsExt;
+        let path = self.folder.path().join("bin").join(name);
+        self.write(&format!("../bin/{name}"), format!("#!/bin/sh\n{body}\n"));
+        std::fs::set_permissions(&path, std::fs::Permissions::from_mode(0o755)).unwrap();
+        path.display().to_string()
+    }
+
     pub fn read(&self, path: &str) -> Option<String> {
         std::fs::read_to_string(self.root().join(path)).ok()
     }
@@ -130,4 +140,19 @@ pub const EDITS: &[&str] = &["--permission-mode", "acceptEdits"];
 pub fn holds(text: impl ToString, part: &str) {
     let text = text.to_string();
     assert!(text.contains(part), "`{part}` is not in:\n{text}");
+}
+
+/// Checks that `parts` are in `text`, in this order.
+#[track_caller]
+pub fn holds_in_order(text: impl ToString, parts: &[&str]) {
+    let text = text.to_string();
+    let mut rest = text.as_str();
+    for part in parts {
+        rest = rest.split_once(part).unwrap_or_else(|| panic!("`{part}` is not in its place in:\n{text}")).1;
+    }
+}
+
+/// A text of `count` numbered lines.
+pub fn numbered(count: usize) -> String {
+    (1..=count).map(|number| format!("line {number}\n")).collect()
 }

@@ -20,6 +20,14 @@ pub struct Markdown {
 }
 
 impl Markdown {
+    /// The rows of a text that is whole already.
+    pub fn whole(text: &str) -> Vec<String> {
+        let mut markdown = Self::default();
+        let mut rows: Vec<_> = text.trim().lines().flat_map(|line| markdown.line(line)).collect();
+        rows.extend(markdown.end());
+        rows
+    }
+
     /// The rows that are finished once `line` has come.
     pub fn line(&mut self, line: &str) -> Vec<String> {
         let text = line.trim();

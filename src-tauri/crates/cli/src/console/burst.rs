@@ -42,7 +42,7 @@ impl reedline::PasteBurstHook for Burst {
         *self.0.lock() = None;
     }
 
-    fn resolve_burst(&self, _: &str) -> Option<String> {
-        None
+    fn resolve_burst(&self, text: &str) -> Option<String> {
+        Some(super::pastes::fold(text))
     }
 }

@@ -66,14 +66,15 @@ impl Screen {
         if self.pending.is_empty() && live == self.live {
             return;
         }
-        let erase = match self.live.len() {
-            0 => String::new(),
-            1 => "\r\x1b[J".into(),
-            rows => format!("\r\x1b[{}A\x1b[J", rows - 1),
+        let text = std::mem::take(&mut self.pending) + &live.join("\r\n");
+        // What only grows, as an answer does while it is typed, is not drawn again.
+        let written = match (text.strip_prefix(&self.live.join("\r\n")), self.live.len()) {
+            (Some(added), _) => added.to_owned(),
+            (None, 0 | 1) => format!("\r\x1b[J{text}"),
+            (None, rows) => format!("\r\x1b[{}A\x1b[J{text}", rows - 1),
         };
-        let text = erase + &std::mem::take(&mut self.pending) + &live.join("\r\n");
-        let mut out = std::io::stdout().lock();
-        let _ = out.write_all(text.as_bytes()).and_then(|()| out.flush());
+        let mut out = std::io::stderr().lock();
+        let _ = out.write_all(written.as_bytes()).and_then(|()| out.flush());
         self.live = live;
     }
 }

@@ -8,10 +8,9 @@ use codedrop_engine::model::Endpoint;
 use codedrop_engine::view::{ErrorCode, ModelSettings, TrustState};
 use codedrop_words::{reworded, t};
 
-use super::keys::ask;
-use super::screen::Screen;
-use super::style::{DIM, GREEN, PLAIN, YELLOW};
-use crate::arguments::ProjectAction;
+use crate::console::Screen;
+use crate::console::keys::ask;
+use crate::console::style::{DIM, GREEN, PLAIN, YELLOW};
 use crate::session::Session;
 
 const MAX_LISTED: usize = 30;
@@ -23,7 +22,7 @@ pub fn first(session: &Session, project: &str, agent: &mut Agent, screen: &mut S
     if trust.state != TrustState::Trusted && trust.requests.iter().any(|request| request.file == ".env") {
         screen.say(PLAIN, &t!("setup.dotenv"));
         screen.draw(&[]);
-        if crate::commands::projects::projects(session, Some(ProjectAction::Trust { dir: None })).is_ok() {
+        if crate::commands::projects::trust(session, engine.project(project)?).is_ok() {
             agent.configure()?;
         }
         if agent.model().is_some() {

@@ -3,20 +3,25 @@
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
 
-use codedrop_agent::{Error, Event, Outcome};
+use codedrop_agent::{CommandRun, Error, Event, Exchange, Outcome};
 use codedrop_engine::mcp::ServedTool;
 use codedrop_engine::model::Limits;
-use codedrop_engine::view::{CallLabel, CallResult, FileDiff, Status, Verdict};
+use codedrop_engine::view::{CallLabel, CallResult, FileDiff, Status, Task, TurnCheck, Verdict};
 use codedrop_protocol::{Class, Trait};
-use codedrop_words::{dollars, reworded, t, why};
+use codedrop_words::{dollars, reworded, t, task_outcome, why};
 
-use super::markdown::Markdown;
-use super::screen::Screen;
-use super::style::{BOLD, CYAN, DIM, FAINT, GREEN, PLAIN, RED, YELLOW, count, fit, paint, wrap};
+use super::cuts::Cuts;
+use crate::console::markdown::Markdown;
+use crate::console::style::{BOLD, CYAN, DIM, FAINT, GREEN, PLAIN, RED, YELLOW, count, fit, paint, wrap};
+use crate::console::{Screen, pastes};
 use crate::render::{Page, failure};
 
 const SPINNER: [&str; 10] = ["⠋", "⠙", "⠹", "⠸", "⠼", "⠴", "⠦", "⠧", "⠇", "⠏"];
 const OUTPUT_LINES: usize = 4;
+const FIRST_LINE_ROWS: usize = 6;
+/// The user asked for the output of their own command, and for what was said before, so more of these is shown.
+const OWN_OUTPUT_LINES: usize = 40;
+const EARLIER_ANSWER_ROWS: usize = 20;
 const DIFF_LINES: usize = 40;
 const FILES_LISTED: usize = 20;
 /// A command that answers at once shows no spinner.
@@ -34,8 +39,13 @@ enum Block {
 #[derive(Default)]
 pub struct Transcript {
     pub screen: Screen,
-    /// The user has seen this reply's diffs in a question.
+    pub cuts: Cuts,
+    /// The user has seen the next step's diff in a question.
     pub diff_was_shown: bool,
+    /// How many of the reply's calls have been told to start.
+    pub calls_started: usize,
+    /// The whole output of the call that ends next.
+    printed: Option<String>,
     block: Block,
     markdown: Markdown,
     /// The line of text or thinking whose end has not come.
@@ -49,7 +59,8 @@ pub struct Transcript {
 
 impl Transcript {
     pub fn begin(&mut self) {
-        *self = Self { screen: std::mem::take(&mut self.screen), started: Some(Instant::now()), ..Self::default() };
+        let Self { screen, cuts, .. } = std::mem::take(self);
+        *self = Self { screen, cuts, started: Some(Instant::now()), ..Self::default() };
         self.doing = t!("busy.working");
     }
 
@@ -60,6 +71,7 @@ impl Transcript {
             Event::Text(text) => self.stream(Block::Text, &text),
             Event::ReplyEnded => {
                 self.diff_was_shown = false;
+                self.calls_started = 0;
                 if self.block != Block::Calls {
                     self.enter(Block::None);
                 }
@@ -70,14 +82,13 @@ impl Transcript {
             Event::CallStarted(call) => {
                 self.enter(Block::Calls);
                 self.call = Some(call);
+                self.calls_started += 1;
             }
             Event::CallEnded(call, result) => self.end_call(&call, &result),
-            Event::Changed(files) if !self.diff_was_shown => {
-                for file in &files {
-                    self.diff(file);
-                }
-            }
-            Event::Changed(_) => {}
+            Event::Changed(_) if self.diff_was_shown => self.diff_was_shown = false,
+            Event::Changed(files) => self.diffs(&files),
+            Event::Printed(text) => self.printed = Some(text),
+            Event::Checked(check) => self.end_check(&check),
             Event::Subagent { id, name, doing: Some(doing) } => {
                 drop(self.subagents.insert(id, format!("{name}: {doing}")))
             }
@@ -91,9 +102,35 @@ impl Transcript {
         self.progress = line;
     }
 
-    /// Shows Markdown that is whole already.
-    pub fn replay(&mut self, text: &str) {
-        self.stream(Block::Text, text);
+    /// Shows a request of the user's that the line editor has not shown.
+    pub fn request(&mut self, typed: &str) {
+        self.remark(BOLD, &format!("› {typed}"));
+    }
+
+    /// Shows what was said before the session was resumed.
+    pub fn replay(&mut self, exchange: &Exchange) {
+        self.request(&pastes::fold_request(&exchange.request));
+        self.screen.gap();
+        if exchange.calls > 0 {
+            self.screen.say(DIM, &t!("terminal.earlier_calls", count = exchange.calls));
+            self.screen.gap();
+        }
+        let rows = Markdown::whole(&exchange.answer);
+        self.screen.lines(rows.iter().take(EARLIER_ANSWER_ROWS).cloned());
+        if rows.len() > EARLIER_ANSWER_ROWS {
+            self.cut("", rows.len() - EARLIER_ANSWER_ROWS, rows.join("\n"));
+        }
+    }
+
+    /// Says that `count` lines are not shown, and how to open the whole.
+    fn cut(&mut self, indent: &str, count: usize, whole: String) {
+        let number = self.cuts.keep(whole);
+        let said = if count == 0 { t!("terminal.cut", number) } else { t!("terminal.more_lines", count, number) };
+        self.screen.line(&fit(&paint(DIM, &format!("{indent}{said}"))));
+    }
+
+    /// Shows all of the model's last words.
+    pub fn end_reply(&mut self) {
         self.enter(Block::None);
     }
 
@@ -131,49 +168,89 @@ impl Transcript {
         }
     }
 
-    fn remark(&mut self, style: &str, text: &str) {
+    pub fn remark(&mut self, style: &str, text: &str) {
         self.enter(Block::None);
         self.screen.gap();
         self.screen.say(style, text);
     }
 
     fn end_call(&mut self, call: &CallLabel, result: &CallResult) {
-        let (style, mark) = match result.status {
-            Status::Ok => (GREEN, "✓"),
-            Status::Error => (RED, "✗"),
-            Status::Denied => (YELLOW, "⊘"),
-            Status::Skipped => (DIM, "–"),
-        };
         self.enter(Block::Calls);
-        self.screen.line(&fit(&format!("{} {}", paint(style, mark), named(call))));
+        self.screen.line(&fit(&format!("{} {}", mark(result.status), named(call))));
         self.call = None;
         self.doing = t!("busy.working");
-        let is_fence = |line: &str| line.len() > 3 && line.bytes().all(|byte| byte == b'`');
-        let output = output_of(result);
-        let lines: Vec<_> = output.lines().filter(|line| !is_fence(line) && !line.trim().is_empty()).collect();
-        if result.status == Status::Ok && !is_for_user(&call.tool) || result.status == Status::Skipped {
-            return;
-        }
-        // The first line says how it ended, and a command's last lines say why.
-        let Some((first, rest)) = lines.split_first() else { return };
-        self.screen.lines(wrap(&paint(DIM, first), "    ", "    ").into_iter().take(6));
-        let left_out = rest.len().saturating_sub(OUTPUT_LINES);
-        let more = (left_out > 0).then(|| t!("terminal.more_lines", count = left_out));
-        for line in more.as_deref().into_iter().chain(rest[left_out..].iter().copied()) {
-            self.screen.line(&fit(&paint(DIM, &format!("    {line}"))));
+        let printed = self.printed.take();
+        let is_plain_success = result.status == Status::Ok && !is_for_user(&call.tool);
+        if !is_plain_success && result.status != Status::Skipped {
+            self.output(&output_of(result), printed);
         }
     }
 
-    /// A change that needed no approval.
-    fn diff(&mut self, file: &FileDiff) {
-        let mut page = Page::for_questions();
-        page.file(file);
-        self.screen.gap();
-        self.screen.lines(page.text.lines().take(DIFF_LINES).map(|line| fit(&line.replace('\t', "    "))));
-        if let Some(more @ 1..) = page.text.lines().count().checked_sub(DIFF_LINES) {
-            self.screen.say(DIM, &format!("     {}", t!("terminal.more_lines", count = more)));
+    fn end_check(&mut self, check: &TurnCheck) {
+        self.enter(Block::Calls);
+        let name = paint(BOLD, &t!("terminal.check"));
+        self.screen.line(&fit(&format!("{} {name} {}", mark(check.status), paint(PLAIN, &check.subject))));
+        let printed = self.printed.take();
+        if check.status != Status::Ok {
+            self.output(&check.output, printed);
+        }
+    }
+
+    /// The first line says how it ended, and a command's last lines say why. `printed` is what `output` was cut from.
+    fn output(&mut self, output: &str, printed: Option<String>) {
+        let is_fence = |line: &&str| line.len() > 3 && line.bytes().all(|byte| byte == b'`');
+        let unfenced: Vec<_> = output.lines().filter(|line| !is_fence(line)).collect();
+        let lines: Vec<_> = unfenced.iter().filter(|line| !line.trim().is_empty()).collect();
+        let Some((first, rest)) = lines.split_first() else { return };
+        let first = wrap(&paint(DIM, first), "    ", "    ");
+        let left_out = rest.len().saturating_sub(OUTPUT_LINES);
+        let last: Vec<_> = rest[left_out..].iter().map(|line| paint(DIM, &format!("    {line}"))).collect();
+        let is_too_wide = first.len() > FIRST_LINE_ROWS || last.iter().any(|row| fit(row) != *row);
+        self.screen.lines(first.into_iter().take(FIRST_LINE_ROWS));
+        if let Some(printed) = printed {
+            self.cut("    ", printed.lines().count().saturating_sub(last.len()), paint(PLAIN, &printed));
+        } else if left_out > 0 || is_too_wide {
+            self.cut("    ", left_out, paint(PLAIN, &unfenced.join("\n")));
+        }
+        self.screen.lines(last.iter().map(|row| fit(row)));
+    }
+
+    /// What came of `!command`.
+    pub fn show_run(&mut self, run: &CommandRun) {
+        let printed = paint(PLAIN, &run.printed);
+        let left_out = printed.lines().count().saturating_sub(OWN_OUTPUT_LINES);
+        if left_out > 0 {
+            self.cut("", left_out, printed.clone());
+        }
+        self.screen.lines(printed.lines().skip(left_out).map(String::from));
+        if run.result.status != Status::Ok || printed.is_empty() {
+            let ended = run.result.output.lines().next().unwrap_or_default();
+            self.screen.line(&format!("{} {}", mark(run.result.status), paint(DIM, ended)));
+        }
+    }
+
+    /// The changes of a step that needed no approval.
+    fn diffs(&mut self, files: &[FileDiff]) {
+        let (listed, unlisted) = files.split_at(files.len().min(FILES_LISTED));
+        for file in listed {
+            self.diff(std::slice::from_ref(file), DIFF_LINES);
+        }
+        if !unlisted.is_empty() {
+            self.diff(unlisted, 0);
         }
         self.block = Block::None;
+    }
+
+    fn diff(&mut self, files: &[FileDiff], max_lines: usize) {
+        let mut page = Page::for_questions();
+        page.files(files);
+        let rows: Vec<_> = page.text.lines().take(max_lines).map(|line| line.replace('\t', "    ")).collect();
+        let left_out = page.text.lines().count() - rows.len();
+        self.screen.gap();
+        self.screen.lines(rows.iter().map(|row| fit(row)));
+        if left_out > 0 || rows.iter().any(|row| fit(row) != *row) {
+            self.cut("     ", left_out, page.text);
+        }
     }
 
     /// A command's answer.
@@ -187,22 +264,24 @@ impl Transcript {
         self.remark(if stopped { YELLOW } else { RED }, &failure(error));
     }
 
-    /// Ends a request with the files that it really changed, and what it took.
-    pub fn conclude(&mut self, outcome: Outcome, limits: &Limits, took: Duration) {
-        self.enter(Block::None);
+    /// Ends a task with what it really changed: in brief, and then `paths`.
+    pub fn close_task(&mut self, task: &Task, paths: &[String]) {
+        self.screen.gap();
+        self.screen.line(&(paint(BOLD, &task_outcome(task)) + &paint(DIM, &t!("terminal.undo_hint"))));
+        self.screen.lines(paths.iter().take(FILES_LISTED).map(|path| paint(GREEN, &format!("  {path}"))));
+        if paths.len() > FILES_LISTED {
+            self.screen.say(DIM, &t!("terminal.more_files", count = paths.len() - FILES_LISTED));
+        }
+    }
+
+    /// Ends a request with what came of its `task`, and what it took.
+    pub fn conclude(&mut self, outcome: Outcome, task: Option<Task>, limits: &Limits, took: Duration) {
         if let Err(error) = outcome.result {
             self.fail(&error.into());
         }
         self.screen.gap();
-        let files = &outcome.files_modified;
-        if !files.is_empty() {
-            let changed =
-                if files.len() == 1 { t!("terminal.changed_one") } else { t!("terminal.changed", count = files.len()) };
-            self.screen.line(&(paint(BOLD, &changed) + &paint(DIM, &t!("terminal.undo_hint"))));
-            self.screen.lines(files.iter().take(FILES_LISTED).map(|path| paint(GREEN, &format!("  {path}"))));
-            if files.len() > FILES_LISTED {
-                self.screen.say(DIM, &t!("terminal.more_files", count = files.len() - FILES_LISTED));
-            }
+        if let Some(task) = task.filter(|_| !outcome.files_modified.is_empty()) {
+            self.close_task(&task, &outcome.files_modified);
         }
         let total = outcome.usage.total();
         let cost = outcome.usage.cost(&limits.prices);
@@ -236,6 +315,15 @@ impl Transcript {
         rows.extend(self.progress.iter().chain(self.subagents.values()).map(|line| paint(DIM, &format!("    {line}"))));
         rows.extend_from_slice(tail);
         rows
+    }
+}
+
+fn mark(status: Status) -> String {
+    match status {
+        Status::Ok => paint(GREEN, "✓"),
+        Status::Error => paint(RED, "✗"),
+        Status::Denied => paint(YELLOW, "⊘"),
+        Status::Skipped => paint(DIM, "–"),
     }
 }
 

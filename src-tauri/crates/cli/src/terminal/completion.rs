@@ -3,9 +3,10 @@
 use codedrop_agent::Sessions;
 use codedrop_agent::slash::SlashCommand;
 use codedrop_engine::Engine;
+use codedrop_engine::view::Mode;
 use reedline::{CompletionResult, Span, Suggestion};
 
-use crate::agent::terminal_commands;
+use super::commands::{common_commands, mode_effect};
 use crate::render::visible;
 
 const MAX_SHOWN: usize = 100;
@@ -13,28 +14,31 @@ const MAX_SHOWN: usize = 100;
 pub struct Completer {
     engine: Engine,
     project: String,
+    /// Gives the commands of the terminal's partner.
+    commands: fn(&Engine, &str) -> Vec<SlashCommand>,
 }
 
 /// What may be put in, and what is said of it.
 type Choice = (String, Option<String>);
 
 impl Completer {
-    pub fn new(engine: &Engine, project: &str) -> Self {
-        Self { engine: engine.clone(), project: project.into() }
+    pub fn new(engine: &Engine, project: &str, commands: fn(&Engine, &str) -> Vec<SlashCommand>) -> Self {
+        Self { engine: engine.clone(), project: project.into(), commands }
     }
 
     /// What may follow the words `before`.
     fn words(&self, before: &str) -> Vec<Choice> {
         match before.split_whitespace().collect::<Vec<_>>()[..] {
             [] => {
-                let all = SlashCommand::all(&self.engine, &self.project).unwrap_or_default();
-                let all = all.into_iter().chain(terminal_commands());
+                let all = (self.commands)(&self.engine, &self.project).into_iter().chain(common_commands());
                 all.map(|command| (format!("/{}", command.name), Some(command.about))).collect()
             }
             ["/skill"] => {
                 let skills = self.engine.skills(&self.project).unwrap_or_default();
                 skills.into_iter().map(|skill| (skill.name, Some(skill.description))).collect()
             }
+            ["/mode"] => Mode::ALL.map(|mode| (mode.as_str().into(), Some(mode_effect(mode)))).into(),
+            ["/undo"] => vec![("task".into(), None)],
             ["/session"] => ["list", "save", "load", "del"].map(|word| (word.into(), None)).into(),
             ["/session", "load" | "del"] => {
                 let saved = Sessions::of(&self.engine, &self.project).list();

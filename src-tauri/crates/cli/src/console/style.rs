@@ -1,10 +1,11 @@
 //! Colours from the terminal's own palette, so that they suit a light theme and a dark one.
 
+use std::io::IsTerminal;
 use std::sync::LazyLock;
 
 use textwrap::core::display_width;
 
-use crate::render::{colour_is_wanted, visible};
+use crate::render::visible;
 
 pub const PLAIN: &str = "";
 pub const BOLD: &str = "1";
@@ -15,7 +16,9 @@ pub const GREEN: &str = "32";
 pub const YELLOW: &str = "33";
 pub const CYAN: &str = "36";
 
-pub static COLOURED: LazyLock<bool> = LazyLock::new(colour_is_wanted);
+pub static COLOURED: LazyLock<bool> = LazyLock::new(|| {
+    std::io::stderr().is_terminal() && std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty())
+});
 
 /// `text`, made harmless, in a style that is given as SGR parameters. All foreign text reaches the screen this way.
 pub fn paint(style: &str, text: &str) -> String {

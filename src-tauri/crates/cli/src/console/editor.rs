@@ -2,23 +2,27 @@
 
 use std::borrow::Cow;
 use std::io::Write;
-use std::path::Path;
 
 use codedrop_words::t;
+use crossterm::event::Event;
 use reedline::{
-    Color, ColumnarMenu, EditCommand, Emacs, FileBackedHistory, Highlighter, KeyCode, KeyModifiers, MenuBuilder,
-    PromptEditMode, PromptHistorySearch, Reedline, ReedlineEvent, ReedlineMenu, Signal, StyledText, ValidationResult,
-    Validator, default_emacs_keybindings,
+    Color, ColumnarMenu, Completer, EditCommand, EditMode, Emacs, FileBackedHistory, Highlighter, History, HistoryItem,
+    KeyCode, KeyModifiers, MenuBuilder, PromptEditMode, PromptHistorySearch, Reedline, ReedlineEvent, ReedlineMenu,
+    ReedlineRawEvent, Signal, StyledText, ValidationResult, Validator, default_emacs_keybindings,
 };
 
-use super::completion::Completer;
+use super::pastes;
 use super::style::COLOURED;
 use crate::render::visible;
 
 const MENU: &str = "completions";
-const HISTORY_LINES: usize = 1000;
+/// The names by which keys reach [`Editor::read`].
+const SWITCH_SHELL: &str = "shell";
+const NEXT_MODE: &str = "mode";
+const OPEN_CUT: &str = "cut";
 
 pub enum Input {
+    /// Its tall pastes are [folded](pastes::fold).
     Line(String),
     /// Ctrl+C.
     Interrupt {
@@ -26,6 +30,10 @@ pub enum Input {
     },
     /// Ctrl+X.
     SwitchShell,
+    /// Shift+Tab.
+    NextMode,
+    /// Ctrl+O.
+    OpenCut,
     End,
 }
 
@@ -40,17 +48,18 @@ pub struct Prompt {
 pub struct Editor(Option<Reedline>);
 
 impl Editor {
-    /// Earlier requests are kept in `folder`.
-    #[expect(clippy::disallowed_methods, reason = "typed lines are kept in the data folder")]
-    pub fn new(folder: &Path, completer: Completer) -> Self {
+    pub fn new(completer: impl Completer + Send + 'static) -> Self {
         if std::env::var_os("TERM").is_some_and(|name| name == "dumb") {
             return Self(None);
         }
         let mut keys = default_emacs_keybindings();
         let complete = ReedlineEvent::UntilFound(vec![ReedlineEvent::Menu(MENU.into()), ReedlineEvent::MenuNext]);
         keys.add_binding(KeyModifiers::NONE, KeyCode::Tab, complete);
-        keys.add_binding(KeyModifiers::SHIFT, KeyCode::BackTab, ReedlineEvent::MenuPrevious);
-        keys.add_binding(KeyModifiers::CONTROL, KeyCode::Char('x'), ReedlineEvent::ExecuteHostCommand(String::new()));
+        let host = |name: &str| ReedlineEvent::ExecuteHostCommand(name.into());
+        let back = ReedlineEvent::UntilFound(vec![ReedlineEvent::MenuPrevious, host(NEXT_MODE)]);
+        keys.add_binding(KeyModifiers::SHIFT, KeyCode::BackTab, back);
+        keys.add_binding(KeyModifiers::CONTROL, KeyCode::Char('x'), host(SWITCH_SHELL));
+        keys.add_binding(KeyModifiers::CONTROL, KeyCode::Char('o'), host(OPEN_CUT));
         let menu = ColumnarMenu::default()
             .with_name(MENU)
             .with_marker("")
@@ -58,18 +67,11 @@ impl Editor {
             .with_selected_text_style(Color::Cyan.reverse())
             .with_selected_match_text_style(Color::Cyan.reverse())
             .with_description_text_style(Color::Default.dimmed());
-        // What the user typed is as private as the sessions beside it.
-        let mut private = std::fs::DirBuilder::new();
-        #[cfg(unix)]
-        std::os::unix::fs::DirBuilderExt::mode(&mut private, 0o700);
-        let _ = private.recursive(true).create(folder);
-        let history = FileBackedHistory::with_file(HISTORY_LINES, folder.join("typed.txt")).unwrap_or_default();
         let editor = Reedline::create()
             .use_bracketed_paste(cfg!(unix))
             .with_ansi_colors(*COLOURED)
-            .with_history(Box::new(history))
             .with_history_exclusion_prefix(Some(" ".into()))
-            .with_edit_mode(Box::new(Emacs::new(keys)))
+            .with_edit_mode(Box::new(Folding(Emacs::new(keys))))
             .with_completer(Box::new(completer))
             .with_menu(ReedlineMenu::EngineCompleter(Box::new(menu)))
             .with_quick_completions(true)
@@ -77,10 +79,19 @@ impl Editor {
             .with_highlighter(Box::new(Syntax))
             .with_validator(Box::new(Syntax));
         Self(Some(if cfg!(windows) {
-            editor.with_paste_burst(std::sync::Arc::new(super::paste::Burst::default()))
+            editor.with_paste_burst(std::sync::Arc::new(super::burst::Burst::default()))
         } else {
             editor
         }))
+    }
+
+    /// Replaces the earlier lines that Up and Ctrl+R find. `lines` are oldest first.
+    pub fn set_history(&mut self, lines: &[String]) {
+        let mut history = FileBackedHistory::default();
+        for line in lines {
+            let _ = history.save(HistoryItem::from_command_line(pastes::fold_request(line)));
+        }
+        self.0 = self.0.take().map(|editor| editor.with_history(Box::new(history)));
     }
 
     /// Starts the next line with `text`.
@@ -95,23 +106,37 @@ impl Editor {
             .0
             .take()
             .map(|editor| editor.with_transient_prompt(Box::new(Prompt { right: String::new(), ..prompt.clone() })));
-        let signal = self.0.as_mut().and_then(|editor| {
-            let signal = editor.read_line(prompt).ok();
-            let _ = editor.sync_history();
-            signal
-        });
+        let signal = self.0.as_mut().and_then(|editor| editor.read_line(prompt).ok());
         Ok(match signal {
             Some(Signal::Success(line)) => Input::Line(if prompt.shell { line } else { line.replace("\\\n", "\n") }),
             Some(Signal::CtrlC(line)) => Input::Interrupt { blank: line.is_empty() },
+            Some(Signal::HostCommand(name)) if name == NEXT_MODE => Input::NextMode,
+            Some(Signal::HostCommand(name)) if name == OPEN_CUT => Input::OpenCut,
             Some(Signal::HostCommand(_)) => Input::SwitchShell,
             Some(_) => Input::End,
             None => {
                 self.0 = None;
-                super::restore();
-                write!(std::io::stdout(), "{}", visible(&prompt.left)).and_then(|()| std::io::stdout().flush())?;
+                super::keys::restore();
+                write!(std::io::stderr(), "{}", visible(&prompt.left))?;
                 std::io::stdin().lines().next().transpose()?.map_or(Input::End, Input::Line)
             }
         })
+    }
+}
+
+/// The usual keys, with tall pastes folded.
+struct Folding(Emacs);
+
+impl EditMode for Folding {
+    fn parse_event(&mut self, event: ReedlineRawEvent) -> ReedlineEvent {
+        match Event::from(event) {
+            Event::Paste(text) => ReedlineEvent::Edit(vec![EditCommand::InsertString(pastes::fold(&text))]),
+            event => event.try_into().map_or(ReedlineEvent::None, |event| self.0.parse_event(event)),
+        }
+    }
+
+    fn edit_mode(&self) -> PromptEditMode {
+        self.0.edit_mode()
     }
 }
 
@@ -151,7 +176,7 @@ struct Syntax;
 impl Highlighter for Syntax {
     fn highlight(&self, line: &str, _: usize) -> StyledText {
         let words = line.split_inclusive(char::is_whitespace).enumerate().map(|(index, word)| {
-            let special = word.starts_with('@') || index == 0 && word.starts_with('/');
+            let special = word.starts_with('@') || index == 0 && word.starts_with(['/', '!']);
             (if special { Color::Cyan } else { Color::Default }.normal(), word.to_owned())
         });
         StyledText { buffer: words.collect() }
