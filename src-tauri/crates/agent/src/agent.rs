@@ -283,16 +283,20 @@ impl AgentLoop<'_> {
         let conversation = &self.session.conversation;
         let context = if context.trim().is_empty() { String::new() } else { format!("\n\n{}", fenced(context)) };
         let images = attachments::images(self.engine, conversation, request)?;
-        let mut code = String::new();
+        // This begins the task, to which the quoted code then belongs.
+        let outgoing = self.engine.prepare_follow_up(conversation, request)?;
+        let mut text = outgoing.message + &context;
         if self.session.requests.is_empty() {
             // At about four bytes to a token, this is an eighth of the context at most.
             let max_bytes = MAX_OPENING_CODE_BYTES.min(self.client.limits.context_tokens as usize / 2);
-            code = self.engine.opening_code(conversation, request, max_bytes)?;
+            let code = self.engine.opening_code(conversation, request, max_bytes)?;
+            if !code.is_empty() {
+                text = format!("{text}\n\n{code}");
+            }
         }
         // Nothing may fail after this, which hands over the news of undos.
-        let mut text = self.engine.follow_up(conversation, request)? + &context;
-        if !code.is_empty() {
-            text = format!("{text}\n\n{code}");
+        if let Some(receipt) = outgoing.receipt {
+            self.engine.told(conversation, &receipt)?;
         }
         self.session.add_request(request);
         Ok((text, images))

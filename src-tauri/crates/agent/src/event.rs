@@ -22,7 +22,7 @@ pub enum Event {
     CallEnded(CallLabel, CallResult),
     /// What a step wrote. It comes before the end of the step's first call, and so before the commands after it.
     Changed(Vec<FileDiff>),
-    /// All that was printed by the call or check that ends next, whose result holds only a part.
+    /// All that was printed by the call or check that ends next, if it ran a program. Its result may hold only a part.
     Printed(String),
     /// A check that followed the reply's changes.
     Checked(TurnCheck),

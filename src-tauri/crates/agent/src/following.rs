@@ -2,10 +2,12 @@
 
 use codedrop_engine::Engine;
 use codedrop_engine::view::{ChangeId, Turn, TurnState};
-use codedrop_protocol::CUT_MARK;
 
 use crate::api::block_on;
 use crate::{Event, Result, Stop};
+
+/// The [name](codedrop_engine::view::TurnCheck::name) of the project's own check.
+const CHECK_COMMAND: &str = "check";
 
 /// Emits each call's start and end, each step's diff and the checks, and gives the turn once it is done.
 ///
@@ -33,7 +35,10 @@ impl Follower<'_> {
             self.tell_of_calls(&turn)?;
             if turn.state == TurnState::Done {
                 for check in &turn.checks {
-                    self.tell_if_cut(&turn, turn.calls.len(), &check.output);
+                    // The check command runs after the last call.
+                    if check.name == CHECK_COMMAND {
+                        self.tell_printed(&turn, turn.calls.len());
+                    }
                     (self.emit)(Event::Checked(check.clone()));
                 }
                 return Ok(turn);
@@ -61,18 +66,15 @@ impl Follower<'_> {
                 }
             }
             self.ended += 1;
-            self.tell_if_cut(turn, index, &result.output);
+            self.tell_printed(turn, index);
             (self.emit)(Event::CallEnded(label.clone(), result.clone()));
         }
         Ok(())
     }
 
-    fn tell_if_cut(&mut self, turn: &Turn, call: usize, output: &str) {
-        if output.contains(CUT_MARK) {
-            let printed = self.engine.printed(&turn.id, call);
-            if !printed.is_empty() {
-                (self.emit)(Event::Printed(printed));
-            }
+    fn tell_printed(&mut self, turn: &Turn, call: usize) {
+        if let Some(printed) = self.engine.printed(&turn.id, call) {
+            (self.emit)(Event::Printed(printed));
         }
     }
 }

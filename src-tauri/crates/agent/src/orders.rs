@@ -51,7 +51,7 @@ pub fn run_typed_command(engine: &Engine, conversation: &str, line: &str, stop: 
         return Err(Error::Failed(phrase!("call.denied", reason = why(reason))));
     }
     let note = format!("[I ran this command myself:]\n{}\n{}", fenced(line), result.output);
-    Ok(CommandRun { result, printed: engine.printed(&turn.id, 0), note })
+    Ok(CommandRun { result, printed: engine.printed(&turn.id, 0).unwrap_or_default(), note })
 }
 
 fn run(engine: &Engine, conversation: &str, command: &str, call: FoundCall, stop: Stop<'_>) -> Result<Turn> {

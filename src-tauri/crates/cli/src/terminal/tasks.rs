@@ -78,6 +78,9 @@ impl Terminal<'_> {
             page.take_back(&preview);
             show(&page, screen);
             screen.gap();
+            if preview.files.is_empty() {
+                return Ok(None);
+            }
             let picking = Picking::of(&diff);
             if picking.is_some() {
                 screen.say(DIM, &t!("task.pick"));

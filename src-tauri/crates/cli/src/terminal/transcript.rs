@@ -176,7 +176,8 @@ impl Transcript {
 
     fn end_call(&mut self, call: &CallLabel, result: &CallResult) {
         self.enter(Block::Calls);
-        self.screen.line(&fit(&format!("{} {}", mark(result.status), named(call))));
+        let in_part = if result.partial { paint(YELLOW, &t!("terminal.in_part")) } else { String::new() };
+        self.screen.line(&fit(&format!("{} {}{in_part}", mark(result.status), named(call))));
         self.call = None;
         self.doing = t!("busy.working");
         let printed = self.printed.take();
@@ -196,21 +197,22 @@ impl Transcript {
         }
     }
 
-    /// The first line says how it ended, and a command's last lines say why. `printed` is what `output` was cut from.
-    fn output(&mut self, output: &str, printed: Option<String>) {
+    /// The first line of a result says how it ended, and the last lines say why.
+    ///
+    /// Those are taken from what a program `printed`, if one ran: after that, a result has more for the model alone.
+    fn output(&mut self, result: &str, printed: Option<String>) {
         let is_fence = |line: &&str| line.len() > 3 && line.bytes().all(|byte| byte == b'`');
-        let unfenced: Vec<_> = output.lines().filter(|line| !is_fence(line)).collect();
-        let lines: Vec<_> = unfenced.iter().filter(|line| !line.trim().is_empty()).collect();
-        let Some((first, rest)) = lines.split_first() else { return };
-        let first = wrap(&paint(DIM, first), "    ", "    ");
-        let left_out = rest.len().saturating_sub(OUTPUT_LINES);
-        let last: Vec<_> = rest[left_out..].iter().map(|line| paint(DIM, &format!("    {line}"))).collect();
-        let is_too_wide = first.len() > FIRST_LINE_ROWS || last.iter().any(|row| fit(row) != *row);
-        self.screen.lines(first.into_iter().take(FIRST_LINE_ROWS));
-        if let Some(printed) = printed {
-            self.cut("    ", printed.lines().count().saturating_sub(last.len()), paint(PLAIN, &printed));
-        } else if left_out > 0 || is_too_wide {
-            self.cut("    ", left_out, paint(PLAIN, &unfenced.join("\n")));
+        let mut said = result.lines().filter(|line| !is_fence(line));
+        let Some(first) = said.find(|line| !line.trim().is_empty()) else { return };
+        let rest = printed.unwrap_or_else(|| said.collect::<Vec<_>>().join("\n"));
+        let lines: Vec<_> = rest.lines().filter(|line| !line.trim().is_empty()).collect();
+        let first_rows = wrap(&paint(DIM, first), "    ", "    ");
+        let left_out = lines.len().saturating_sub(OUTPUT_LINES);
+        let last: Vec<_> = lines[left_out..].iter().map(|line| paint(DIM, &format!("    {line}"))).collect();
+        let is_too_wide = first_rows.len() > FIRST_LINE_ROWS || last.iter().any(|row| fit(row) != *row);
+        self.screen.lines(first_rows.into_iter().take(FIRST_LINE_ROWS));
+        if left_out > 0 || is_too_wide {
+            self.cut("    ", left_out, paint(PLAIN, &format!("{first}\n{rest}")));
         }
         self.screen.lines(last.iter().map(|row| fit(row)));
     }

@@ -157,9 +157,8 @@ impl Watch<'_> {
     /// Whether the transcript has all that came before a question, such as the diff that a test follows.
     fn has_caught_up_with(&self, head: &ApprovalHead) -> bool {
         let turn = head.turn.as_ref().and_then(|turn| self.engine.turn(turn).ok());
-        turn.is_none_or(|turn| {
-            turn.conversation != self.conversation || self.transcript.calls_started > turn.results.len()
-        })
+        let Some(turn) = turn.filter(|turn| turn.conversation == self.conversation) else { return true };
+        self.transcript.calls_started >= turn.calls.len().min(turn.results.len() + 1)
     }
 
     fn open(&mut self, head: &ApprovalHead) {

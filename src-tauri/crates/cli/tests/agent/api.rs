@@ -65,10 +65,12 @@ pub fn read(path: &str) -> Answer {
     calls(&[("read_file", json!({ "path": path }))])
 }
 
+#[cfg(unix)]
 pub fn editing(path: &str, search: &str, replace: &str) -> (&'static str, Value) {
     ("edit_file", json!({ "path": path, "search": search, "replace": replace }))
 }
 
+#[cfg(unix)]
 pub fn running(command: &str) -> (&'static str, Value) {
     ("run_command", json!({ "command": command, "timeout": 600 }))
 }

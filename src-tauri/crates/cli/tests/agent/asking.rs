@@ -40,6 +40,7 @@ fn hunks_files_and_commands_are_picked_one_by_one_and_a_yes_takes_a_note() {
         holds(&shown, part);
         shown = pty.enter(answer).asks(QUESTION);
     }
+    holds(&shown, "long.txt (in part)");
     assert_eq!(scene.read("long.txt").unwrap(), numbered(30).replace("line 2\n", "second\n"));
     let after = ["a.txt", "../one", "../two"].map(|path| scene.read(path));
     assert_eq!(after, [Some("beta\n".into()), None, Some("two\n".into())]);

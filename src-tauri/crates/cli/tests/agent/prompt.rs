@@ -64,7 +64,8 @@ fn a_diff_comes_before_its_test_and_what_is_cut_opens_whole() {
     holds_in_order(&shown, &["✓ run_command", "/more 1", "9000", "+gamma", "21 more lines · /more 2", "Done."]);
     assert!(!shown.contains("line 60") && !scene.api.request(1).has("\n4500\n"));
     pty.run("/more 1");
-    assert!(scene.read("../home/paged").unwrap().lines().map(|line| line.parse::<u32>().unwrap()).eq(1..=9000));
+    let paged = scene.read("../home/paged").unwrap();
+    assert!(paged.lines().skip(1).map(|line| line.parse::<u32>().unwrap()).eq(1..=9000));
     holds(pty.send("\x0f").idle(), "+line 60");
     holds(pty.run("/more 3"), "from 1 to 2");
 }

@@ -143,6 +143,7 @@ pub fn holds(text: impl ToString, part: &str) {
 }
 
 /// Checks that `parts` are in `text`, in this order.
+#[cfg(unix)]
 #[track_caller]
 pub fn holds_in_order(text: impl ToString, parts: &[&str]) {
     let text = text.to_string();
@@ -153,6 +154,7 @@ pub fn holds_in_order(text: impl ToString, parts: &[&str]) {
 }
 
 /// A text of `count` numbered lines.
+#[cfg(unix)]
 pub fn numbered(count: usize) -> String {
     (1..=count).map(|number| format!("line {number}\n")).collect()
 }

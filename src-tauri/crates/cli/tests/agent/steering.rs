@@ -21,7 +21,7 @@ fn a_request_goes_with_the_next_result_and_a_command_waits_for_the_end() {
     scene.write("../go", "");
     let shown = pty.sees("Context:");
     holds_in_order(&shown, &["✓ run_command", "› 改名为 b", "Renamed.", "› /usage"]);
-    assert!(!shown.contains("Goes with"), "{shown}");
+    assert!(!shown.contains("Goes with") && !shown.contains("alpha"), "{shown}");
     assert_eq!(scene.api.requests().len(), 2);
     holds_in_order(scene.api.request(1).text(0), &["Exit status 0", "改名为 b", "alpha"]);
     pty.idle();

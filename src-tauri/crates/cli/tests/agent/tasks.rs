@@ -22,18 +22,22 @@ fn a_task_is_summed_up_shown_and_taken_back_around_the_users_edit() {
     let scene = two_steps();
     scene.settings(json!({ "run": { "check": "true" } }));
     let mut pty = Pty::open(&scene, EDITS);
-    holds_in_order(pty.run("rename them"), &["✓ check true", "2 files, +3 −2, checks pass"]);
+    holds_in_order(pty.run("rename them in long.txt"), &["✓ check true", "2 files, +3 −2, checks pass"]);
     pty.run("!sed 's/^line 1$/mine/' long.txt > ../new; cat ../new > long.txt");
     assert!(!pty.run("is it done").contains("files"));
     let diff = pty.run("/diff");
-    assert!(["“rename them”", "+ten", "+late", "+b"].iter().all(|part| diff.contains(part)) && !diff.contains("mine"));
-    holds_in_order(pty.run("/tasks"), &["is it done", "2 files", "rename them"]);
+    assert!(
+        ["“rename them in", "+ten", "+late", "+b"].iter().all(|part| diff.contains(part)) && !diff.contains("mine")
+    );
+    let listed = pty.run("/tasks");
+    holds_in_order(&listed, &["is it done", "2 files", "rename them"]);
+    assert!(!listed.contains("(no request)"), "{listed}");
     holds(pty.run("/diff 99"), "no task 99");
 
     holds_in_order(pty.enter("/undo task").asks(QUESTION), &["-ten", "stays unless it conflicts", "+mine"]);
     holds(pty.run("n"), "Nothing was changed.");
     pty.enter("/undo task").asks(QUESTION);
-    holds(pty.run("y"), "Took back “rename them”");
+    holds(pty.run("y"), "Took back “rename them in long.txt”");
     assert_eq!(scene.read("long.txt").unwrap(), numbered(30).replace("line 1\n", "mine\n"));
     assert_eq!(scene.read("b.txt"), None);
     pty.run("/undo");

@@ -21,9 +21,11 @@ impl Engine {
     }
 
     /// All that is kept of what a call's commands printed, which may be far more than its result holds.
-    pub fn printed(&self, turn: &str, call: usize) -> String {
+    /// `None` if it started none, or too long ago.
+    pub fn printed(&self, turn: &str, call: usize) -> Option<String> {
+        let jobs = self.services().jobs.of_call(turn, call);
         let mut text = String::new();
-        for job in self.services().jobs.of_call(turn, call) {
+        for job in &jobs {
             let mut offset = 0;
             loop {
                 let page = job.process.page(offset, WHOLE_OUTPUT_BYTES);
@@ -37,6 +39,6 @@ impl Engine {
                 offset = page.range.end;
             }
         }
-        text
+        (!jobs.is_empty()).then_some(text)
     }
 }
