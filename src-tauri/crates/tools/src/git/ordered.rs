@@ -117,7 +117,7 @@ fn listing(status: &Status, patch: &Patch, view: &dyn View) -> Output {
     let mut text = String::new();
     for path in status.entries.iter().flat_map(|entry| entry.old_name().into_iter().chain([entry.path.as_str()])) {
         let name = one_line(path, 500);
-        let hunks = parts.get(path).and_then(|part| part.split_once("\n")).unwrap_or_default().1;
+        let hunks = parts.get(path).and_then(|part| part.split_once("\n@@")).unwrap_or_default().1;
         let count = |sign| hunks.lines().filter(|line| line.starts_with(sign)).count();
         text += &match (view.shows(path), count('+'), count('-')) {
             (false, ..) => format!("! {name}\n"),
