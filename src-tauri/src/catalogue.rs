@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use codedrop_engine::{
     Engine,
-    view::{ApprovalHead, ErrorCode, Language},
+    view::{ApprovalHead, Asker, ErrorCode, Language, Task},
 };
 use serde::Serialize;
 use serde_json::Value;
@@ -54,11 +54,24 @@ impl Catalogue {
 
     /// Says who asks, and in which project.
     pub fn headline(&self, head: &ApprovalHead) -> String {
-        let asker = head.asker.name.clone().unwrap_or_else(|| self.of_variant("door", head.asker.door));
+        let asker = self.asker(&head.asker);
         match &head.project {
             Some(project) => self.fill("shell.asks", &[("asker", &asker), ("project", &project.name)]),
             None => self.text("pair.title"),
         }
+    }
+
+    /// The name of a site or a client, or else of its door.
+    pub fn asker(&self, asker: &Asker) -> String {
+        asker.name.clone().unwrap_or_else(|| self.of_variant("door", asker.door))
+    }
+
+    /// As in "4 files, +40 −3, checks pass".
+    pub fn outcome(&self, task: &Task) -> String {
+        let [files, added, removed] = [task.files, task.added, task.removed].map(|count| count.to_string());
+        let counts = [("files", &*files), ("added", &*added), ("removed", &*removed)];
+        let size = self.fill(if task.files == 1 { "task.size_one" } else { "task.size" }, &counts);
+        task.checks.map_or(size.clone(), |checks| self.of_variant("task.checks", checks).replace("{size}", &size))
     }
 
     fn of_variant(&self, family: &str, variant: impl Serialize) -> String {

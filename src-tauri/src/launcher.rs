@@ -34,7 +34,7 @@ const TERMINALS: Candidates = cfg_select! {
 pub fn open(app: &AppHandle, opener: Opener, path: &Path, editor: &str) -> Result<(), Error> {
     let folder = if path.is_dir() { path } else { path.parent().unwrap_or(path) };
     if !path.exists() {
-        let message = format!("{} does not exist any more. Look for it in Backups or Trash.", path.display());
+        let message = format!("{} does not exist any more. Look for it in History.", path.display());
         return Err(Error { code: ErrorCode::NotFound, message });
     }
     match opener {

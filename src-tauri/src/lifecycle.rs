@@ -23,6 +23,7 @@ pub fn start(app: &AppHandle, hidden: bool) {
     app.manage(engine.clone());
     app.manage(switch::Switch::default());
     app.manage(Dialog::default());
+    crate::tasks::start(app);
     tray::create(app);
 
     let app = app.clone();

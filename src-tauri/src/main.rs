@@ -15,6 +15,7 @@ mod lifecycle;
 mod login;
 mod relay;
 mod switch;
+mod tasks;
 mod tray;
 mod windows;
 

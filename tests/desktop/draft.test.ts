@@ -2,6 +2,7 @@ import { expect } from "vitest";
 import { dialogTitle, type App } from "./rig/app";
 import { test } from "./rig/fixtures";
 import { command, edit, numbered, write } from "./rig/replies";
+import { untickMineInUndo } from "./rig/undo";
 
 const thirtyLines = numbered(30);
 const twoHunks = [edit("a.txt", "line 2\n", "second\n"), edit("a.txt", "line 28\n", "near the end\n")];
@@ -78,12 +79,7 @@ test("ticks last through a revision in which the step does not fit", async ({ ap
 
 test("a file that is unticked in an undo's preview stays so when the preview changes", async ({ app, open }) => {
   const { main } = app;
-  const { project, approved } = await open({ "a.txt": "a\n", "mine.txt": "old\n" });
-  await (await approved("Two files.", command("echo changed > a.txt && echo mine > mine.txt"))).done();
-  await project.show("Backups");
-  await main.click("Undo…");
-  await main.sees("Untick any");
-  await main.click("mine.txt");
+  const project = await untickMineInUndo(main, open);
   project.write("mine.txt", "saved again\n");
   await main.evaluate(`dispatchEvent(new Event("focus"))`);
   await main.sees("saved again");

@@ -2,6 +2,7 @@ import { readdirSync } from "node:fs";
 import { expect } from "vitest";
 import { test } from "./rig/fixtures";
 import { call, command, edit } from "./rig/replies";
+import { untickMineInUndo } from "./rig/undo";
 
 test("a command that emptied the project is undone, and redone", async ({ app: { main }, open }) => {
   const files = { "a.txt": "one\r\n", "src/b.txt": "二\n", ".env": "KEY=1" };
@@ -9,7 +10,7 @@ test("a command that emptied the project is undone, and redone", async ({ app: {
   await (await approved("Tidying up.", command("rm a.txt src/b.txt .env && rmdir src"))).done();
   expect(readdirSync(project.root)).toEqual([]);
 
-  await project.show("Backups");
+  await project.show("History");
   await main.click("Undo…");
   await main.sees("Changed while the command ran");
   await main.click("Undo");
@@ -21,12 +22,7 @@ test("a command that emptied the project is undone, and redone", async ({ app: {
 });
 
 test("a file that changed while a command ran can be left as it is", async ({ app: { main }, open }) => {
-  const { project, approved } = await open({ "a.txt": "a\n", "mine.txt": "old\n" });
-  await (await approved("Two files.", command("echo changed > a.txt && echo mine > mine.txt"))).done();
-  await project.show("Backups");
-  await main.click("Undo…");
-  await main.sees("Untick any");
-  await main.click("mine.txt");
+  const project = await untickMineInUndo(main, open);
   await main.click("Undo");
   await main.sees("Undone.");
   expect(["a.txt", "mine.txt"].map(project.read)).toEqual(["a\n", "mine\n"]);
@@ -37,7 +33,7 @@ test("an undo conflict is shown and needs force, which keeps the newer version",
   await (await approved("Second version.", edit("a.txt", "first", "second"))).done();
   project.write("a.txt", "my own work\n");
 
-  await project.show("Backups");
+  await project.show("History");
   await main.click("Undo…");
   await main.sees("1 file has changed since");
   expect(await main.canClick("Undo")).toBe(false);
@@ -61,7 +57,7 @@ test("a file's versions are listed newest first", async ({ app: { main }, open }
   await (await approved("Step 2.", edit("a.txt", "one", "two"))).done();
   project.write("a.txt", "one\n");
   await (await approved("Step 3.", edit("a.txt", "one", "three"))).done();
-  await project.show("Backups");
+  await project.show("History");
   await main.click("Versions of this file");
   await main.sees("Before: Step 1.");
   expect((await main.text()).match(/\w+: Step \d/g)).toEqual([
@@ -72,18 +68,20 @@ test("a file's versions are listed newest first", async ({ app: { main }, open }
   ]);
 });
 
-test("what an undo removed is found again by a part of its name", async ({ app: { main }, open }) => {
+test("what an undo removed is found again by a part of its name", async ({ app: { main }, desktop, open }) => {
   const { project, approved } = await open();
   await (await approved("A report.", command("mkdir out && echo the figures > out/季度-Report.txt"))).done();
-  await project.show("Backups");
+  await project.show("History");
   await main.click("Undo…");
   await main.click("Undo");
   await main.sees("Undone.");
   expect(project.read("out/季度-Report.txt")).toBeUndefined();
 
-  await main.click("Versions of a file…");
+  await main.click("Backups");
+  await desktop.activate("CodeDrop");
   await main.fill("File", "report");
-  await main.click("out/季度-Report.txt");
+  await main.offers("out/季度-Report.txt");
+  await desktop.press("Return");
   await main.sees("the figures");
   await main.click("Restore this version");
   await expect.poll(() => project.read("out/季度-Report.txt")).toBe("the figures\n");
@@ -92,7 +90,7 @@ test("what an undo removed is found again by a part of its name", async ({ app: 
 test("everything since a change is undone at once", async ({ app: { main }, open }) => {
   const { project, approved } = await open({ "a.txt": "0\n" });
   for (const step of [1, 2, 3]) await (await approved(`Step ${step}.`, edit("a.txt", `${step - 1}`, `${step}`))).done();
-  await project.show("Backups");
+  await project.show("History");
   await main.sees("ChatGPT · Please help");
   await main.click("Step 2.");
   await main.click("Undo this and all later…");
@@ -129,7 +127,8 @@ test("the trash previews, restores without overwriting, and empties", async ({ a
   await (await approved("Deleting.", ...Object.keys(files).map((path) => call("delete_file", { path })))).done();
   project.write("taken.txt", "new one\n");
 
-  await project.show("Trash");
+  await project.show("History");
+  await main.click("Trash");
   await main.click("笔记.txt");
   await main.sees("keep me");
   await main.click("Restore");

@@ -29,7 +29,7 @@ test("the main window works by keyboard alone", async ({ app, desktop, open }) =
   );
 
   await reach(app, project.name);
-  await reach(app, "Backups");
+  await reach(app, "History");
   await reach(app, "Undo…");
   await app.main.sees("Take this back?");
   await desktop.press("Escape");

@@ -44,7 +44,7 @@ async function copy({ main, desktop }: App, text: string) {
 }
 
 async function undo({ main }: App) {
-  await main.click("Backups");
+  await main.click("History");
   await main.click("Undo…");
   await main.click("Undo");
   await main.click("Copy and paste");

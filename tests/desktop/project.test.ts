@@ -29,6 +29,9 @@ test("Activity pages through a long history", async ({ app: { main }, open }) =>
     await (await reply(`Reply ${number}.`, call("list_dir", { path: "." }))).done();
   await project.show("Activity");
   await main.sees("Reply 32.");
+  await main.click("Please help");
+  await main.click("Replies");
+  await main.sees("Reply 3.");
   expect(await main.text()).not.toContain("Reply 2.");
   await main.click("Older");
   await expect.poll(async () => (await main.text()).match(/Reply \d+/g)).toEqual(["Reply 2", "Reply 1"]);
@@ -41,6 +44,8 @@ test("a turn past the age limit says that its text is gone", async ({ app, deskt
   const runSql = "import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript(sys.argv[2])";
   await desktop.run("python3", "-c", runSql, join(app.data, "codedrop.db"), age);
   await project.show("Activity");
+  await app.main.click("Please help");
+  await app.main.click("Replies");
   // The end of a turn prunes, unless this stamp says that it was just done.
   await until("the old turn to be pruned", async () => {
     rmSync(join(app.data, "pruned"), { force: true });

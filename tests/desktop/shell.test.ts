@@ -59,7 +59,7 @@ test("All set is said only while Agent send would work", async ({ app, desktop }
 test("Try it sends the labelled sample through the dialog and into the backups", async ({ app }) => {
   await app.main.click("Try it");
   await (await app.dialog("A bundled sample reply, not a real chat")).click("Approve");
-  await app.main.click("Backups");
+  await app.main.click("History");
   await expect.poll(() => app.main.canClick("Undo…")).toBe(true);
 });
 

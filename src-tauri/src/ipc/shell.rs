@@ -63,3 +63,9 @@ pub fn open_preview(app: &AppHandle, engine: &Engine, project: &str, url: &str) 
     }
     launcher::browse(app, url, engine.data_dir())
 }
+
+/// Opens a task's chat in the browser. The address is the engine's, and never the window's.
+pub fn open_chat(app: &AppHandle, engine: &Engine, task: &str) -> Result<()> {
+    let unknown = || Error::new(ErrorCode::NotFound, "The address of that chat is not known.");
+    launcher::browse(app, &engine.chat_address(task)?.ok_or_else(unknown)?, engine.data_dir())
+}

@@ -55,9 +55,24 @@ commands! {
     /// Closes the dialog and leaves its questions waiting.
     postpone() -> () = window.close().map_err(unexpected);
 
+    // Tasks
+    tasks(project: String, search: String, before: Option<i64>, limit: usize) -> Vec<Task> =
+        engine.tasks(&project, &search, before, limit);
+    task_detail(id: String) -> TaskDetail = engine.task_detail(&id);
+    task_activity(id: String, before: Option<i64>, limit: usize) -> Vec<Activity> =
+        engine.task_activity(&id, before, limit);
+    task_of_change(change: ChangeId) -> Option<String> = engine.task_of_change(change);
+    /// Gives the task that the user last asked to see, once.
+    wanted_task() -> Option<Task> = crate::tasks::take_wanted(app).map(|id| engine.task(&id)).transpose();
+    open_chat(task: String) -> () = shell::open_chat(app, engine, &task);
+    preview_take_back(task: String, request: TakeBack) -> TakeBackPreview<ChangedBy> =
+        engine.preview_take_back(&task, &request);
+    take_back(task: String, request: TakeBack) -> ChangeSummary = engine.take_back(&task, &request);
+    propose_task_commit(task: String) -> TaskCommit = engine.propose_task_commit(&task);
+    commit_task(task: String, message: String, fingerprint: String) -> String =
+        engine.commit_task(&task, &message, &fingerprint);
+
     // Conversations
-    activity(project: String, before: Option<i64>, limit: usize) -> Vec<Activity> =
-        engine.activity(&project, before, limit);
     jobs(project: String) -> Vec<Job> = Ok(engine.jobs(&project));
     stop_job(id: String) -> () = engine.stop_job(&id);
     cancel_turn(id: String) -> Turn = engine.cancel_turn(&id);

@@ -93,7 +93,17 @@ const openTab = `
     requestAnimationFrame(document.querySelector(selector) ? () => resolve(performance.now() - start) : frame);
   }));`;
 
-const pages = { Activity: "main article", Backups: "main .lines .cell" };
+/** Searches Activity for a word that no task has, which must look at them all, and gives the time until it says so. */
+const search = `
+  const field = document.querySelector("main input[type=text]");
+  const start = performance.now();
+  field.value = "nowhere";
+  field.dispatchEvent(new Event("input", { bubbles: true }));
+  return new Promise((resolve) => requestAnimationFrame(function frame() {
+    requestAnimationFrame(document.querySelector("main .task") ? frame : () => resolve(performance.now() - start));
+  }));`;
+
+const pages = { Activity: "main article", History: "main .lines .cell" };
 
 export default async function* () {
   const [small, large] = [await filled(usual), await filled(usual * 10)];
@@ -109,10 +119,20 @@ export default async function* () {
     const opening =
       ({ main, pid }: typeof one) =>
       async () => {
-        await main.click("Trash");
+        await main.click("Permissions");
         strictEqual(await main.evaluate("return document.querySelector(arguments[0])", selector), null);
         return { ms: await main.evaluate(openTab, name, selector), mib: peak(pid) };
       };
     yield growth(`Open ${name} in the window`, sizes, await interleave(7, opening(one), opening(other)), mostGrowth);
   }
+
+  const searching =
+    ({ main, pid }: typeof one) =>
+    async () => {
+      await main.click("Activity");
+      await main.fill("Search requests", "module");
+      await main.sees("messages");
+      return { ms: await main.evaluate(search), mib: peak(pid) };
+    };
+  yield growth("Search Activity", sizes, await interleave(7, searching(one), searching(other)), mostGrowth);
 }

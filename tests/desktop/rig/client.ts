@@ -66,7 +66,10 @@ export class Client {
       return turn;
     };
 
-    return { project, reply, approved };
+    /** Begins another task in this chat. */
+    const followUp = (request: string) => this.json(`conversations/${conversation}/messages`, { request });
+
+    return { project, reply, approved, request: followUp };
   }
 
   /** So that a test that fails leaves no question for the next. */

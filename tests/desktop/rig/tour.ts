@@ -8,6 +8,7 @@ import { occupyPort } from "./ports";
 import { Project } from "./project";
 import { call, command, edit, write } from "./replies";
 import { longPath, mend, shop, tidy } from "./shop";
+import { tourTask } from "./tour-task";
 import { until } from "./wait";
 import type { Window } from "./window";
 
@@ -71,15 +72,13 @@ export async function tour(app: App, chinese: boolean, look: Look): Promise<void
   });
   const name = chinese ? "客户关系管理系统二〇二六年第三季度重构专用工作目录（请勿删除）" : "shop";
   const project = await new Project(app, name, { ...shop, [longPath]: "# 方案\n\n先结算，再开发票。\n" }).add();
-  const chat = await client.chat(
-    project,
-    chinese ? "购物车的测试失败了，请修复" : "The cart test fails. Please mend it.",
-  );
   await go(name);
   await stop("activity-empty", t("activity.empty"));
-  await press("tab.backups");
-  await stop("backups-empty", t("backups.empty"));
-  await press("tab.trash");
+  const request = chinese ? "购物车的测试失败了，请修复" : "The cart test fails. Please mend it.";
+  const chat = await client.chat(project, request);
+  await press("tab.history");
+  await stop("history-empty", t("backups.empty"));
+  await press("history.trash");
   await stop("trash-empty", t("trash.empty"));
   await press("tab.activity");
 
@@ -146,24 +145,27 @@ export async function tour(app: App, chinese: boolean, look: Look): Promise<void
   await stop("activity-offer", t("check.accept"));
   await press("check.accept");
   await until("the check to be saved", async () => !(await main.canClick(t("check.accept"))));
+  await chat.request("Write down the unit of the prices");
   turn = await chat.reply("Notes.", write("NOTES.md", "Prices are in cents.\n"), call("finish", { summary: mend[0] }));
   await (await app.dialog("Notes.")).click(t("approval.approve"));
   await stop("activity-finished", t("turn.finished"));
 
-  await press("tab.backups");
+  await tourTask(main, project, request, t, stop);
+
+  await press("tab.history");
   await main.click(mend[0]);
-  await stop("backups", "CRLF");
+  await stop("history", "CRLF");
   project.write("src/cart.js", `// Mine.\n${project.read("src/cart.js")}`);
   await press("backups.undo");
-  await stop("backups-conflict", t("rewind.force"));
+  await stop("history-conflict", t("rewind.force"));
   await press("app.cancel");
-  await press("versions.open");
-  await stop("backups-files", "CHANGELOG.md");
-  await main.fill(t("versions.path"), "src/cart.js");
-  await stop("backups-versions", t("versions.direction"));
+  await press("history.backups");
+  await stop("history-backups", "CHANGELOG.md");
+  await main.click("src/cart.js");
+  await stop("history-versions", t("versions.direction"));
   await press("app.cancel");
 
-  await press("tab.trash");
+  await press("history.trash");
   await stop("trash", t("diff.unified"));
   await press("trash.elsewhere");
   await stop("trash-elsewhere", t("trash.target"));

@@ -45,6 +45,19 @@ export class Tray {
     return { menu, entries: entries.filter(({ label }) => label) };
   }
 
+  /** Waits for the notification with these words, and clicks it. */
+  async clickNotification(title: string, body: string): Promise<void> {
+    const id = await until(`the notification "${body}"`, () => {
+      const at = this.notifications.findLastIndex((shown) => shown.title === title && shown.body === body);
+      if (at < 0) throw new Error(`There are: ${JSON.stringify(this.notifications)}`);
+      return at + 1;
+    });
+    const service = "org.freedesktop.Notifications";
+    this.bus.connection.send(
+      Message.newSignal("/org/freedesktop/Notifications", service, "ActionInvoked", "us", [id, "default"]),
+    );
+  }
+
   labels = (): Promise<string[]> =>
     this.#menu().then(
       ({ entries }) => entries.map(({ label }) => label),

@@ -115,6 +115,11 @@ paths: Array<string>, path_count: number, undone: boolean,
  */
 takes_back: string | null, };
 
+/**
+ * Who else changed a task's file.
+ */
+export type ChangedBy = { "kind": "user" } | { "kind": "task", task: string, asker: Asker, request: string, } | { "kind": "commands" };
+
 export type Check = { topic: Topic, state: CheckState, title: string, summary: string, remedy: string | null,
 /**
  * The facts, for programs.
@@ -139,6 +144,8 @@ origin: Origin | null,
 suggestion: string | null, };
 
 export type CheckState = "ok" | "note" | "failed";
+
+export type CheckVerdict = "passed" | "failed";
 
 /**
  * All checks, worded in one language. It holds no secret.
@@ -202,6 +209,29 @@ version: string | null, fit: Fit | null,
  * There was no usable keychain, so its token is in a file that only the user can read.
  */
 token_in_file: boolean, };
+
+/**
+ * A file with the lines that it gains and loses in a commit, which holds all of it.
+ */
+export type CommittedFile = { path: string, added: number, removed: number,
+/**
+ * Its counts are not the task's, so it holds other edits too, or a part of the task is committed already.
+ */
+differs: boolean, };
+
+/**
+ * A place where the task cannot be taken back without losing other work.
+ */
+export type Conflict = { id: string, path: string, kind: ConflictKind,
+/**
+ * From the side that keeps the other work to the side that takes the task back.
+ */
+diff: FileDiff, settled: Settlement | null, };
+
+/**
+ * Why there is a conflict.
+ */
+export type ConflictKind = "lines" | "created" | "whole" | "gone" | "occupied";
 
 export type ConversationInfo = { id: string, project: ProjectLabel, asker: Asker,
 /**
@@ -446,6 +476,11 @@ indexing: boolean, };
 export type Origin = { "kind": "project_file", path: string, } | { "kind": "user_file", path: string, } | { "kind": "saved" } | { "kind": "conversation" } | { "kind": "task" } | { "kind": "flag" } | { "kind": "built_in" };
 
 /**
+ * Somebody else's edit of a file that the task changed.
+ */
+export type OtherWork<By> = { by: By, diff: FileDiff, };
+
+/**
  * A message for the chat that answers no reply.
  */
 export type Outgoing = { message: string,
@@ -627,6 +662,11 @@ export type Scope = "conversation" | "project" | "task";
 export type ServerState = "idle" | "starting" | "running" | "failed" | "untrusted";
 
 /**
+ * Which side of a conflict is written.
+ */
+export type Settlement = "keep" | "take_back";
+
+/**
  * How a reply was read.
  */
 export type Source = "stream" | "copy" | "page" | "paste";
@@ -713,6 +753,155 @@ proposed: string | null, };
  * What the user has ticked and typed on a question. Only the dialog knows its form.
  */
 export type StoredDraft = unknown;
+
+/**
+ * What to take back of a task, and how. The default is all of it, with no conflict settled.
+ */
+export type TakeBack = {
+/**
+ * Only these pieces of the task's diff.
+ */
+only: Array<TaskPiece> | null,
+/**
+ * Paths to leave as they are.
+ */
+keep: Array<string>,
+/**
+ * By the conflicts' ids.
+ */
+settled: { [key in string]: Settlement },
+/**
+ * Settles every conflict that `settled` does not name.
+ */
+otherwise: Settlement | null,
+/**
+ * The preview that the user saw, however its conflicts were settled. If the files have changed, nothing is done.
+ */
+fingerprint: string | null, };
+
+/**
+ * What taking a task back would do. `By` says who did a piece of other work.
+ */
+export type TakeBackPreview<By> = {
+/**
+ * From the files as they are now to the files as they would be.
+ */
+files: Array<FileDiff>,
+/**
+ * The paths that changed while a command ran, so the user may have saved them. Each has a tick.
+ */
+during_command: Array<string>, conflicts: Array<Conflict>,
+/**
+ * What others have done to the same files since the task began, in order. It stays, but for conflicts.
+ */
+others: Array<OtherWork<By>>,
+/**
+ * Names the files and the task as they were for this preview.
+ */
+fingerprint: string, };
+
+/**
+ * A task in brief, as in "4 files, +40 −3, checks pass".
+ */
+export type Task = { id: string,
+/**
+ * Pass the last task's to get the next page.
+ */
+cursor: number, project: string,
+/**
+ * The latest conversation that worked on it.
+ */
+conversation: string, asker: Asker,
+/**
+ * Empty for an MCP client, which never tells, and once the task is pruned.
+ */
+request: string, created_at: number, state: TaskState,
+/**
+ * The model's own account, if it finished with one.
+ */
+summary: string | null,
+/**
+ * The rows of its diff.
+ */
+files: number, added: number, removed: number,
+/**
+ * How the check command and the tests went since its last change. `None` if neither ran and nothing was found.
+ */
+checks: CheckVerdict | null,
+/**
+ * How many messages the model was sent: the request, and each result.
+ */
+messages: number,
+/**
+ * The user has taken back all that it changed.
+ */
+taken_back: boolean,
+/**
+ * It is past the age limit, or its session was deleted, so its text is gone.
+ */
+pruned: boolean, };
+
+/**
+ * A command that a task ran, or a finding of its check stage.
+ */
+export type TaskCommand = {
+/**
+ * The tool, or the name of the check.
+ */
+name: string, subject: string, is_check: boolean, status: Status, output: string, };
+
+/**
+ * A commit of one task's files, before it is made.
+ */
+export type TaskCommit = {
+/**
+ * A message to start from.
+ */
+message: string,
+/**
+ * The task's files that differ from the last commit.
+ */
+files: Array<CommittedFile>,
+/**
+ * Those that are left out, as secret or denied.
+ */
+withheld: Array<string>,
+/**
+ * Names the files as they are.
+ */
+fingerprint: string, };
+
+/**
+ * All that a task's page shows.
+ */
+export type TaskDetail = { task: Task,
+/**
+ * Its one diff. It holds nobody else's edits, and nothing that was undone.
+ */
+files: Array<FileDiff>,
+/**
+ * Its commands and checks, in order.
+ */
+commands: Array<TaskCommand>,
+/**
+ * The address of its chat.
+ */
+address: string | null,
+/**
+ * The latest change by which the user took back some or all of it. Undoing that change puts it back.
+ */
+take_back: number | null,
+/**
+ * The project is in a git repository, so the task can be committed.
+ */
+in_repository: boolean, };
+
+/**
+ * A file or folder of a task's diff, or one hunk of a file that is `divisible`.
+ */
+export type TaskPiece = { path: string, hunk: number | null, };
+
+export type TaskState = "open" | "running" | "waiting" | "ended";
 
 export type Topic = "data" | "settings" | "port" | "extension" | "keychain" | "tray" | "git" | "model" | "language_server";
 

@@ -1,6 +1,6 @@
 // Words for the codes that the engine gives.
 
-import type { Asker, ChangeSummary, Decision, Origin, Warning } from "../generated/engine";
+import type { Asker, ChangedBy, ChangeSummary, Decision, Origin, Task, Warning } from "../generated/engine";
 import { t } from "./language.svelte";
 
 export const askerName = (asker: Asker) => asker.name ?? t(`door.${asker.door}`);
@@ -34,4 +34,24 @@ export function checkName(name: string): string {
 export function changeTitle(change: ChangeSummary): string {
   if (change.cause !== "step") return t(`cause.${change.cause}`);
   return change.said || change.commands[0] || change.paths.join(", ");
+}
+
+export const taskTitle = ({ request, pruned, asker }: Task) =>
+  request || (pruned ? t("task.pruned") : t("task.no_request", { asker: askerName(asker) }));
+
+/** As in "4 files, +40 −3, checks pass". */
+export function taskOutcome({ files, added, removed, checks }: Task): string {
+  const size = t(files === 0 ? "task.size_none" : files === 1 ? "task.size_one" : "task.size", {
+    files,
+    added,
+    removed,
+  });
+  return checks ? t(`task.checks.${checks}`, { size }) : size;
+}
+
+export function changedBy(by: ChangedBy): string {
+  if (by.kind !== "task") return t(`changed_by.${by.kind}`);
+  const letters = [...by.request.slice(0, 200).replace(/\s+/g, " ")];
+  const request = letters.slice(0, 40).join("") + (letters.length > 40 ? "…" : "");
+  return request ? t("changed_by.task", { asker: askerName(by.asker), request }) : askerName(by.asker);
 }

@@ -6,6 +6,7 @@ export { default as PreviousIcon } from "@lucide/svelte/icons/chevron-left";
 export { default as NextIcon } from "@lucide/svelte/icons/chevron-right";
 export { default as AlertIcon } from "@lucide/svelte/icons/circle-alert";
 export { default as DoneIcon } from "@lucide/svelte/icons/circle-check";
+export { default as CommitIcon } from "@lucide/svelte/icons/git-commit-horizontal";
 export { default as CopyIcon } from "@lucide/svelte/icons/copy";
 export { default as FileIcon } from "@lucide/svelte/icons/file";
 export { default as FolderIcon } from "@lucide/svelte/icons/folder";

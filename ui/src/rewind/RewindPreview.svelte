@@ -4,6 +4,7 @@
   import { moment } from "../i18n/format";
   import { t } from "../i18n/language.svelte";
   import Note from "../parts/Note.svelte";
+  import Segments from "../parts/Segments.svelte";
   import Text from "../parts/Text.svelte";
   import type { RewindForm } from "./form.svelte";
 
@@ -35,13 +36,7 @@
         {t("rewind.force")}
       </label>
       {#snippet action()}
-        <div class="segments">
-          {#each ["effect", "since"] as const as choice (choice)}
-            <button type="button" aria-pressed={shown === choice} onclick={() => (shown = choice)}>
-              {t(`rewind.${choice}`)}
-            </button>
-          {/each}
-        </div>
+        <Segments choices={["effect", "since"]} name={(choice) => t(`rewind.${choice}`)} bind:chosen={shown} />
       {/snippet}
     </Note>
   {/if}

@@ -7,6 +7,7 @@ export interface Pages<T> extends Live<T[]> {
   /** Turns to the next page. It is missing on the last one, as `newer` is on the first. */
   readonly older: (() => void) | undefined;
   readonly newer: (() => void) | undefined;
+  readonly first: () => void;
 }
 
 /** A newest-first list of any length, held one page at a time. */
@@ -36,5 +37,6 @@ export function pages<T>(
     get newer() {
       return cursors.length > 0 ? () => cursors.pop() : undefined;
     },
+    first: () => void cursors.splice(0),
   };
 }

@@ -28,6 +28,14 @@
     if (projects.value) place ??= firstPlace(projects.value);
   });
 
+  const task = $derived(place?.kind === "project" ? place.task : undefined);
+
+  // A notification or a card in the chat may ask for a task, even before this window exists.
+  live(async () => {
+    const wanted = await ipc.wantedTask();
+    if (wanted) openTask(wanted.project, wanted.id);
+  });
+
   // A page opens at its top, however far the last one was scrolled.
   $effect(() => {
     if (place) pane?.scrollTo(0, 0);
@@ -35,6 +43,11 @@
 
   function open({ id }: Project) {
     place = { kind: "project", id };
+  }
+
+  function openTask(id: string, task: string | undefined) {
+    place = { kind: "project", id, task };
+    if (task) tab = "activity";
   }
 
   async function addFolder() {
@@ -57,7 +70,13 @@
         <main class="fill scrolling" bind:this={pane}>
           <Notices status={status.value} onsettings={() => (place = { kind: "settings" })} />
           {#if project}
-            {#key project.id}<ProjectPage {project} {waiting} bind:tab />{/key}
+            {#key project.id}<ProjectPage
+                {project}
+                {waiting}
+                bind:tab
+                {task}
+                ontask={(task) => openTask(project.id, task)}
+              />{/key}
           {:else if place.kind === "connections"}
             <Connections status={status.value} />
           {:else if place.kind === "doctor"}

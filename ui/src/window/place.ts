@@ -1,9 +1,10 @@
 import type { Project } from "../generated/engine";
 
 /** What the main window shows. */
-export type Place = { kind: "project"; id: string } | { kind: "welcome" | "connections" | "doctor" | "settings" };
+export type Place =
+  { kind: "project"; id: string; task?: string } | { kind: "welcome" | "connections" | "doctor" | "settings" };
 
-export const tabs = ["activity", "backups", "trash", "permissions", "paste"] as const;
+export const tabs = ["activity", "history", "permissions", "paste"] as const;
 export type Tab = (typeof tabs)[number];
 
 export const isOwn = (project: Project) => project.added && !project.sample;

@@ -16,7 +16,8 @@ impl Engine {
     /// Queues a request for the conversation's next result. One that is queued already is not queued twice.
     pub fn steer(&self, conversation: &str, request: &str) -> Result<()> {
         let request = request.trim();
-        let max_bytes = news::max_request_bytes(self.message_bytes(&self.database().conversation(conversation)?));
+        let stored = self.database().conversation(conversation)?;
+        let max_bytes = news::max_request_bytes(self.message_bytes(&stored));
         if request.is_empty() {
             return Err(Error::new(ErrorCode::Invalid, "The request is empty. Type what the model is to do."));
         } else if request.len() > max_bytes {
@@ -35,6 +36,7 @@ impl Engine {
             } else if queued.len() >= MAX_QUEUED {
                 return Ok(false);
             }
+            tables.add_term(stored.task(), request)?;
             tables.add_news(conversation, &News::Request(request.into())).map(|()| true)
         })?;
         if !has_room {

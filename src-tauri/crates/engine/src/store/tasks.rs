@@ -218,8 +218,10 @@ impl Tables<'_> {
             return Ok(());
         }
         tally.add(turn);
-        let update = "UPDATE tasks SET state_json = ?, active_at = ? WHERE id = ?";
-        self.execute(update, (to_json(&tally)?, turn.created_at, task))?;
+        self.execute("UPDATE tasks SET state_json = ? WHERE id = ?", (to_json(&tally)?, task))?;
+        // To the minute, which spares most turns a write to its index.
+        let touch = "UPDATE tasks SET active_at = ?1 WHERE id = ?2 AND coalesce(active_at, 0) < ?1 - 60000";
+        self.execute(touch, (turn.created_at, task))?;
         for call in &turn.calls {
             self.add_term(task, &call.summary)?;
         }
@@ -239,7 +241,7 @@ impl Tables<'_> {
         self.execute(update, (to_json(size)?, task)).map(drop)
     }
 
-    /// When the last of a task's finished turns began.
+    /// When the last of a task's finished turns began, to the minute.
     pub fn task_active_at(&self, task: &str) -> Queried<Option<i64>> {
         self.first("SELECT coalesce(active_at, 0) FROM tasks WHERE id = ?", [task], |row| row.get(0))
     }

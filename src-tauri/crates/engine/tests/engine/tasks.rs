@@ -28,6 +28,8 @@ fn each_request_is_a_task_with_its_own_summary_and_is_found_by_its_words() {
     desk.engine.set_check_command(&desk.project, Some("git --version")).unwrap();
     let mut events = desk.engine.subscribe();
     let first = desk.work(&[edit("src/Été.txt", "one", "two")]);
+    desk.engine.steer(&desk.chat, "Go on to four").unwrap();
+    assert_eq!(desk.work(&[json!({"tool": "list_dir"})]), first);
     desk.work(&[edit("src/Été.txt", "two", "three\nfour"), json!({"tool": "finish", "summary": "Counted."})]);
     let ended = Event::TaskEnded { project: desk.project.clone(), task: first.clone() };
     assert_eq!(std::iter::from_fn(|| events.try_recv().ok()).filter(|event| *event == ended).count(), 1);
@@ -41,13 +43,13 @@ fn each_request_is_a_task_with_its_own_summary_and_is_found_by_its_words() {
         let Task { state, files, added, removed, checks, messages, .. } = desk.engine.task(id).unwrap();
         (state, files, added, removed, checks, messages)
     };
-    assert_eq!(brief(&first), (TaskState::Ended, 1, 2, 1, Some(CheckVerdict::Passed), 2));
+    assert_eq!(brief(&first), (TaskState::Ended, 1, 2, 1, Some(CheckVerdict::Passed), 3));
     assert_eq!(brief(&second), (TaskState::Open, 1, 1, 0, Some(CheckVerdict::Failed), 2));
     let commands = desk.engine.task_detail(&second).unwrap().commands;
     let commands: Vec<_> = commands.iter().map(|it| (it.subject.as_str(), it.is_check, it.status)).collect();
     assert_eq!(commands, [("git --exec-path", false, Status::Ok), ("git no-such-command", true, Status::Error)]);
     assert_eq!(found(&desk, ""), ["再加 100% 测试", "Mend it"]);
-    assert_eq!([found(&desk, "éTÉ mend"), found(&desk, "src/")], [["Mend it"]; 2]);
+    assert_eq!([found(&desk, "éTÉ mend"), found(&desk, "src/"), found(&desk, "four")], [["Mend it"]; 3]);
     assert_eq!([found(&desk, "测试"), found(&desk, "%"), found(&desk, "--EXEC")], [["再加 100% 测试"]; 3]);
     assert!(found(&desk, "mend 测试").is_empty());
 
@@ -134,6 +136,7 @@ fn a_commit_holds_the_tasks_files_alone_and_leaves_the_index_and_secrets() {
         edit("a", "b", "task"),
         json!({"tool": "rename_file", "path": "old", "to": "新 [1]"}),
         create(".env", "KEY=1\n"),
+        create("b", "+b\n--- b\n"),
         json!({"tool": "git_add", "paths": ["old", "新 [1]"]}),
     ]);
     desk.write("staged", "2\n");
@@ -146,7 +149,7 @@ fn a_commit_holds_the_tasks_files_alone_and_leaves_the_index_and_secrets() {
 
     let commit = desk.engine.propose_task_commit(&task).unwrap();
     let files: Vec<_> = commit.files.iter().map(|file| (file.path.as_str(), file.differs)).collect();
-    assert_eq!(files, [("a", true), ("old", false), ("新 [1]", false)]);
+    assert_eq!(files, [("a", true), ("b", false), ("old", false), ("新 [1]", false)]);
     assert_eq!((commit.message.as_str(), commit.withheld), ("Mend it", vec![".env".into()]));
     desk.engine.add_rule(&desk.project, Verdict::Deny, "Bash(git commit)").unwrap();
     assert_eq!(desk.engine.commit_task(&task, "Mend", &commit.fingerprint).unwrap_err().code, ErrorCode::Forbidden);

@@ -15,17 +15,18 @@
   import Change from "./Change.svelte";
   import ConversationLabel from "./ConversationLabel.svelte";
   import RewindDialog from "./RewindDialog.svelte";
-  import SpaceUsed from "./SpaceUsed.svelte";
-  import VersionsDialog from "./VersionsDialog.svelte";
 
-  let { project }: { project: string } = $props();
+  let {
+    project,
+    onversions,
+    ontask,
+  }: { project: string; onversions: (path: string) => void; ontask: (task: string) => void } = $props();
   const changes = pages(
     (page) => ipc.changes({ project, ...page }),
     (change) => change.id,
     ["history"],
   );
   let rewind = $state.raw<Rewind>();
-  let versionsOf = $state<string>();
   const choice = choiceAmong(() => changes.value);
   const { current } = $derived(choice);
 </script>
@@ -50,16 +51,10 @@
           <Pager pages={changes} />
         {/snippet}
         {#snippet foot()}
-          <button onclick={() => (versionsOf = "")}><HistoryIcon />{t("versions.open")}</button>
-          <SpaceUsed {project} />
+          <button onclick={() => onversions("")}><HistoryIcon />{t("versions.open")}</button>
         {/snippet}
         {#key current.id}
-          <Change
-            {project}
-            change={current}
-            onrewind={(wanted) => (rewind = wanted)}
-            onversions={(path) => (versionsOf = path)}
-          />
+          <Change {project} change={current} onrewind={(wanted) => (rewind = wanted)} {onversions} {ontask} />
         {/key}
       </Split>
     {:else}
@@ -69,8 +64,3 @@
 </Loaded>
 
 {#if rewind}<RewindDialog {project} {rewind} onclose={() => (rewind = undefined)} />{/if}
-{#if versionsOf !== undefined}<VersionsDialog
-    {project}
-    path={versionsOf}
-    onclose={() => (versionsOf = undefined)}
-  />{/if}

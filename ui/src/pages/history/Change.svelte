@@ -18,11 +18,13 @@
     change: ChangeSummary;
     onrewind: (rewind: Rewind) => void;
     onversions: (path: string) => void;
+    ontask: (task: string) => void;
   }
 
-  let { project, change, onrewind, onversions }: Props = $props();
+  let { project, change, onrewind, onversions, ontask }: Props = $props();
   const { id } = $derived(change);
   const parts = live(async () => (await ipc.change({ project, id })).parts, ["history"]);
+  const task = live(() => ipc.taskOfChange({ change: id }));
 </script>
 
 <div class="bar stack">
@@ -38,6 +40,10 @@
     {:else}
       <button onclick={() => onrewind({ kind: "undo", change: id })}><UndoIcon />{t("backups.undo")}</button>
       <button onclick={() => onrewind({ kind: "undo_since", change: id })}>{t("backups.undo_since")}</button>
+    {/if}
+    {#if task.value}
+      {const taskId = $derived(task.value)}
+      <button onclick={() => ontask(taskId)}>{t("history.open_task")}</button>
     {/if}
     <span class="when muted small">{moment(change.created_at)}</span>
   </div>

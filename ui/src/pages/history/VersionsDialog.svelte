@@ -13,6 +13,7 @@
   import { live } from "../../state/live.svelte";
   import BackedUpFiles from "./BackedUpFiles.svelte";
   import DialogActions from "./DialogActions.svelte";
+  import PathField from "./PathField.svelte";
   import { distinctVersions } from "./versions";
 
   let { project, path: initial, onclose }: { project: string; path: string; onclose: () => void } = $props();
@@ -35,10 +36,7 @@
 </script>
 
 <Modal wide title={t("versions.title")} {onclose}>
-  <label class="bar row">
-    {t("versions.path")}
-    <input class="grow mono" type="text" spellcheck="false" placeholder={t("versions.search")} bind:value={typed} />
-  </label>
+  <PathField {project} bind:typed onpick={(picked) => (typed = picked)} />
   <Loaded from={found}>
     {#snippet children({ path, versions })}
       {#if versions.length === 0}

@@ -10,8 +10,16 @@
   import { live } from "../../state/live.svelte";
   import DialogActions from "./DialogActions.svelte";
 
-  let { project, rewind, onclose }: { project: string; rewind: Rewind; onclose: () => void } = $props();
-  const direction = $derived(rewind.kind === "redo" ? "redo" : "undo");
+  interface Props {
+    project: string;
+    rewind: Rewind;
+    /** What is undone is itself the undo of a task, so to the user this is a redo. */
+    putsBack?: boolean;
+    onclose: () => void;
+  }
+
+  let { project, rewind, putsBack = false, onclose }: Props = $props();
+  const direction = $derived(rewind.kind === "redo" || putsBack ? "redo" : "undo");
   const preview = live(() => ipc.previewRewind({ project, rewind }), ["history"]);
   const draft = new Draft();
   const form = $derived(preview.value && new RewindForm(preview.value, draft));
