@@ -75,7 +75,7 @@ test("undoing a task keeps other work, asks about an overlap, and can be put bac
   await (await approved("Three lines.", ...edits)).done();
   const other = await client.chat(project, "Another wish", "DeepSeek");
   await (await other.approved("Beside it.", edit("a.txt", "line 3\n", "other 3\n"))).done();
-  const before = project.read("a.txt")!.replace("task 15", "mine 15").replace("task 28", "mine 28");
+  const before = project.bytes("a.txt").toString().replace("task 15", "mine 15").replace("task 28", "mine 28");
   project.write("a.txt", before);
 
   await project.show("History");

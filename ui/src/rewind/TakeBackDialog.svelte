@@ -114,8 +114,8 @@
         </div>
       {:else if view === "others"}
         <Diff files={others.map(({ diff }) => diff)}>
-          {#snippet extra(_, at)}
-            {const by = $derived(others[at]?.by)}
+          {#snippet extra(file)}
+            {const by = $derived(others.find(({ diff }) => diff === file)?.by)}
             {#if by}<span class="badge accent">{spell(t("take_back.by", { whose: changedBy(by) }))}</span>{/if}
           {/snippet}
         </Diff>
