@@ -64,11 +64,6 @@ impl Conversation {
             self.requests.remove(1);
         }
     }
-
-    /// Differs for each task of the conversation.
-    pub fn task_key(&self) -> String {
-        codedrop_files::hash_of(format!("{:?}", self.requests).as_bytes())
-    }
 }
 
 impl Database {

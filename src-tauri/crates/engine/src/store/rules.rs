@@ -27,7 +27,7 @@ impl RuleSpan<'_> {
         match self {
             Self::Project => String::new(),
             Self::Conversation(conversation) => conversation.id.clone(),
-            Self::Task(conversation) => format!("{}/{}", conversation.id, conversation.task_key()),
+            Self::Task(conversation) => format!("{}/{}", conversation.id, conversation.task()),
         }
     }
 }

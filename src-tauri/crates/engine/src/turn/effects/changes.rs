@@ -235,7 +235,7 @@ fn plan<'a>(
     let mut draft = Draft::new(&workspace.root);
     let mut proposed = plan_calls(turn, workspace, step, commands, &mut draft)?;
     let planned = &mut proposed.proposal;
-    planned.overlay = Overlay::lay(turn, &mut draft, |path| planned.paths.contains(path));
+    planned.overlay = Overlay::lay(turn, &workspace.root, &mut draft, |path| planned.paths.contains(path));
     planned.set = draft.finish();
     Ok(proposed)
 }

@@ -68,7 +68,7 @@ impl StepCalls {
         // The folder may be what the model had wrong.
         let is_awaited = |sent: &String| held.awaited.iter().any(|awaited| path::name(awaited) == path::name(sent));
         let mends_it = footprints.iter().flat_map(|footprint| &footprint.paths).any(is_awaited);
-        let joins = mends_it && is_in_time && !held.lapsed && held.task == task_of(turn);
+        let joins = mends_it && is_in_time && !held.lapsed && held.task == turn.conversation.task();
 
         let mut dropped = Vec::new();
         let mut resent_paths = BTreeSet::new();
@@ -137,7 +137,7 @@ impl StepCalls {
         let after = before.split_off(failed + 1);
         let awaited = before.pop().map(|call| Footprint::of(&workspace, &call).paths).unwrap_or_default();
         let held = HeldStep {
-            task: task_of(turn),
+            task: turn.conversation.task().into(),
             held_at: now(),
             lapsed: false,
             said: self.said.clone(),
@@ -150,10 +150,6 @@ impl StepCalls {
         fits && !held.awaited.is_empty()
             && store(&turn.services().database, &turn.conversation.id, Some(held), &[]).is_ok()
     }
-}
-
-fn task_of(turn: &RunningTurn) -> String {
-    turn.conversation.task_key()
 }
 
 /// Ends the wait of a conversation's changes, as its model means to end the task without them.

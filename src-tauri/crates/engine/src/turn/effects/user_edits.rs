@@ -6,11 +6,11 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use codedrop_files::{ChangeSet, Draft, Hash, Node, hash_of};
+use codedrop_files::{ChangeSet, Draft, Hash, Node, Root, hash_of, merge};
 use codedrop_project::{GuardedView, Workspace};
 use codedrop_protocol::{Output, Rest};
 use codedrop_tools::View;
-use similar::{TextDiff, TextMerge};
+use similar::TextDiff;
 
 use crate::Result;
 use crate::services::approvals::{ProposedTexts, not_editable};
@@ -38,12 +38,12 @@ struct LaidEdit {
 }
 
 /// `theirs` with what `ours` changes of `base`. `None` if both change the same lines.
-fn merged(base: &str, ours: &str, theirs: &str) -> Option<String> {
+fn merged(root: &Root, path: &str, base: &str, ours: &str, theirs: &str) -> Option<String> {
     if base == theirs {
         return Some(ours.into());
     }
-    let merge = TextMerge::from_lines(base, ours, theirs);
-    (!merge.is_conflicted()).then(|| merge.to_string())
+    let merged = merge(root, path, base.as_bytes(), ours.as_bytes(), theirs.as_bytes())?;
+    String::from_utf8(merged.ours).ok().filter(|ours| ours.as_bytes() == merged.theirs)
 }
 
 /// A resolved path as one that is typed, whatever it starts with.
@@ -58,11 +58,11 @@ fn is_editable(text: &str) -> bool {
 
 impl Overlay {
     /// Lays the turn's edits over `draft`, on the paths that the model's calls change and the rules have judged.
-    pub fn lay(turn: &RunningTurn, draft: &mut Draft<'_>, is_changed: impl Fn(&str) -> bool) -> Self {
+    pub fn lay(turn: &RunningTurn, root: &Root, draft: &mut Draft<'_>, is_changed: impl Fn(&str) -> bool) -> Self {
         let edits = turn.state.lock().record.progress.edits.files.clone();
         let mut overlay = Self::default();
         for (path, edit) in edits {
-            match is_changed(&path).then(|| lay_one(draft, &path, &edit)).flatten() {
+            match is_changed(&path).then(|| lay_one(root, draft, &path, &edit)).flatten() {
                 Some(laid) => drop(overlay.laid.insert(path, laid)),
                 None => drop(overlay.set_aside.insert(path, edit.edited)),
             }
@@ -132,7 +132,7 @@ impl Overlay {
                 "The text holds a NUL, a BOM or a stray CR, which cannot be written as it is shown. Remove it.";
             return Err(Error::new(ErrorCode::Invalid, message));
         }
-        let edited = merged(from, &to, &shown).ok_or_else(|| {
+        let edited = merged(&workspace.root, path, from, &to, &shown).ok_or_else(|| {
             let message = format!("`{path}` has changed on disk in the lines that you edited. Look at it again.");
             Error::new(ErrorCode::Conflict, message)
         })?;
@@ -147,10 +147,10 @@ impl Overlay {
     }
 }
 
-fn lay_one(draft: &mut Draft<'_>, path: &str, edit: &EditedText) -> Option<LaidEdit> {
+fn lay_one(root: &Root, draft: &mut Draft<'_>, path: &str, edit: &EditedText) -> Option<LaidEdit> {
     let proposed = draft.text(path).ok().filter(|text| is_editable(text))?;
     let proposed_hash = hash_of(&draft.bytes(path).ok()?);
-    let edited = merged(&edit.proposed, &edit.edited, &proposed)?;
+    let edited = merged(root, path, &edit.proposed, &edit.edited, &proposed)?;
     draft.write(&literal(path), &edited).ok()?;
     Some(LaidEdit { text: EditedText { proposed, edited }, proposed_hash })
 }
