@@ -9,16 +9,14 @@ use codedrop_engine::{
     Engine,
     view::{ApprovalHead, Question},
 };
-use tauri::{AppHandle, LogicalSize, Manager, Webview, WebviewWindow, WindowEvent, async_runtime};
+use tauri::{AppHandle, Manager, Webview, WebviewWindow, WindowEvent, async_runtime};
 use tauri_plugin_notification::NotificationExt;
 use tokio::{sync::Mutex, time::Instant};
 
-use crate::{catalogue::Catalogue, relay, windows};
+use crate::{catalogue::Catalogue, dialog_size, relay, windows};
 
 /// How long after a request or a turn an unseen dialog is worth its memory.
 const UNSEEN_TIMEOUT: Duration = Duration::from_secs(5 * 60);
-const LARGE: LogicalSize<f64> = LogicalSize::new(1040.0, 740.0);
-const SMALL: LogicalSize<f64> = LogicalSize::new(720.0, 480.0);
 
 /// The dialog's window, which is absent, loaded but unseen, or shown.
 ///
@@ -58,9 +56,7 @@ impl State {
             None => self.build(app, take_keyboard)?,
         };
         let engine = app.state::<Engine>();
-        if !needs_room(&engine) {
-            log_failure(windows::resize(&window, SMALL));
-        }
+        log_failure(dialog_size::apply(&window, needs_room(&engine)));
         log_failure(window.set_title(&Catalogue::preferred(&engine).text("approval.window")));
         log_failure(window.set_always_on_top(!take_keyboard));
         if take_keyboard { windows::focus(&window) } else { window.show() }
@@ -69,8 +65,9 @@ impl State {
     /// Makes a window that is not yet shown.
     fn build(&mut self, app: &AppHandle, take_keyboard: bool) -> tauri::Result<WebviewWindow> {
         self.generation += 1;
+        let size = dialog_size::preferred(&app.state::<Engine>(), true);
         let window = windows::builder(app, &self.label(), "approval.html")
-            .inner_size(LARGE.width, LARGE.height)
+            .inner_size(size.width, size.height)
             .focused(take_keyboard)
             .visible(false)
             .build()?;
@@ -80,6 +77,8 @@ impl State {
                 log_failure(own.set_always_on_top(false));
                 // A web view that opened without the keyboard gets no key until something focuses it.
                 log_failure(AsRef::<Webview>::as_ref(&own).set_focus());
+            } else if matches!(event, WindowEvent::CloseRequested { .. }) {
+                log_failure(dialog_size::remember(&own));
             }
         });
         Ok(window)
@@ -89,6 +88,7 @@ impl State {
         self.unseen_until = None;
         let Some(window) = self.window(app) else { return Ok(()) };
         self.generation += 1;
+        log_failure(dialog_size::remember(&window));
         window.destroy()
     }
 }

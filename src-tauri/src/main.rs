@@ -8,6 +8,7 @@
 mod arguments;
 mod catalogue;
 mod dialog;
+mod dialog_size;
 mod extension;
 mod ipc;
 mod launcher;

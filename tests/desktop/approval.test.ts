@@ -191,7 +191,7 @@ test("an approved plan ends plan mode", async ({ app, open }) => {
   await (await reply(call("enter_plan_mode"))).done();
   expect(await (await reply(write("a.txt", "a\n"))).statuses()).toEqual(["denied"]);
   const plan = await reply(call("exit_plan_mode", { plan: "1. Write a.txt" }));
-  await (await app.dialog("1. Write a.txt")).click("Approve the plan");
+  await (await app.dialog("Write a.txt")).click("Approve the plan");
   await plan.done();
   await (await approved("As planned.", write("a.txt", "a\n"))).done();
   expect(project.read("a.txt")).toBe("a\n");

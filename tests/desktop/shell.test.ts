@@ -27,6 +27,9 @@ test("a first run ticks its steps as a folder is picked and a browser connects",
   await desktop.type(project.root);
   await desktop.press("Delete", "Return");
   await expect.poll(() => ticks(app)).toBe(1);
+  await app.main.click("Trust…");
+  await app.main.click("Trust this project");
+  await expect.poll(app.main.text).not.toMatch(/trust my shop/i);
 
   const client = await new Client(app).pair("Connect", () => expect.poll(() => ticks(app)).toBe(2));
   await expect.poll(() => ticks(app)).toBe(3);

@@ -7,6 +7,7 @@ import "./styles/tokens.css";
 import "./styles/base.css";
 import "./styles/controls.css";
 import "./styles/layout.css";
+import "./styles/code.css";
 
 /** Shows `root` once it can hear events and knows its language, so that it misses nothing and never changes words. */
 export async function boot(root: Component): Promise<void> {

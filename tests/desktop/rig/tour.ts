@@ -92,6 +92,24 @@ export async function tour(app: App, chinese: boolean, look: Look): Promise<void
   await dialog.click("CHANGELOG.md");
   await dialog.click("node --test");
   await dialog.click(t("diff.unified"));
+  await dialog.click(t("diff.find"));
+  await dialog.fill(t("diff.find"), "quantity");
+  await dialog.evaluate(`document.querySelector(".cell.add").click()`);
+  await dialog.click(t("comment.add"));
+  await dialog.fill(t("comment.on"), chinese ? "请也更新文档" : "Please mention the rounding too.");
+  await stop("approval-reading", t("editor.here"), dialog);
+  await dialog.click(t("diff.stop_finding"));
+  await dialog.click(t("comment.remove"));
+  await dialog.click(t("keys.title"));
+  await stop("approval-keys", t("keys.edit"), dialog);
+  await dialog.click(t("app.dismiss"));
+  await dialog.click(t("editor.open_command"));
+  await until("the editor", () => dialog.evaluate(`return Boolean(document.querySelector(".cm-content"))`));
+  await look("approval-edit-command", dialog);
+  await dialog.click(t("editor.discard"));
+  await dialog.click(`${t("editor.open")} src/cart.js`);
+  await stop("approval-edit", "#items.delete", dialog);
+  await dialog.click(t("editor.discard"));
   await dialog.click(t("always.open"));
   await stop("approval-always", t("always.where"), dialog);
   await dialog.click(t("app.cancel"));
@@ -117,7 +135,7 @@ export async function tour(app: App, chinese: boolean, look: Look): Promise<void
 
   await (await chat.reply(call("enter_plan_mode"))).done();
   turn = await chat.reply(
-    call("exit_plan_mode", { plan: "Add discounts\n\n1. Add src/discount.js.\n2. Apply it in total()." }),
+    call("exit_plan_mode", { plan: "# Add discounts\n\n1. Add `src/discount.js`.\n2. Apply it **before** the tax." }),
   );
   await (await ask("approval-plan", "Add discounts", t("plan.approve"))).click(t("plan.approve"));
   await turn.done();
@@ -127,6 +145,13 @@ export async function tour(app: App, chinese: boolean, look: Look): Promise<void
 
   turn = await chat.reply("I need the settings.", call("read_file", { path: ".env" }));
   await (await ask("approval-read", t("approval.reads"), t("approval.approve"))).click(t("approval.reject"));
+  await turn.done();
+  turn = await chat.reply(command("git status"));
+  const untrusted = await app.dialog("git status");
+  await untrusted.click(t("trust.open"));
+  await stop("approval-trust", t("trust.caution"), untrusted);
+  await untrusted.click(t("app.cancel"));
+  await untrusted.click(t("approval.reject"));
   await turn.done();
   turn = await chat.reply("A shorter name.", edit("src/rates.js", "rateFor", "rate"));
   await app.dialog("A shorter name.");

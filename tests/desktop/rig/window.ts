@@ -69,7 +69,8 @@ export class Window {
     if (!(await this.evaluate(zoomed, { [elementKey]: element }))) await this.#send(`element/${element}/click`, {});
   }
 
-  click = (name: string) => this.#act("button, input[type=checkbox]", name, (element) => this.#click(element));
+  click = (name: string) =>
+    this.#act("button, input[type=checkbox], input[type=radio]", name, (element) => this.#click(element));
 
   async isTicked(name: string): Promise<boolean> {
     return this.#send(`element/${await until(`the tick "${name}"`, () => this.#find("input", name))}/selected`);

@@ -1,10 +1,11 @@
 <!-- @component The buttons that answer a question. Yes is inert at first, so that stray input cannot land on it. -->
 <script lang="ts">
-  import type { Answer, ApprovalHead, Choice } from "../generated/engine";
+  import type { Answer, ApprovalHead, Choice, Step } from "../generated/engine";
   import { t } from "../i18n/language.svelte";
   import { ipc } from "../ipc/commands";
+  import TrustDialog from "../pages/permissions/TrustDialog.svelte";
   import ErrorNote from "../parts/ErrorNote.svelte";
-  import { confirmKeys, isConfirm, isTyping } from "../parts/keys";
+  import { confirmKeys, isConfirm, isTyping, shiftConfirmKeys } from "../parts/keys";
   import Note from "../parts/Note.svelte";
   import Text from "../parts/Text.svelte";
   import type { Draft } from "../state/draft.svelte";
@@ -19,10 +20,13 @@
     yes: string;
     ready?: boolean;
     choice?: () => Choice;
-    /** What Always allow would save. */
-    rules?: string[];
-    /** Whether Always allow suits the present choice. */
+    /** The step whose ways to be asked less are offered. */
+    step?: Step;
+    /** Whether nothing is unticked, and whether no file is. A rule would allow what the user has just declined. */
     whole?: boolean;
+    filesWhole?: boolean;
+    /** Gives the comments on lines, which follow the note. */
+    comments?: () => string;
     /** Whether a model would read a note. It goes with a yes as with a no. */
     takesNote?: boolean;
   }
@@ -33,14 +37,16 @@
     yes,
     ready = true,
     choice = () => ({}),
-    rules = [],
+    step,
     whole = true,
+    filesWhole = true,
+    comments = () => "",
     takesNote = false,
   }: Props = $props();
   const task = new Task();
   const note = $derived(draft?.fields.note.trim() ?? "");
   let armed = $state(false);
-  let saving = $state(false);
+  let choosing = $state<"rules" | "trust">();
   const open = $derived(armed && ready && !task.busy);
 
   // The wait starts with the first frame that shows the question.
@@ -51,22 +57,25 @@
 
   const send = (answer: Answer) => task.run(() => ipc.answer({ id: head.id, revision: head.revision, answer }));
 
+  const wholeNote = () => [note, comments()].filter(Boolean).join("\n");
+
   function approve(more: Choice = {}) {
-    saving = false;
-    if (open) void send({ kind: "approve", choice: { ...choice(), ...more, note: note || undefined } });
+    choosing = undefined;
+    if (open) void send({ kind: "approve", choice: { ...choice(), ...more, note: wholeNote() || undefined } });
   }
 
   function reject(event: SubmitEvent) {
     event.preventDefault();
-    void send({ kind: "reject", note });
+    void send({ kind: "reject", note: wholeNote() });
   }
 
   function onkeydown(event: KeyboardEvent) {
     // In a note these keys may mean no more than "send it", and that note may well be a no.
     const isWritingNote = isTyping(event) && note !== "";
-    if (!isConfirm(event) || saving || isWritingNote) return;
+    if (!isConfirm(event) || document.querySelector("dialog[open]") || isWritingNote) return;
     event.preventDefault();
-    approve();
+    if (!event.shiftKey) approve();
+    else if (step?.may_accept_edits && filesWhole) approve({ accept_edits: true });
   }
 </script>
 
@@ -90,15 +99,36 @@
     {/if}
     <button class="danger" disabled={task.busy}>{t("approval.reject")}</button>
   </form>
-  {#if rules.length > 0}
-    <button disabled={!open || !whole} onclick={() => (saving = true)}>{t("always.open")}</button>
+  {#if step?.trust}
+    <button disabled={!open} onclick={() => (choosing = "trust")}>{t("trust.open")}</button>
+  {/if}
+  {#if step && step.rules.length > 0}
+    <button disabled={!open || !whole} onclick={() => (choosing = "rules")}>{t("always.open")}</button>
+  {/if}
+  {#if step?.may_accept_edits}
+    <button
+      disabled={!open || !filesWhole}
+      title={t("approval.accept_edits_hint", { keys: shiftConfirmKeys })}
+      aria-keyshortcuts="Control+Shift+Enter"
+      onclick={() => approve({ accept_edits: true })}
+    >
+      {t("approval.accept_edits")}
+    </button>
   {/if}
   <button class="primary" disabled={!open} aria-keyshortcuts="Control+Enter" onclick={() => approve()}>
     {yes}<kbd aria-hidden="true">{confirmKeys}</kbd>
   </button>
 </div>
-{#if saving}
-  <AlwaysAllow {rules} onchoose={(always) => approve({ always })} onclose={() => (saving = false)} />
+{#if step && choosing === "rules"}
+  <AlwaysAllow {step} onchoose={approve} onclose={() => (choosing = undefined)} />
+{:else if step?.trust && head.project && choosing === "trust"}
+  <TrustDialog
+    project={head.project}
+    trust={step.trust}
+    verb={t("trust.and_approve")}
+    ontrusted={() => approve()}
+    onclose={() => (choosing = undefined)}
+  />
 {/if}
 
 <style>

@@ -37,7 +37,8 @@
   }
 
   function onkeydown(event: KeyboardEvent) {
-    const closesWindow = event.key === "Escape" && !event.isComposing && !document.querySelector("dialog[open]");
+    const isTaken = event.isComposing || event.defaultPrevented || document.querySelector("dialog[open]");
+    const closesWindow = event.key === "Escape" && !isTaken;
     if (closesWindow) void draftsKept().then(ipc.postpone);
   }
 </script>

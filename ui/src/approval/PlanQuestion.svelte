@@ -1,8 +1,8 @@
 <script lang="ts">
   import type { ApprovalHead, Mode } from "../generated/engine";
   import { t } from "../i18n/language.svelte";
+  import Markdown from "../parts/Markdown.svelte";
   import Note from "../parts/Note.svelte";
-  import Text from "../parts/Text.svelte";
   import type { Draft } from "../state/draft.svelte";
   import Answers from "./Answers.svelte";
 
@@ -17,16 +17,15 @@
 </div>
 <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
 <div class="fill scrolling" role="group" aria-label={t("plan.label")} tabindex="0">
-  <p><Text text={plan} lines /></p>
+  <div class="plan"><Markdown text={plan} /></div>
 </div>
 <Answers {head} yes={t("plan.approve")} {draft} takesNote />
 
 <style>
-  p {
+  .plan {
     max-width: 820px;
     padding: 16px;
     font-size: 14px;
     line-height: 1.65;
-    white-space: pre-wrap;
   }
 </style>

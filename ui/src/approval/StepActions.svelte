@@ -1,10 +1,14 @@
 <!-- @component The commands and other calls of a step, each in full, and the files that it would show to the model. -->
 <script lang="ts">
   import Tick from "../diff/Tick.svelte";
+  import Editor from "../editor/Editor.svelte";
   import type { Step } from "../generated/engine";
   import { t } from "../i18n/language.svelte";
-  import { FileIcon } from "../parts/icons";
+  import IconButton from "../parts/IconButton.svelte";
+  import { EditIcon, FileIcon, UndoIcon } from "../parts/icons";
   import Text from "../parts/Text.svelte";
+  import type { Amending } from "./amending.svelte";
+  import EditorButtons from "./EditorButtons.svelte";
 
   /** Padding could push the end of a command out of sight, so a long one says how long it is. */
   const LONG_COMMAND = 300;
@@ -15,11 +19,28 @@
     declined: number[];
     ontick: (index: number, ticked: boolean) => void;
     filesWhole: boolean;
+    amending: Amending;
   }
 
-  let { step, declined, ontick, filesWhole }: Props = $props();
+  let { step, declined, ontick, filesWhole, amending }: Props = $props();
+  const editing = $derived(amending.editing?.kind === "command" ? amending.editing : undefined);
   const alone = $derived(step.files.length === 0);
 </script>
+
+{#snippet editor(text: string)}
+  <div class="command card">
+    <div class="grow stack">
+      <Editor
+        {text}
+        name="command.sh"
+        label={t("editor.command")}
+        onchange={amending.type}
+        ondone={() => amending.finish()}
+      />
+      <EditorButtons {amending} />
+    </div>
+  </div>
+{/snippet}
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
 <div class={["actions-list stack scrolling", { alone }]} role="group" aria-label={t("approval.effects")} tabindex="0">
@@ -33,23 +54,46 @@
     {#each step.commands as command, index (index)}
       {const lines = $derived(command.line.trimEnd().split("\n").length)}
       {const covered = $derived(command.coverage === "files" || command.coverage === "read_only")}
-      <div class="command card">
-        <Tick state={!declined.includes(index)} label={command.line} set={(ticked) => ontick(index, ticked)} />
-        <div class="grow">
-          {#if lines > 1}<span class="badge warn">{t("approval.lines", { count: lines })}</span>{/if}
-          {#if command.line.length > LONG_COMMAND}
-            <span class="badge warn">{t("approval.characters", { count: command.line.length })}</span>
+      {#if editing?.index === index}{@render editor(editing.text)}{:else}
+        <div class="command card">
+          <Tick state={!declined.includes(index)} label={command.line} set={(ticked) => ontick(index, ticked)} />
+          <div class="grow">
+            {#if command.proposed !== null}<span class="badge accent">{t("editor.edited")}</span>{/if}
+            {#if lines > 1}<span class="badge warn">{t("approval.lines", { count: lines })}</span>{/if}
+            {#if command.line.length > LONG_COMMAND}
+              <span class="badge warn">{t("approval.characters", { count: command.line.length })}</span>
+            {/if}
+            <pre class={{ declined: declined.includes(index) }}><Text text={command.line} lines /></pre>
+            <p class="muted small">
+              {#if !["", "."].includes(command.folder)}<Text text={t("approval.folder", { path: command.folder })} /> ·{/if}
+              {command.background ? t("job.background") : t("approval.timeout", { count: command.timeout_seconds })} ·
+              <span class={[!covered && "warn toned"]}>{t(`coverage.${command.coverage}`)}</span>
+            </p>
+          </div>
+          {#if command.editable && !editing && !step.problem}
+            <div class="tools row">
+              {#if command.proposed !== null}
+                <IconButton
+                  icon={UndoIcon}
+                  label={t("editor.restore_command")}
+                  onclick={() => amending.restore({ kind: "restore_command", index })}
+                />
+              {/if}
+              <button
+                class="quiet small"
+                aria-label={t("editor.open_command")}
+                onclick={() => amending.openCommand(index, command.line)}
+              >
+                <EditIcon />{t("editor.open")}
+              </button>
+            </div>
           {/if}
-          <pre class={{ declined: declined.includes(index) }}><Text text={command.line} lines /></pre>
-          <p class="muted small">
-            {#if !["", "."].includes(command.folder)}<Text text={t("approval.folder", { path: command.folder })} /> ·{/if}
-            {command.background ? t("job.background") : t("approval.timeout", { count: command.timeout_seconds })} ·
-            <span class={[!covered && "warn toned"]}>{t(`coverage.${command.coverage}`)}</span>
-          </p>
         </div>
-      </div>
+      {/if}
     {/each}
   {/if}
+  <!-- A later revision may lack the command that is being edited. -->
+  {#if editing && editing.index >= step.commands.length}{@render editor(editing.text)}{/if}
   {#if step.actions.length > 0}
     <h2>{t("approval.actions")}</h2>
     {#each step.actions as { tool, detail }, index (index)}
@@ -94,6 +138,12 @@
 
   .command > :global(input) {
     margin-top: 2px;
+  }
+
+  .tools {
+    flex: none;
+    align-self: start;
+    gap: 0;
   }
 
   pre {

@@ -6,13 +6,22 @@
   import Note from "../parts/Note.svelte";
   import Text from "../parts/Text.svelte";
 
-  let { step }: { step: Step } = $props();
+  let { step, onrestore }: { step: Step; onrestore: (path: string) => void } = $props();
 
   const sensitive = ["secret_file", "protected_file", "outside_project", "private_address"];
   const reasons = (grave: boolean) => [
     ...new Set(step.reasons.filter(({ reason }) => sensitive.includes(reason.code) === grave).map(why)),
   ];
-  const warnings = $derived([...reasons(true), ...step.warnings.map(warningText)]);
+  const warnings = $derived([
+    ...reasons(true),
+    ...step.warnings.filter(({ code }) => code !== "waited").map(warningText),
+  ]);
+  const remarks = $derived([
+    ...step.warnings.filter(({ code }) => code === "waited").map(warningText),
+    ...reasons(false),
+  ]);
+  /** The files that the user has edited back to what the disk has. */
+  const unchanged = $derived(step.edited.filter((path) => step.files.every((file) => file.path !== path)));
 </script>
 
 <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
@@ -29,7 +38,13 @@
     </Note>
   {/if}
   {#if step.said}<blockquote><Text text={step.said} lines /></blockquote>{/if}
-  {#if reasons(false).length > 0}<p class="muted small"><Text text={reasons(false).join(" ")} /></p>{/if}
+  {#if remarks.length > 0}<p class="muted small"><Text text={remarks.join(" ")} /></p>{/if}
+  {#each unchanged as path (path)}
+    <Note tone="accent">
+      <Text text={t("editor.unchanged", { path })} />
+      {#snippet action()}<button onclick={() => onrestore(path)}>{t("editor.restore")}</button>{/snippet}
+    </Note>
+  {/each}
 </div>
 
 <style>

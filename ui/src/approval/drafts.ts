@@ -1,3 +1,4 @@
+import { Reading } from "../diff/reading.svelte";
 import type { StepCommand } from "../generated/engine";
 import { ipc } from "../ipc/commands";
 import { Draft } from "../state/draft.svelte";
@@ -12,11 +13,20 @@ export async function draftOf(id: string): Promise<Draft> {
   return draft;
 }
 
+const readings = new WeakMap<Draft, Reading>();
+
+/** How the user reads a question's diff, through all its revisions. */
+export function readingOf(draft: Draft): Reading {
+  const reading = readings.get(draft) ?? new Reading(draft.fields.viewed, (viewed) => draft.change({ viewed }));
+  readings.set(draft, reading);
+  return reading;
+}
+
 /** Settles once the engine has been given every draft, so that the window may close. */
 export const draftsKept = () => Promise.all([...drafts.values()].map(({ kept }) => kept));
 
-/** Names each command by its folder, its line and how often those have come before. */
+/** Names each command by its folder, the line that the model gave it and how often those have come before. */
 export function commandKeys(commands: StepCommand[]): string[] {
-  const texts = commands.map(({ folder, line }) => JSON.stringify([folder, line]));
+  const texts = commands.map(({ folder, line, proposed }) => JSON.stringify([folder, proposed ?? line]));
   return texts.map((text, index) => `${text} ${texts.slice(0, index).filter((other) => other === text).length}`);
 }

@@ -5,9 +5,9 @@ import { t, type MessageKey } from "../i18n/language.svelte";
 function key(question: Question): MessageKey {
   if (question.kind === "pair") return "pair.title";
   if (question.kind !== "step") return `approval.wants.${question.kind}`;
-  const { files, commands, reads, problem } = question.step;
+  const { files, commands, reads, problem, edited } = question.step;
   if (commands.length > 0) return files.length > 0 ? "approval.wants.both" : "approval.wants.run";
-  if (files.length > 0 || problem) return "approval.wants.change";
+  if (files.length + edited.length > 0 || problem) return "approval.wants.change";
   return reads.length > 0 ? "approval.wants.read" : "approval.wants.act";
 }
 

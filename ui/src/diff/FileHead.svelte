@@ -4,14 +4,25 @@
   import type { FileDiff } from "../generated/engine";
   import { size } from "../i18n/format";
   import { t } from "../i18n/language.svelte";
+  import { DownIcon, NextIcon } from "../parts/icons";
+  import { spell } from "../parts/invisible";
   import Text from "../parts/Text.svelte";
   import ActionIcon from "./ActionIcon.svelte";
   import Counts from "./Counts.svelte";
+  import type { Reading } from "./reading.svelte";
   import Tick from "./Tick.svelte";
   import type { Ticks } from "./ticks";
 
-  let { file, at, ticks, extra }: { file: FileDiff; at: number; ticks?: Ticks; extra?: Snippet<[FileDiff, number]> } =
-    $props();
+  interface Props {
+    file: FileDiff;
+    at: number;
+    ticks?: Ticks;
+    reading: Reading;
+    extra?: Snippet<[FileDiff, number]>;
+  }
+
+  let { file, at, ticks, reading, extra }: Props = $props();
+  const collapsed = $derived(reading.isCollapsed(file));
 
   const sizes = $derived(
     [file.old_size, file.new_size].flatMap((bytes) => (bytes === null ? [] : size(bytes))).join(" → "),
@@ -34,6 +45,15 @@
     {#if ticks?.offersFile(file)}
       <Tick state={ticks.file(at)} label={file.path} set={(ticked) => ticks.setFile(at, ticked)} />
     {/if}
+    <button
+      type="button"
+      class="quiet fold"
+      aria-label={t("diff.lines_of", { path: spell(file.path) })}
+      aria-expanded={!collapsed}
+      onclick={() => reading.setCollapsed(file, !collapsed)}
+    >
+      {#if collapsed}<NextIcon />{:else}<DownIcon />{/if}
+    </button>
     <ActionIcon action={file.action} />
     <strong class="mono"><Text text={file.path} /></strong>
   </div>
@@ -48,8 +68,17 @@
   {/if}
   <Counts added={file.added} removed={file.removed} />
   {@render extra?.(file, at)}
+  <label class="viewed row muted small">
+    <input
+      type="checkbox"
+      aria-label="{t('diff.viewed')}: {spell(file.path)}"
+      checked={reading.isViewed(file)}
+      onchange={(event) => reading.setViewed(file, event.currentTarget.checked)}
+    />
+    {t("diff.viewed")}
+  </label>
 </div>
-{#if facts.length > 0}
+{#if facts.length > 0 && !collapsed}
   <ul class="facts muted">
     {#each facts as fact (fact)}<li><Text text={fact} /></li>{/each}
     {#each file.contents as path (path)}<li class="inside mono"><Text text={path} /></li>{/each}
@@ -66,6 +95,19 @@
     border-bottom: 1px solid var(--line);
     background: var(--panel);
     box-shadow: 0 -1px var(--line);
+  }
+
+  button.fold {
+    margin-inline: -5px;
+    padding-inline: 4px;
+  }
+
+  .viewed {
+    gap: 5px;
+  }
+
+  .viewed input {
+    border-radius: 50%;
   }
 
   strong {

@@ -1,21 +1,28 @@
 <script lang="ts">
   import type { FileDiff } from "../generated/engine";
   import { t } from "../i18n/language.svelte";
+  import { CheckIcon } from "../parts/icons";
   import { spell } from "../parts/invisible";
   import ActionIcon from "./ActionIcon.svelte";
   import Counts from "./Counts.svelte";
+  import type { Reading } from "./reading.svelte";
+  import type { ShortPath } from "./short-paths";
   import Tick from "./Tick.svelte";
   import type { Ticks } from "./ticks";
 
   /** A command can change tens of thousands of files. The list holds this many around the one in view. */
   const span = 300;
 
-  let {
-    files,
-    ticks,
-    current,
-    onpick,
-  }: { files: FileDiff[]; ticks?: Ticks; current: number; onpick: (at: number) => void } = $props();
+  interface Props {
+    files: FileDiff[];
+    paths: ShortPath[];
+    ticks?: Ticks;
+    reading: Reading;
+    current: number;
+    onpick: (at: number) => void;
+  }
+
+  let { files, paths, ticks, reading, current, onpick }: Props = $props();
   const first = $derived(Math.max(0, (Math.round(current / span) - 1) * span));
   const someTicked = $derived(files.some((file) => ticks?.offersFile(file)));
 </script>
@@ -23,7 +30,7 @@
 <ul class="scrolling" aria-label={t("diff.list")}>
   {#each files.slice(first, first + 2 * span) as file, offset (first + offset)}
     {const at = $derived(first + offset)}
-    {const cut = $derived(file.path.lastIndexOf("/"))}
+    {const { name = "", folder = "" } = $derived({ ...paths[at] })}
     <li
       class="row"
       {@attach (row) => {
@@ -36,10 +43,14 @@
         <span class="gap"></span>
       {/if}
       <button class="entry" aria-current={at === current} title={spell(file.path)} onclick={() => onpick(at)}>
-        <ActionIcon action={file.action} />
-        <span class="grow clipped">
-          {spell(file.path.slice(cut + 1))}
-          <span class="folder muted small">{spell(file.path.slice(0, Math.max(cut, 0)))}</span>
+        {#if reading.isViewed(file)}
+          <CheckIcon class="good toned" role="img" aria-label={t("diff.viewed")} />
+        {:else}
+          <ActionIcon action={file.action} />
+        {/if}
+        <span class="path grow">
+          <span class="clipped">{spell(name)}</span>
+          {#if folder}<span class="folder clipped muted">{spell(folder)}</span>{/if}
         </span>
         <Counts added={file.added} removed={file.removed} />
       </button>
@@ -57,13 +68,19 @@
 <style>
   ul {
     flex: none;
-    width: 250px;
+    width: 280px;
     padding: 6px 6px 6px 10px;
     border-right: 1px solid var(--line);
   }
 
+  .path {
+    display: flex;
+    flex-direction: column;
+    line-height: 1.3;
+  }
+
   .folder {
-    margin-left: 3px;
+    font-size: 11px;
     font-weight: 400;
   }
 

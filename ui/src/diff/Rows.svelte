@@ -1,46 +1,107 @@
 <script lang="ts">
-  import type { DiffLine } from "../generated/engine";
+  import type { DiffLine, FileDiff } from "../generated/engine";
   import { t } from "../i18n/language.svelte";
-  import type { Item } from "./items";
+  import { CommentIcon, EditIcon } from "../parts/icons";
+  import type { Match } from "./find";
+  import { lineId, type Cell, type Item, type Row } from "./items";
+  import { newNumber, type LineActions } from "./lines";
   import { piecesOf } from "./pieces";
-  import { tokensOf } from "./syntax";
+  import { tokensOf, type Token } from "./syntax";
+  import { isRespaced } from "./whitespace";
 
   const signs = { add: "+", remove: "−", context: "" };
 
-  let { item, declined }: { item: Item & { kind: "rows" }; declined: boolean } = $props();
-  const usualEnding = $derived(item.file.line_ending?.toLowerCase() ?? "lf");
+  interface Props {
+    item: Item & { kind: "rows" };
+    /** The item's file, before it was arranged. */
+    file: FileDiff;
+    declined: boolean;
+    /** The `lineId` of the selected line. */
+    selected?: number;
+    /** What the user is finding, and the match that they are at. */
+    pattern?: RegExp;
+    match?: Match;
+    actions?: LineActions;
+    onselect: (line: DiffLine) => void;
+    onunfold: (line: DiffLine) => void;
+  }
+
+  let { item, file, declined, selected, pattern, match, actions, onselect, onunfold }: Props = $props();
+  const usualEnding = $derived(file.line_ending?.toLowerCase() ?? "lf");
 
   /** A changed line names its ending if that is not the file's usual one. */
   function endingOf({ kind, ending }: DiffLine): string | undefined {
     if (kind === "context" || ending === usualEnding) return undefined;
     return ending === "none" ? t("diff.no_newline") : ending.toUpperCase();
   }
+
+  function foundIn({ line, start, end }: Cell): Token[] {
+    if (!pattern) return [];
+    const from = Math.max(start - pattern.source.length, 0);
+    return [...line.text.slice(from, end + pattern.source.length).matchAll(pattern)].map(({ index, 0: text }) => {
+      const isCurrent = match?.line === line && match.start === from + index;
+      return { start: from + index, end: from + index + text.length, style: isCurrent ? "found current" : "found" };
+    });
+  }
+
+  /** The lines that end in this row. Side by side, a line of context stands there twice. */
+  const endingIn = (row: Row) => [...new Set(row.flatMap((cell) => (cell?.last ? cell.line : [])))];
 </script>
 
-<div class={["rows mono", { declined }]}>
+{#snippet fold(line: DiffLine, count: number)}
+  {#if count > 0}
+    <button type="button" class="fold" onclick={() => onunfold(line)}>{t("diff.folded", { count })}</button>
+  {/if}
+{/snippet}
+
+<div class={["rows syntax mono", { declined }]}>
   {#each item.rows as row, index (index)}
     <div class="line">
       {#each row as cell, side (side)}
         {#if cell}
           {const { line } = $derived(cell)}
           {const numbers = $derived(row.length === 1 ? [line.old, line.new] : [side === 0 ? line.old : line.new])}
-          {const ending = $derived(cell.end === line.text.length && endingOf(line))}
-          <div class="cell {line.kind}">
-            {#each numbers as number, place (place)}<span class="number">{cell.start === 0 ? number : ""}</span>{/each}
-            <span class="sign">{cell.start === 0 ? signs[line.kind] : "↪"}</span>
+          {const ending = $derived(cell.last && endingOf(line))}
+          {const pieces = $derived(piecesOf(cell, tokensOf(file.path, item.hunk, cell.index), foundIn(cell)))}
+          <!-- N and P select a line by keyboard. -->
+          <!-- svelte-ignore a11y_click_events_have_key_events, a11y_no_static_element_interactions -->
+          <div class={["cell", line.kind, { selected: lineId(line) === selected }]} onclick={() => onselect(line)}>
+            {#each numbers as number, place (place)}<span class="number">{cell.first ? number : ""}</span>{/each}
+            <span class="sign">{!cell.first ? "↪" : isRespaced(line) ? "≈" : signs[line.kind]}</span>
             <code>
-              {#each piecesOf(cell, tokensOf(item.file.path, item.hunk, cell.index)) as piece (piece)}<span
-                  class={piece.style}
-                >
+              {@render fold(line, cell.folded)}{#each pieces as piece (piece)}<span class={piece.style}>
                   {piece.text}
-                </span>{/each}{#if ending}<span class="ending">{ending}</span>{/if}
+                </span>{/each}{@render fold(line, cell.last ? line.text.length - cell.end : 0)}{#if ending}<span
+                  class="ending"
+                >
+                  {ending}
+                </span>{/if}
             </code>
+            {#if actions && cell.last && lineId(line) === selected && (side > 0 || row[1]?.line !== line)}
+              <button type="button" class="quiet action" onclick={() => actions.comment(file, line)}>
+                <CommentIcon />{t("comment.add")}
+              </button>
+              {#if actions.canEdit(file)}
+                <button
+                  type="button"
+                  class="quiet action"
+                  onclick={() => actions.edit(file, newNumber(item.file, line))}
+                >
+                  <EditIcon />{t("editor.here")}
+                </button>
+              {/if}
+            {/if}
           </div>
         {:else}
           <div class="cell absent"></div>
         {/if}
       {/each}
     </div>
+    {#if actions}
+      {#each endingIn(row) as line (line)}
+        {@render actions.beneath(file, line)}
+      {/each}
+    {/if}
   {/each}
 </div>
 
@@ -131,27 +192,34 @@
     white-space: nowrap;
   }
 
-  .keyword {
-    color: var(--code-keyword);
+  .found {
+    border-radius: 2px;
+    background: var(--warn-soft);
+    box-shadow: 0 0 0 1px var(--warn);
   }
 
-  .string {
-    color: var(--code-string);
+  .rows code span.current {
+    background: var(--warn);
+    color: var(--page);
   }
 
-  .literal {
-    color: var(--code-literal);
+  .selected {
+    box-shadow: inset 0 0 0 1px var(--accent);
   }
 
-  .name {
-    color: var(--code-name);
+  button.action {
+    align-self: start;
+    gap: 4px;
+    min-height: 20px;
+    color: var(--accent);
+    font: 12px var(--sans);
+    outline-offset: -2px;
   }
 
-  .type {
-    color: var(--code-type);
-  }
-
-  .comment {
-    color: var(--muted);
+  .fold {
+    min-height: 18px;
+    margin-inline: 4px;
+    padding: 0 6px;
+    font: 11px var(--sans);
   }
 </style>

@@ -5,6 +5,7 @@
 </script>
 
 <input
+  class="tick"
   type="checkbox"
   aria-label={spell(label)}
   checked={state === true}

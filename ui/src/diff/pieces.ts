@@ -8,14 +8,14 @@ export interface Piece {
   style: string;
 }
 
-/** Cuts a cell wherever its syntax or its changed words begin or end. */
-export function piecesOf({ line, start, end }: Cell, tokens: Token[]): Piece[] {
-  const words = line.words.filter(([from, to]) => to > start && from < end);
-  const edges = [start, end, ...words.flat(), ...tokens.flatMap((token) => [token.start, token.end])];
+/** Cuts a cell wherever its syntax, its changed words or what was `found` in it begin or end. */
+export function piecesOf({ line, start, end }: Cell, tokens: Token[], found: Token[] = []): Piece[] {
+  const words = line.words.map(([from, to]) => ({ start: from, end: to, style: "word" }));
+  const marks = [...tokens, ...words, ...found].filter((mark) => mark.end > start && mark.start < end);
+  const edges = [start, end, ...marks.flatMap((mark) => [mark.start, mark.end])];
   const cuts = [...new Set(edges)].filter((cut) => cut >= start && cut <= end).sort((a, b) => a - b);
   return cuts.slice(0, -1).flatMap((cut, index) => {
-    const syntax = tokens.find((token) => token.start <= cut && cut < token.end)?.style ?? "";
-    const style = words.some(([from, to]) => from <= cut && cut < to) ? `${syntax} word` : syntax;
+    const style = marks.flatMap((mark) => (mark.start <= cut && cut < mark.end ? mark.style : [])).join(" ");
     return runs(line.text.slice(cut, cuts[index + 1])).map(({ text, spelled }) => ({
       text,
       style: spelled ? "spelled" : style,

@@ -6,6 +6,8 @@ import type { DiffLine, Hunk } from "../generated/engine";
 export interface SavedFile {
   path: string;
   hunks?: SavedHunk[];
+  /** Its size on disk, with `hunks`. */
+  size?: number | null;
 }
 
 /** A hunk's tick. The hunk is named by hashes, so that what is stored is small and quotes no file. */
@@ -14,21 +16,30 @@ export interface SavedHunk {
   change: number;
   /** Names all its lines, which tells the same change in two places apart. */
   place: number;
+  /** The first and the last of its lines on disk. */
+  span?: [number, number];
   ticked: boolean;
 }
 
 /** Hashes lines by FNV-1a, since the platform's own digests are asynchronous. */
-function hash(lines: DiffLine[]): number {
+export function hashLines(lines: DiffLine[]): number {
   const text = lines.map(({ kind, text }) => `${kind} ${text}\n`).join("");
   let value = 0x811c9dc5;
   for (let at = 0; at < text.length; at++) value = Math.imul(value ^ text.charCodeAt(at), 0x01000193);
   return value;
 }
 
+function spanOf(lines: DiffLine[]): [number, number] {
+  return [lines.find(({ old }) => old)?.old ?? 0, lines.findLast(({ old }) => old)?.old ?? 0];
+}
+
+const overlap = ({ span: a }: SavedHunk, { span: b }: SavedHunk) => !a || !b || (a[0] <= b[1] && b[0] <= a[1]);
+
 export function markHunks(hunks: Hunk[], isTicked: (number: number) => boolean): SavedHunk[] {
   return hunks.map(({ lines }, number) => ({
-    change: hash(lines.filter(({ kind }) => kind !== "context")),
-    place: hash(lines),
+    change: hashLines(lines.filter(({ kind }) => kind !== "context")),
+    place: hashLines(lines),
+    span: spanOf(lines),
     ticked: isTicked(number),
   }));
 }
@@ -46,12 +57,19 @@ function groupBy(hunks: SavedHunk[], key: "change" | "place"): Map<number, Saved
 /**
  * Gives the numbers of the hunks to leave unticked. A hunk keeps its tick only if it is surely one that the user left
  * ticked: after a save by hand, a declined hunk may have joined its neighbour, split in two or changed its text.
+ *
+ * While the lines on disk have not moved, as when the user has edited the proposal, a new hunk is ticked unless it
+ * reaches into a declined one.
  */
-export function untickedHunks(hunks: Hunk[], saved: SavedHunk[]): number[] {
-  const declinedChanges = new Set(saved.filter(({ ticked }) => !ticked).map(({ change }) => change));
+export function untickedHunks(hunks: Hunk[], saved: SavedHunk[], linesStayed: boolean): number[] {
+  const declined = saved.filter(({ ticked }) => !ticked);
+  const declinedChanges = new Set(declined.map(({ change }) => change));
   const knownChanges = new Set(saved.map(({ change }) => change));
   const present = markHunks(hunks, () => false);
-  for (const hunk of present) hunk.ticked = knownChanges.has(hunk.change) && !declinedChanges.has(hunk.change);
+  for (const hunk of present) {
+    const isApart = () => linesStayed && !declined.some((other) => overlap(hunk, other));
+    hunk.ticked = knownChanges.has(hunk.change) ? !declinedChanges.has(hunk.change) : isApart();
+  }
 
   // A change that was ticked in one place and declined in another goes by its surroundings, and then by its order.
   const savedByPlace = groupBy(saved, "place");

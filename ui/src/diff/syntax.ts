@@ -10,7 +10,8 @@ export interface Token {
   style: string;
 }
 
-const styles = tagHighlighter([
+/** The classes that `styles/code.css` colours. */
+export const styles = tagHighlighter([
   { tag: [tags.keyword, tags.tagName, tags.heading], class: "keyword" },
   { tag: [tags.string, tags.regexp, tags.link], class: "string" },
   { tag: [tags.number, tags.bool, tags.null, tags.atom, tags.escape], class: "literal" },

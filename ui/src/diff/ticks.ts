@@ -48,7 +48,17 @@ export class Ticks {
 
   setFile(at: number, ticked: boolean): void {
     this.#setGroups(new Set([this.diffs[at]?.group]), ticked);
-    this.options.onchange?.(this.#saved(), !ticked);
+    this.options.onchange?.(this.saved(), !ticked);
+  }
+
+  /** The state of all the ticks together. */
+  get every(): boolean | "mixed" {
+    return this.all || (this.diffs.some((file, at) => this.offersFile(file) && !this.#files.has(at)) && "mixed");
+  }
+
+  setEvery(ticked: boolean): void {
+    this.#setGroups(new Set(this.diffs.map(({ group }) => group)), ticked);
+    this.options.onchange?.(this.saved(), !ticked);
   }
 
   setHunk(at: number, number: number, ticked: boolean): void {
@@ -58,7 +68,7 @@ export class Ticks {
     if (this.#files.has(at)) this.#setGroups(new Set([this.diffs[at]?.group]), true);
     if (unticked.length > 0) this.#hunks.set(at, new Set(unticked));
     else this.#hunks.delete(at);
-    this.options.onchange?.(this.#saved(), !ticked);
+    this.options.onchange?.(this.saved(), !ticked);
   }
 
   declined(): Declined {
@@ -81,17 +91,19 @@ export class Ticks {
     for (const [at, file] of this.diffs.entries()) {
       const choice = saved.get(file.path);
       if (!choice || !this.offersFile(file)) continue;
-      const unticked = choice.hunks && this.offersHunks(file) ? untickedHunks(file.hunks, choice.hunks) : undefined;
+      const linesStayed = choice.size !== undefined && choice.size === file.old_size;
+      const unticked = this.offersHunks(file) && choice.hunks && untickedHunks(file.hunks, choice.hunks, linesStayed);
       if (!unticked || unticked.length === file.hunks.length) untickedGroups.add(file.group);
       else if (unticked.length > 0) this.#hunks.set(at, new Set(unticked));
     }
     this.#setGroups(untickedGroups, false);
   }
 
-  #saved(): SavedFile[] {
-    const present = this.diffs.flatMap(({ path, hunks }, at): SavedFile[] => {
+  /** All that is left out now. */
+  saved(): SavedFile[] {
+    const present = this.diffs.flatMap(({ path, hunks, old_size: size }, at): SavedFile[] => {
       if (this.#files.has(at)) return [{ path }];
-      return this.#hunks.has(at) ? [{ path, hunks: markHunks(hunks, (number) => this.hunk(at, number)) }] : [];
+      return this.#hunks.has(at) ? [{ path, size, hunks: markHunks(hunks, (number) => this.hunk(at, number)) }] : [];
     });
     return [...this.#absent, ...present];
   }

@@ -2,6 +2,20 @@ import type { SavedFile } from "../diff/saved-ticks";
 import type { Failure } from "../generated/engine";
 import { asFailure } from "../ipc/failure";
 
+/** What is typed in the editor and not yet laid over the step. `from` is the text that the editor opened on. */
+export type Editing =
+  | { kind: "file"; path: string; from: string; text: string; line: number; wasSetAside: boolean }
+  | { kind: "command"; index: number; text: string };
+
+/** A comment on a line. */
+export interface LineComment {
+  path: string;
+  /** The line's `lineId`, and the hash of its text, by which it is found in a later revision. */
+  id: number;
+  hash: number;
+  text: string;
+}
+
 /** The form in which the engine stores a draft. It outlives an upgrade, so fields may be added and never changed. */
 export interface DraftFields {
   note: string;
@@ -10,9 +24,13 @@ export interface DraftFields {
   commands: string[];
   /** The fingerprint of the undo preview whose conflicts the user accepted. */
   forced: string | null;
+  editing: Editing | null;
+  comments: LineComment[];
+  /** The viewed files, as `Reading` names them. */
+  viewed: string[];
 }
 
-const EMPTY: DraftFields = { note: "", files: [], commands: [], forced: null };
+const EMPTY: DraftFields = { note: "", files: [], commands: [], forced: null, editing: null, comments: [], viewed: [] };
 
 /**
  * What the user has ticked and typed on a question that they have not answered yet.

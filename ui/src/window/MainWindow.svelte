@@ -3,6 +3,7 @@
   import { ipc } from "../ipc/commands";
   import Connections from "../pages/connections/Connections.svelte";
   import Doctor from "../pages/doctor/Doctor.svelte";
+  import TrustOffer from "../pages/permissions/TrustOffer.svelte";
   import Settings from "../pages/settings/Settings.svelte";
   import Welcome from "../pages/welcome/Welcome.svelte";
   import Loaded from "../parts/Loaded.svelte";
@@ -20,6 +21,7 @@
   const approvals = live(ipc.approvals, ["approvals"]);
   const waiting = $derived(approvals.value ?? []);
   let place = $state.raw<Place>();
+  let justAdded = $state.raw<Project>();
   let pane = $state<HTMLElement>();
   let tab = $state<Tab>("activity");
   const project = $derived(projects.value?.find(({ id }) => place?.kind === "project" && id === place.id));
@@ -52,6 +54,7 @@
 
   async function addFolder() {
     const added = await ipc.pickProject();
+    if (added) justAdded = added;
     // The first steps stay in view until they are done.
     if (added && place?.kind !== "welcome") open(added);
   }
@@ -69,6 +72,9 @@
         <Sidebar {projects} {waiting} bridge={status.value.bridge} bind:place onadd={() => attempt(addFolder)} />
         <main class="fill scrolling" bind:this={pane}>
           <Notices status={status.value} onsettings={() => (place = { kind: "settings" })} />
+          {#if justAdded && (place.kind === "welcome" || project?.id === justAdded.id)}
+            <TrustOffer project={justAdded} onclose={() => (justAdded = undefined)} />
+          {/if}
           {#if project}
             {#key project.id}<ProjectPage
                 {project}

@@ -6,6 +6,7 @@
   import { ipc } from "../../ipc/commands";
   import CopyButton from "../../parts/CopyButton.svelte";
   import ModeBadge from "../../parts/ModeBadge.svelte";
+  import Markdown from "../../parts/Markdown.svelte";
   import Note from "../../parts/Note.svelte";
   import Output from "../../parts/Output.svelte";
   import Text from "../../parts/Text.svelte";
@@ -44,7 +45,7 @@
     {#if turn.said}<p class="said"><Text text={turn.said} lines /></p>{/if}
     {#if turn.pruned}<p class="muted">{t("turn.pruned")}</p>{/if}
     {#if turn.finished && turn.summary}
-      <div class="summary"><Note tone="good"><Text text={turn.summary} lines /></Note></div>
+      <div class="summary"><Note tone="good"><Markdown text={turn.summary} /></Note></div>
     {/if}
   </div>
   {#each turn.calls as call, index (index)}

@@ -5,8 +5,8 @@
   import { ipc } from "../../ipc/commands";
   import { ShieldIcon, ShieldOffIcon } from "../../parts/icons";
   import Section from "../../parts/Section.svelte";
-  import Text from "../../parts/Text.svelte";
   import { attempt } from "../../state/toast.svelte";
+  import TrustRequests from "./TrustRequests.svelte";
 
   let { project, trust }: { project: string; trust: Trust } = $props();
   const trusted = $derived(trust.state === "trusted");
@@ -31,12 +31,7 @@
         </button>
       {/if}
     </div>
-    {#each trust.requests as { file, key, value }, index (index)}
-      <div class="request row wrapping">
-        <pre class="grow"><Text text={value} /></pre>
-        <span class="muted small"><Text text="{key} · {file}" /></span>
-      </div>
-    {/each}
+    <TrustRequests requests={trust.requests} />
   </div>
 </Section>
 
@@ -47,9 +42,5 @@
 
   .asking {
     background: var(--warn-soft);
-  }
-
-  .request {
-    padding-block: 7px;
   }
 </style>
