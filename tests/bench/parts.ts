@@ -10,6 +10,7 @@ export const parts = [
   "agent",
   "tray",
   "dialog",
+  "step",
   "scroll",
   "add",
   "reply",
