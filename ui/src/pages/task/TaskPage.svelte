@@ -6,6 +6,7 @@
   import { ipc } from "../../ipc/commands";
   import { BrowserIcon, CommitIcon, PreviousIcon, RedoIcon, UndoIcon } from "../../parts/icons";
   import Loaded from "../../parts/Loaded.svelte";
+  import Markdown from "../../parts/Markdown.svelte";
   import Segments from "../../parts/Segments.svelte";
   import Text from "../../parts/Text.svelte";
   import TakeBackDialog from "../../rewind/TakeBackDialog.svelte";
@@ -45,7 +46,7 @@
       <!-- svelte-ignore a11y_no_noninteractive_tabindex -->
       <div class="words scrolling" role="group" aria-label={t("task.request")} tabindex="0">
         <h2><Text text={taskTitle(task)} lines /></h2>
-        {#if task.summary}<p class="muted"><Text text={task.summary} lines /></p>{/if}
+        {#if task.summary}<div class="muted"><Markdown text={task.summary} /></div>{/if}
       </div>
       <TaskFacts {task} />
       <div class="row wrapping">
@@ -104,12 +105,9 @@
     max-height: 104px;
   }
 
-  .words > * {
-    white-space: pre-wrap;
-  }
-
   h2 {
     font-size: 15px;
+    white-space: pre-wrap;
   }
 
   .buttons {
