@@ -47,6 +47,12 @@ test("a task's notification opens its page, where it is committed and a hunk is 
   await main.click("Commands and checks");
   await expect.poll(main.text).toMatch(/run_tests\s+Done/);
 
+  await main.click("Changes");
+  await main.click("Undo hunk 2 of a.txt");
+  await main.click("Undo");
+  await main.sees("2 files, +2 −1");
+  expect(project.read("a.txt")).toBe(thirtyLines.replace("line 2\n", "second\n"));
+
   await main.click("Commit…");
   await main.fill("Commit message", "改名\n\nOne line.");
   await main.click("Commit");

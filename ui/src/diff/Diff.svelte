@@ -27,6 +27,8 @@
     ticks?: Ticks;
     /** Stands in each file's head. */
     extra?: Snippet<[FileDiff, number]>;
+    /** Stands in each hunk's head, and is given the hunk's index. */
+    hunkExtra?: Snippet<[FileDiff, number]>;
     /** Lets the user's place and arrangement outlive these `files`. */
     reading?: Reading;
     /** Gives the way to load a file's whole new text, for more context, if there is one. */
@@ -34,7 +36,7 @@
     actions?: LineActions;
   }
 
-  let { files, ticks, extra, reading: lasting, textOf, actions }: Props = $props();
+  let { files, ticks, extra, hunkExtra, reading: lasting, textOf, actions }: Props = $props();
 
   let root: HTMLElement;
   let findBar = $state<FindBar>();
@@ -248,7 +250,14 @@
               {#if file && item?.kind === "file"}
                 <FileHead {file} at={item.at} {ticks} {reading} {extra} />
               {:else if file && item?.kind === "hunk"}
-                <HunkHead {file} at={item.at} number={item.number} {ticks} onwiden={widener(item.at, item.number)} />
+                <HunkHead
+                  {file}
+                  at={item.at}
+                  number={item.number}
+                  {ticks}
+                  extra={hunkExtra}
+                  onwiden={widener(item.at, item.number)}
+                />
               {:else if file && item?.kind === "rows"}
                 <Rows
                   {item}

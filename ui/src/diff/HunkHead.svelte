@@ -1,4 +1,5 @@
 <script lang="ts">
+  import type { Snippet } from "svelte";
   import type { FileDiff } from "../generated/engine";
   import { t } from "../i18n/language.svelte";
   import { ExpandIcon } from "../parts/icons";
@@ -11,11 +12,12 @@
     at: number;
     number: number;
     ticks?: Ticks;
+    extra?: Snippet<[FileDiff, number]>;
     /** Shows more context. It is `null` once there is none. */
     onwiden?: (() => void) | null;
   }
 
-  let { file, at, number, ticks, onwiden }: Props = $props();
+  let { file, at, number, ticks, extra, onwiden }: Props = $props();
   const name = $derived(t("diff.hunk", { number: number + 1, total: file.hunks.length }));
   const changed = $derived(file.hunks[number]?.lines.find((line) => line.kind !== "context"));
   const hasTick = $derived(file.hunks.length > 1 && ticks?.offersHunks(file));
@@ -41,6 +43,7 @@
       <ExpandIcon />{t("diff.more_context")}
     </button>
   {/if}
+  {@render extra?.(file, number)}
 </div>
 
 <style>

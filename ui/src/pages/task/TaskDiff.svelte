@@ -34,6 +34,15 @@
         />
       </span>
     {/snippet}
+    {#snippet hunkExtra({ path, divisible }, hunk)}
+      {#if divisible}
+        <IconButton
+          icon={UndoIcon}
+          label={t("task.undo_hunk", { number: hunk + 1, path: spell(path) })}
+          onclick={() => onundo({ path, hunk })}
+        />
+      {/if}
+    {/snippet}
   </Diff>
 {/if}
 
