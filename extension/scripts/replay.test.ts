@@ -38,6 +38,24 @@ test("a saved page is read with a site file of the user's own", () => {
   expect(JSON.parse(stdout)).toMatchObject({ complete: true, code: ["a\n\tb"], matches: { reply: 1 } });
 });
 
+test("a code block is read with its own blank lines, and none of its wrappers'", () => {
+  const mine = { id: "mine", name: "Mine", origins: ["http://localhost:3000"], selectors: { reply: ".said" } };
+  writeFileSync(join(scratch, "mine.json"), JSON.stringify(mine));
+  const code = "<span>a</span>\n\n\tb\n";
+  const pygments = `<div class="codehilite"><button>Copy</button><pre><span></span><code>${code}</code></pre></div>\n`;
+  const numbered = `<table><tr><td><pre>1\n2\n3</pre></td><td><pre><code>${code}</code></pre></td></tr></table>\n`;
+  const blocks = [
+    // As Panel draws it.
+    `<pre><code class="language-text">${pygments}</code></pre>`,
+    pygments,
+    `<pre><code>${numbered}</code></pre>`,
+    "<pre><code><div>a\n</div><div>\n</div><div>\tb\n</div></code></pre>",
+    `<pre><button>Copy</button>${code}</pre>`,
+  ];
+  const { stdout } = replay("mine.json", `<!doctype html><div class="said">${blocks.join("\n")}</div>`);
+  expect(JSON.parse(stdout)).toMatchObject({ complete: true, code: blocks.map(() => "a\n\n\tb") });
+});
+
 test("an unknown site lists the known ones, and a missing file is named", () => {
   expect(replay("eliza")).toMatchObject({ status: 2, stderr: expect.stringContaining("chatgpt, deepseek") });
   expect(replay("qwen")).toMatchObject({ status: 1, stdout: "", stderr: expect.stringContaining("missing.sse") });

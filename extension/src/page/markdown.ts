@@ -69,17 +69,23 @@ export function codeBlocksOf(reply: HTMLElement, markup: Markup): HTMLElement[] 
 }
 
 export function readCode(block: HTMLElement, { selectors, codeSourceAttribute }: Markup): RenderedCode {
-  const code = CODE_HOLDERS.map((selector) => block.querySelector(selector)).find(Boolean) ?? block;
+  const code = holderOf(block);
   const language = languageOf(block, code);
   const holder = codeSourceAttribute && atBlock(block, `[${codeSourceAttribute}]`);
   const stated = holder ? holder.getAttribute(codeSourceAttribute) : null;
-  let source = stated ?? linesOf(code, selectors.codeHeader);
+  let source = stated ?? linesOf(code, ["button", selectors.codeHeader].filter(Boolean).join(", "), true);
   // Monaco draws every space as a no-break space.
   if (stated === null && code.matches(".view-lines")) source = source.replaceAll("\u00a0", " ");
   // Where the code has no element of its own, a header may be mixed in.
   const isPlain = !atBlock(block, EDITORS) && code.matches("pre, code");
   // Some renderers keep the source's last newline and some drop it; a fence needs exactly one.
   return { language, source: source.replace(/\n$/, ""), whole: stated !== null || isPlain };
+}
+
+/** The element with the code alone. A renderer may wrap its highlighter's whole block, and a newline, in a second `pre`. */
+function holderOf(block: Element): Element {
+  const holder = CODE_HOLDERS.map((selector) => block.querySelector(selector)).find(Boolean);
+  return holder?.querySelector("pre") ? holderOf(holder) : (holder ?? block);
 }
 
 /** Sites put a Continue button by a reply that they cut off. */
