@@ -6,7 +6,7 @@ use codedrop_engine::{
 };
 use tauri::{AppHandle, Manager, RunEvent, async_runtime};
 
-use crate::{catalogue::Catalogue, dialog::Dialog, relay, switch, tray, windows};
+use crate::{catalogue::Catalogue, clipboard::Clipboard, dialog::Dialog, relay, shortcut, switch, tray, windows};
 
 /// Opens the engine, the tray and the bridge. With `hidden`, no web view is made until a window is needed.
 pub fn start(app: &AppHandle, hidden: bool) {
@@ -24,6 +24,9 @@ pub fn start(app: &AppHandle, hidden: bool) {
     app.manage(switch::Switch::default());
     app.manage(Dialog::default());
     crate::tasks::start(app);
+    app.manage(Clipboard::default());
+    app.manage(shortcut::Shortcut::default());
+    shortcut::listen(app);
     tray::create(app);
 
     let app = app.clone();

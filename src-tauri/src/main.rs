@@ -7,6 +7,7 @@
 
 mod arguments;
 mod catalogue;
+mod clipboard;
 mod dialog;
 mod dialog_size;
 mod extension;
@@ -15,6 +16,7 @@ mod launcher;
 mod lifecycle;
 mod login;
 mod relay;
+mod shortcut;
 mod switch;
 mod tasks;
 mod tray;
@@ -25,13 +27,13 @@ use clap::Parser;
 use codedrop_engine::{Options, logs};
 
 fn main() -> anyhow::Result<()> {
-    let Arguments { hidden } = Arguments::parse();
+    let Arguments { hidden, .. } = Arguments::parse();
     logs::start(logs::Role::App, &Options::default());
     tauri::Builder::default()
-        .plugin(tauri_plugin_single_instance::init(|app, words, _| {
-            if !Arguments::try_parse_from(words).is_ok_and(|second| second.hidden) {
-                windows::open_main(app);
-            }
+        .plugin(tauri_plugin_single_instance::init(|app, words, _| match Arguments::try_parse_from(words) {
+            Ok(second) if second.run_clipboard => clipboard::run_reply(app),
+            Ok(second) if second.hidden => {}
+            _ => windows::open_main(app),
         }))
         .plugin(tauri_plugin_notification::init())
         .plugin(tauri_plugin_shell::init())

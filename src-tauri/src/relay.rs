@@ -5,7 +5,7 @@ use serde::Serialize;
 use tauri::{AppHandle, Emitter};
 use tokio::sync::broadcast::{Receiver, error::RecvError};
 
-use crate::{dialog, tasks, tray};
+use crate::{dialog, shortcut, tasks, tray};
 
 /// Passes each event of the engine on, until the engine closes.
 pub async fn run(app: AppHandle, mut events: Receiver<Event>) {
@@ -29,7 +29,11 @@ pub async fn run(app: AppHandle, mut events: Receiver<Event>) {
             Event::Request | Event::Turn { .. } => dialog::prepare(&app).await,
             Event::TaskEnded { task, .. } => tasks::announce(&app, task),
             Event::ShowTask { task, .. } => tasks::open(&app, task),
-            Event::Projects => tray::refresh(&app).await,
+            Event::Projects => {
+                shortcut::follow(&app);
+                tray::refresh(&app).await;
+            }
+            Event::Paste { .. } => shortcut::follow(&app),
             _ => {}
         }
     }

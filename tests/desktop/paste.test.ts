@@ -1,8 +1,8 @@
 import { expect } from "vitest";
-import type { App } from "./rig/app";
+import { appBinary, type App } from "./rig/app";
 import { test } from "./rig/fixtures";
 import type { Project } from "./rig/project";
-import { call, edit } from "./rig/replies";
+import { call, command, edit } from "./rig/replies";
 
 async function begin({ main }: App, project: Project) {
   await project.show("Copy and paste");
@@ -109,4 +109,85 @@ test("the files that the first message quotes are listed, and can be left out", 
   await main.fill("What should the model do?", "round_price is still wrong");
   await main.click("Make the first message");
   expect(await copy(app, "still wrong")).not.toContain("cents // 100");
+});
+
+test("the global shortcut runs the clipboard's reply once, and puts the result there", async ({
+  app,
+  desktop,
+  open,
+}) => {
+  const { main } = app;
+  const { project } = await open({ "log.txt": "", "wait.sh": "until [ -e go ]; do sleep 0.05; done\n" });
+  const told = () => desktop.tray.notifications.map(({ title }) => title);
+  async function press(answer: string, keys = "alt+shift+v") {
+    const before = told().length;
+    await desktop.press(keys);
+    await expect.poll(() => told().slice(before).join()).toContain(answer);
+  }
+  await begin(app, project);
+  await main.sees("copy the reply and press Alt+Shift+V");
+  await copy(app, "Change the word");
+  await press("holds CodeDrop’s message");
+  await desktop.copy("my password");
+  await press("no reply with a call");
+  expect(await desktop.clipboard()).toBe("my password");
+
+  const reply = call("append_file", { path: "log.txt", content: "一行\n" }) + command("sh wait.sh");
+  await desktop.copy(reply);
+  await desktop.press("alt+shift+v", "alt+shift+v");
+  await (await app.dialog("log.txt")).click("Approve");
+  await main.sees("The calls are running");
+  await press("still running");
+  for (const request of ["Never mind", "Use tabs"]) {
+    await main.fill("A further request", request);
+    await main.click("Send with the result");
+    await expect
+      .poll(() => main.evaluate(`return document.querySelector("main ul.divided").innerText`))
+      .toContain(request);
+  }
+  await main.click("Withdraw");
+  await expect.poll(main.text).not.toContain("Never mind");
+  project.write("go", "");
+  await expect.poll(desktop.clipboard).toMatch(/^\[Tool Result\][^]*append_file log.txt: ok[^]*Use tabs$/);
+  const result = await desktop.clipboard();
+  expect(result).not.toContain("Never mind");
+  await expect.poll(() => told().at(-1)).toContain("The result is on the clipboard");
+  await press("holds CodeDrop’s message");
+  await desktop.copy(reply);
+  await press("has run already");
+  expect([await desktop.clipboard(), project.read("log.txt")]).toEqual([result, "一行\n"]);
+
+  async function setKeys(keys: string) {
+    await main.fill("Shortcut for copy and paste", keys);
+    await main.evaluate("document.activeElement.blur()");
+  }
+  await main.click("Settings");
+  // The window manager has this one.
+  await setKeys("Alt+F4");
+  await main.sees("Alt+F4 could not be registered");
+  await setKeys("Shift+V");
+  await main.sees("Shift+V is no shortcut");
+  await setKeys("Ctrl+Alt+R");
+  await main.sees("From any window");
+  await desktop.copy(call("read_file", { path: "log.txt" }));
+  await press("The result is on the clipboard", "ctrl+alt+r");
+  expect(await desktop.clipboard()).toMatch(/read_file[^]*一行/);
+  expect(await desktop.clipboard()).not.toContain("Use tabs");
+
+  await desktop.copy(call("finish", { summary: "Done" }));
+  await desktop.run(appBinary, "--run-clipboard");
+  await expect.poll(() => told().join()).toContain("nothing to paste");
+});
+
+test("a conversation that the first release kept in its window goes on", async ({ app, client, open }) => {
+  const { project } = await open({ "a.txt": "the first file\n" });
+  const projectId = (await client.json("projects")).projects.find(({ name }) => name === project.name).id;
+  const start = `return __TAURI_INTERNALS__.invoke("start_conversation", { start: { project: arguments[0] } })`;
+  const { id } = await app.main.evaluate(start, projectId);
+  const stored = JSON.stringify({ conversation: id, made: { purpose: "first", text: "An earlier message" } });
+  await app.main.evaluate(`localStorage.setItem(arguments[0], arguments[1])`, `paste.${projectId}`, stored);
+  await project.show("Copy and paste");
+  await app.main.sees("An earlier message");
+  await paste(app, call("read_file", { path: "a.txt" }));
+  await copy(app, "the first file");
 });

@@ -42,6 +42,11 @@ partial: boolean,
 reason: Decision | null, };
 
 /**
+ * Where a conversation's chat is.
+ */
+export type ChatAddress = { address: string, };
+
+/**
  * Text to send to the chat.
  */
 export type ChatMessage = { message: string,
@@ -49,6 +54,8 @@ export type ChatMessage = { message: string,
  * Set if it carries news, and the caller `confirms`.
  */
 receipt?: string, };
+
+export type CheckVerdict = "passed" | "failed";
 
 /**
  * The answer to a tab that wants to deliver a turn's message.
@@ -203,6 +210,8 @@ token: string | null, };
 
 export type PairingState = "waiting" | "approved" | "rejected";
 
+export type PathList = { paths: Array<string>, };
+
 /**
  * A project as a browser may know it.
  */
@@ -272,6 +281,49 @@ export type Source = "stream" | "copy" | "page" | "paste";
  * The four ways in which a call ends.
  */
 export type Status = "ok" | "error" | "denied" | "skipped";
+
+/**
+ * A task in brief, as in "4 files, +40 −3, checks pass".
+ */
+export type Task = { id: string,
+/**
+ * Pass the last task's to get the next page.
+ */
+cursor: number, project: string,
+/**
+ * The latest conversation that worked on it.
+ */
+conversation: string, asker: Asker,
+/**
+ * Empty for an MCP client, which never tells, and once the task is pruned.
+ */
+request: string, created_at: number, state: TaskState,
+/**
+ * The model's own account, if it finished with one.
+ */
+summary: string | null,
+/**
+ * The rows of its diff.
+ */
+files: number, added: number, removed: number,
+/**
+ * How the check command and the tests went since its last change. `None` if neither ran and nothing was found.
+ */
+checks: CheckVerdict | null,
+/**
+ * How many messages the model was sent: the request, and each result.
+ */
+messages: number,
+/**
+ * The user has taken back all that it changed.
+ */
+taken_back: boolean,
+/**
+ * It is past the age limit, or its session was deleted, so its text is gone.
+ */
+pruned: boolean, };
+
+export type TaskState = "open" | "running" | "waiting" | "ended";
 
 /**
  * Says that the message which came with `receipt` is in the chat.
@@ -356,9 +408,18 @@ has_news: boolean,
 /**
  * The user's requests among that news.
  */
-queued: Array<QueuedRequest>, };
+queued: Array<QueuedRequest>,
+/**
+ * The latest of the tasks that the model ended, newest first.
+ */
+tasks: Array<Task>, };
 
 export type TurnState = "running" | "waiting" | "done";
+
+/**
+ * The start of a path, as typed after an `@`.
+ */
+export type TypedPath = { typed: string, };
 
 /**
  * What the user has typed.

@@ -8,7 +8,7 @@ use codedrop_engine::{
 use tauri::{AppHandle, WebviewWindow, async_runtime::block_on};
 
 use super::{Folder, Opener};
-use crate::{catalogue::Catalogue, extension, launcher, switch, tray};
+use crate::{catalogue::Catalogue, extension, launcher, shortcut, switch, tray};
 
 pub fn status(app: &AppHandle, engine: &Engine) -> AppStatus {
     AppStatus {
@@ -17,6 +17,7 @@ pub fn status(app: &AppHandle, engine: &Engine) -> AppStatus {
         bridge: block_on(switch::position(app)),
         extension_dir: extension::folder(engine.data_dir()).ok().map(|dir| dir.display().to_string()),
         data_dir: engine.data_dir().display().to_string(),
+        shortcut: shortcut::state(app),
         notices: engine.notices(),
     }
 }

@@ -78,16 +78,18 @@ commands! {
     cancel_turn(id: String) -> Turn = engine.cancel_turn(&id);
     conversation(id: String) -> ConversationInfo = engine.conversation(&id);
     start_conversation(start: NewConversation) -> Opening = engine.start_conversation(Door::Paste, start);
-    submit(conversation: String, reply: Reply) -> Turn = engine.submit(&conversation, reply);
     turns(conversation: String) -> Vec<Turn> = engine.turns(&conversation);
-    follow_up(conversation: String, request: String) -> String = engine.follow_up(&conversation, &request);
-    reminder(conversation: String) -> String = engine.reminder(&conversation);
-    prepare_follow_up(conversation: String, request: String) -> Outgoing =
-        engine.prepare_follow_up(&conversation, &request);
-    prepare_reminder(conversation: String) -> Outgoing = engine.prepare_reminder(&conversation);
-    has_news(conversation: String) -> bool = engine.has_news(&conversation);
-    told(conversation: String, receipt: String) -> () = engine.told(&conversation, &receipt);
+    withdraw_request(conversation: String, id: i64) -> String = engine.withdraw_request(&conversation, id);
     delivered(turn: String) -> Turn = engine.delivered(&turn);
+
+    // Copy and paste
+    paste_chat(project: String) -> Option<PasteChat> = engine.paste_chat(&project);
+    start_paste(start: NewConversation) -> () = engine.start_paste(start);
+    adopt_paste(conversation: String, made: Option<PasteMessage>) -> () = engine.adopt_paste(&conversation, made);
+    write_paste(project: String, request: String) -> () = engine.write_paste(&project, &request);
+    paste_copied(project: String, message: PasteMessage) -> () = engine.paste_copied(&project, message);
+    paste_reply(project: String, text: String, again: bool) -> Pasted = engine.paste_reply(&project, text, again);
+    end_paste(project: String) -> () = engine.end_paste(&project);
 
     // Backups and the trash
     changes(project: String, before: Option<ChangeId>, limit: usize) -> Vec<ChangeSummary> =

@@ -121,6 +121,12 @@ export class Desktop {
 
   clipboard = () => this.run("xclip", "-out", "-selection", "clipboard").catch(() => "");
 
+  /** Puts `text` on the clipboard, as another program does. */
+  async copy(text: string): Promise<void> {
+    (await this.spawn("xclip", ["-in", "-quiet", "-selection", "clipboard"])).stdin.end(text);
+    await until("the clipboard", async () => (await this.clipboard()) === text.trim());
+  }
+
   async stop(): Promise<void> {
     this.bus?.close();
     for (const child of this.#children.reverse()) {

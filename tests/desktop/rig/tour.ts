@@ -201,8 +201,12 @@ export async function tour(app: App, chinese: boolean, look: Look): Promise<void
   await main.fill(t("paste.request"), "Add discounts to Cart.total");
   await stop("paste-quoted", "src/cart.js");
   await press("paste.start");
+  await main.fill(t("paste.next_request"), "And round the total to whole cents");
+  await press("paste.follow_up");
+  await main.sees(t("paste.out.request"));
   await main.fill(t("paste.reply"), call("list_dir", { path: "src" }));
   await press("paste.run");
+  await main.offers(t("paste.withdraw"));
   await stop("paste", "[Tool Result]");
 
   const mcpServers = { everything: { command: everything }, broken: { command: longPath } };

@@ -25,7 +25,7 @@ export type AppStatus = { version: string, language: Exclude<Language, "system">
 /**
  * Missing if the extension could not be unpacked.
  */
-extension_dir: string | null, data_dir: string, notices: Array<Notice>, };
+extension_dir: string | null, data_dir: string, shortcut: ShortcutState, notices: Array<Notice>, };
 
 /**
  * A question that waits for the user.
@@ -300,7 +300,7 @@ export type ErrorCode = "invalid" | "not_found" | "too_large" | "unauthorized" |
 /**
  * Says that something changed, so that whoever shows it asks again.
  */
-export type Event = { "kind": "approvals" } | { "kind": "show", approval: string, } | { "kind": "request" } | { "kind": "queue", conversation: string, } | { "kind": "turn", project: string, turn: string, } | { "kind": "task_ended", project: string, task: string, } | { "kind": "show_task", project: string, task: string, } | { "kind": "jobs", project: string, } | { "kind": "history", project: string, } | { "kind": "projects" } | { "kind": "connections" } | { "kind": "services", project: string, } | { "kind": "indexing", project: string, done: number, total: number, } | { "kind": "snapshot", project: string, done: number, total: number, };
+export type Event = { "kind": "approvals" } | { "kind": "show", approval: string, } | { "kind": "request" } | { "kind": "queue", conversation: string, } | { "kind": "paste", project: string, } | { "kind": "turn", project: string, turn: string, } | { "kind": "task_ended", project: string, task: string, } | { "kind": "show_task", project: string, task: string, } | { "kind": "jobs", project: string, } | { "kind": "history", project: string, } | { "kind": "projects" } | { "kind": "connections" } | { "kind": "services", project: string, } | { "kind": "indexing", project: string, done: number, total: number, } | { "kind": "snapshot", project: string, done: number, total: number, };
 
 /**
  * A failure, with a message that names the cause and the remedy.
@@ -480,20 +480,43 @@ export type Origin = { "kind": "project_file", path: string, } | { "kind": "user
  */
 export type OtherWork<By> = { by: By, diff: FileDiff, };
 
-/**
- * A message for the chat that answers no reply.
- */
-export type Outgoing = { message: string,
-/**
- * Set if it carries news. Hand it back once the message is sent.
- */
-receipt: string | null, };
-
 export type PartDiff = {
 /**
  * Set when these files changed while this command ran.
  */
 command: string | null, files: Array<FileDiff>, };
+
+export type PasteChat = { conversation: string,
+/**
+ * What to paste into the chat now.
+ */
+outgoing: PasteMessage | null,
+/**
+ * The files that the first message quotes.
+ */
+quoted: Array<string>, queued: Array<QueuedRequest>, };
+
+/**
+ * A message for the chat, with what it tells the model for the first time.
+ */
+export type PasteMessage = { purpose: Purpose, text: string,
+/**
+ * The turn that was the newest when it was made.
+ */
+after: string | null,
+/**
+ * The turn whose result it carries.
+ */
+result: string | null,
+/**
+ * Names the news that it carries.
+ */
+receipt: string | null, };
+
+/**
+ * What became of a pasted text.
+ */
+export type Pasted = { "kind": "started", turn: string, } | { "kind": "own" } | { "kind": "repeat", turn: string, };
 
 /**
  * Everything that decides what may happen in a project.
@@ -515,7 +538,11 @@ bridge_on: boolean, language: Language,
 /**
  * The program that opens files. Empty for the system's choice.
  */
-editor: string, quotas: Quotas, };
+editor: string, quotas: Quotas,
+/**
+ * The global keys that run the reply on the clipboard, as in `Alt+Shift+V`. Empty for none.
+ */
+paste_shortcut: string, };
 
 /**
  * A folder that is served on loopback.
@@ -546,7 +573,18 @@ export type ProposedText = { text: string,
  */
 set_aside: string | null, };
 
+export type Purpose = "first" | "result" | "request" | "reminder";
+
 export type Question = { "kind": "step", step: Step, } | { "kind": "plan", plan: string, mode: Mode, } | { "kind": "undo", preview: RewindPreview, } | { "kind": "pair", name: string, code: string, };
+
+/**
+ * A request that the user typed while the model was at work, and that the model has yet to get.
+ */
+export type QueuedRequest = { id: number, request: string,
+/**
+ * It is in a result that a tab has begun to send, so it can no longer be withdrawn.
+ */
+leaving: boolean, };
 
 /**
  * How much the history may keep.
@@ -579,27 +617,6 @@ export type Reach = "folder" | "any_arguments";
  * Why a decision fell as it did.
  */
 export type Reason = { "code": "blocked", block: Block, } | { "code": "rule", rule: string, origin: Origin, } | { "code": "mode", mode: Mode, } | { "code": "read" } | { "code": "read_only_command" } | { "code": "not_understood" } | { "code": "secret_file" } | { "code": "protected_file" } | { "code": "outside_project" } | { "code": "needs_trust" } | { "code": "private_address" } | { "code": "user_decides" };
-
-/**
- * A model's reply, to be run once.
- */
-export type Reply = { reply_id: string, text: string, source: Source,
-/**
- * Names the message of ours that the reply answers.
- */
-answers?: string,
-/**
- * `false` if the code blocks may be cut short, which refuses changes and commands.
- */
-whole?: boolean,
-/**
- * The chat's page altered file text in the message that this answers, which refuses changes and commands.
- */
-altered?: boolean,
-/**
- * Replaces the conversation's limits.
- */
-limits?: Limits, };
 
 /**
  * Which changes to take back or to make again.
@@ -665,6 +682,11 @@ export type ServerState = "idle" | "starting" | "running" | "failed" | "untruste
  * Which side of a conflict is written.
  */
 export type Settlement = "keep" | "take_back";
+
+/**
+ * Whether the global shortcut for copy and paste works.
+ */
+export type ShortcutState = { "kind": "off" } | { "kind": "on", keys: string, } | { "kind": "invalid", keys: string, } | { "kind": "taken", keys: string, } | { "kind": "unsupported" } | { "kind": "failed", error: Failure, };
 
 /**
  * How a reply was read.

@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
-use axum::http::header;
+use axum::http::{HeaderValue, header};
 use axum::middleware::Next;
 use axum::response::Response;
 use codedrop_engine::Guest;
-use codedrop_engine::view::ErrorCode;
+use codedrop_engine::view::{ErrorCode, Language};
 use subtle::ConstantTimeEq;
 
 use crate::failure::Failure;
@@ -60,11 +60,17 @@ pub(crate) async fn paired_only(
         if accepted {
             guest.heard_from((!given).then_some(&token), version.as_deref());
         }
-        Ok(accepted)
+        let language = (accepted && version.is_some()).then(|| guest.language()).transpose()?;
+        Ok((accepted, language))
     };
-    if shared.with(accept).await? {
+    if let (true, language) = shared.with(accept).await? {
         fits?;
-        return Ok(next.run(request).await);
+        let mut response = next.run(request).await;
+        if let Some(language) = language {
+            let tag = if language == Language::Chinese { "zh-CN" } else { "en" };
+            response.headers_mut().insert("codedrop-language", HeaderValue::from_static(tag));
+        }
+        return Ok(response);
     }
     Err(Failure::new(
         ErrorCode::Unauthorized,

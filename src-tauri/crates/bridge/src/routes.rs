@@ -8,18 +8,23 @@ use axum::extract::{Path, Query, State};
 use axum::routing::{any, get, post};
 use axum::{Json, Router, middleware};
 use codedrop_engine::view::{
-    Claim, ConversationInfo, Error, ErrorCode, Event, NewConversation, Opening, Outgoing, Reply, Turn, TurnState,
+    Claim, ConversationInfo, Error, ErrorCode, Event, NewConversation, Opening, Outgoing, Reply, Task, Turn, TurnState,
 };
 use codedrop_engine::{Guest, VERSION, random_id};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::failure::{Answered, Body, Failure, no_route};
-use crate::wire::{ChatMessage, Courier, FollowUp, Health, ProjectList, ReminderRequest, Told, TurnList, TypedRequest};
+use crate::wire::{
+    ChatAddress, ChatMessage, Courier, FollowUp, Health, PathList, ProjectList, ReminderRequest, Told, TurnList,
+    TypedPath, TypedRequest,
+};
 use crate::{Shared, guard, mcp, pairing, versions};
 
 /// An extension's worker can lose a response that takes 30 seconds.
 pub(crate) const MAX_WAIT: Duration = Duration::from_secs(20);
+const MAX_TASKS: usize = 20;
+const MAX_COMPLETIONS: usize = 8;
 
 type Bridge = State<Arc<Shared>>;
 type Id = Path<String>;
@@ -30,6 +35,8 @@ pub(crate) fn router(shared: Arc<Shared>) -> Router {
     };
     Router::new()
         .route("/v1/projects", get(projects))
+        .route("/v1/projects/{id}/paths", post(complete_path))
+        .route("/v1/projects/{id}/unknown-mentions", post(unknown_mentions))
         .route("/v1/conversations", post(start))
         .route("/v1/conversations/{id}", get(conversation))
         .route("/v1/conversations/{id}/messages", post(follow_up))
@@ -37,6 +44,7 @@ pub(crate) fn router(shared: Arc<Shared>) -> Router {
         .route("/v1/conversations/{id}/queue", post(steer))
         .route("/v1/conversations/{id}/queue/message", post(queued_message))
         .route("/v1/conversations/{id}/queue/{request}/withdraw", post(withdraw))
+        .route("/v1/conversations/{id}/address", post(set_address))
         .route("/v1/conversations/{id}/told", post(told))
         .route("/v1/conversations/{id}/turns", get(turns).post(submit))
         .route("/v1/turns/{id}", get(turn))
@@ -46,6 +54,7 @@ pub(crate) fn router(shared: Arc<Shared>) -> Router {
         .route("/v1/turns/{id}/delivered", on_turn(Guest::delivered))
         .route("/v1/turns/{id}/claim", post(claim))
         .route("/v1/turns/{id}/release", post(release))
+        .route("/v1/tasks/{id}/show", post(show_task))
         .route("/mcp/{project}", any(mcp::http::serve))
         .route("/mcp/{project}/relay", post(mcp::relay::take))
         .route_layer(middleware::from_fn_with_state(shared.clone(), guard::paired_only))
@@ -69,6 +78,15 @@ async fn answer<T: Send + 'static>(
 
 async fn projects(State(shared): Bridge) -> Answered<ProjectList> {
     Ok(Json(ProjectList { projects: shared.with(Guest::projects).await? }))
+}
+
+async fn complete_path(State(shared): Bridge, Path(id): Id, Body(body): Body<TypedPath>) -> Answered<PathList> {
+    answer(&shared, id, move |guest, id| Ok(PathList { paths: guest.complete_path(id, &body.typed, MAX_COMPLETIONS)? }))
+        .await
+}
+
+async fn unknown_mentions(State(shared): Bridge, Path(id): Id, Body(body): Body<TypedRequest>) -> Answered<PathList> {
+    answer(&shared, id, move |guest, id| Ok(PathList { paths: guest.unknown_mentions(id, &body.request)? })).await
 }
 
 async fn start(State(shared): Bridge, Body(new): Body<NewConversation>) -> Answered<Opening> {
@@ -118,9 +136,22 @@ async fn told(State(shared): Bridge, Path(id): Id, Body(told): Body<Told>) -> An
 
 async fn turns(State(shared): Bridge, Path(id): Id) -> Answered<TurnList> {
     answer(&shared, id, |guest, id| {
-        Ok(TurnList { turns: guest.turns(id)?, has_news: guest.has_news(id)?, queued: guest.queued_requests(id)? })
+        let turns = guest.turns(id)?;
+        let last_turns = turns.chunk_by(|a, b| a.task == b.task).rev().filter_map(<[Turn]>::last);
+        let ending = last_turns.filter(|turn| turn.finished || turn.calls.is_empty()).take(MAX_TASKS);
+        // A task whose folder is gone must not keep the turns from the tab.
+        let tasks = ending.filter_map(|turn| guest.task(&turn.task).ok()).collect();
+        Ok(TurnList { has_news: guest.has_news(id)?, queued: guest.queued_requests(id)?, tasks, turns })
     })
     .await
+}
+
+async fn set_address(State(shared): Bridge, Path(id): Id, Body(chat): Body<ChatAddress>) -> Answered<Value> {
+    answer(&shared, id, move |guest, id| guest.set_chat_address(id, &chat.address).map(|()| json!({}))).await
+}
+
+async fn show_task(State(shared): Bridge, Path(id): Id) -> Answered<Task> {
+    answer(&shared, id, Guest::show_task).await
 }
 
 async fn submit(State(shared): Bridge, Path(id): Id, Body(reply): Body<Reply>) -> Answered<Turn> {

@@ -1,6 +1,6 @@
 //! The bodies that exist only on HTTP.
 
-use codedrop_engine::view::{Error, ProjectLabel, QueuedRequest, Turn};
+use codedrop_engine::view::{Error, ProjectLabel, QueuedRequest, Task, Turn};
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
@@ -48,6 +48,8 @@ pub struct TurnList {
     pub has_news: bool,
     /// The user's requests among that news.
     pub queued: Vec<QueuedRequest>,
+    /// The latest of the tasks that the model ended, newest first.
+    pub tasks: Vec<Task>,
 }
 
 /// A later request in a conversation.
@@ -64,6 +66,26 @@ pub struct FollowUp {
 #[non_exhaustive]
 pub struct TypedRequest {
     pub request: String,
+}
+
+/// Where a conversation's chat is.
+#[derive(Debug, Deserialize, TS)]
+#[non_exhaustive]
+pub struct ChatAddress {
+    pub address: String,
+}
+
+/// The start of a path, as typed after an `@`.
+#[derive(Debug, Deserialize, TS)]
+#[non_exhaustive]
+pub struct TypedPath {
+    pub typed: String,
+}
+
+#[derive(Debug, Serialize, TS)]
+#[non_exhaustive]
+pub struct PathList {
+    pub paths: Vec<String>,
 }
 
 /// Asks for a reminder.

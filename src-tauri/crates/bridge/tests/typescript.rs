@@ -108,7 +108,7 @@ macro_rules! declarations {
 #[test]
 fn the_extension_has_the_current_types() {
     let types = declarations! {
-        Health, PairRequest, Pairing, ProjectList, TurnList, FollowUp, ReminderRequest, Told, TypedRequest, Outgoing, ChatMessage, Courier, ErrorBody,
+        Health, PairRequest, Pairing, ProjectList, TurnList, FollowUp, ReminderRequest, Told, TypedRequest, TypedPath, PathList, ChatAddress, Outgoing, ChatMessage, Courier, ErrorBody,
         NewConversation, Opening, ConversationInfo, Reply, Claim
     };
     assert_current("extension/src/generated/bridge.ts", &types.text());

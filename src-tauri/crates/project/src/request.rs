@@ -82,15 +82,39 @@ impl Workspace {
 
     /// The mentions of things that exist. Any other `@` is an address, a decorator or a package.
     fn mentions<'a>(&self, text: &'a str) -> Vec<Mention<'a>> {
-        let signs = text.match_indices(['@', '＠']).filter(|(at, _)| {
-            !text[..*at].ends_with(|c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '/' | '\\' | '@'))
-        });
         let mut found = Vec::new();
-        for (at, sign) in signs.take(MAX_SIGNS) {
-            let mention = self.mention(&text[at + sign.len()..]);
-            found.extend(mention.filter(|mention| !found.contains(mention)));
+        for after in after_signs(text) {
+            found.extend(self.mention(after).filter(|mention| !found.contains(mention)));
         }
         found
+    }
+
+    /// What follows each `@` that attaches nothing: it names no file, or one that may not go. Quoted code is passed over.
+    pub fn unknown_mentions(&self, text: &str) -> Vec<String> {
+        let view = GuardedView::new(self, &[]);
+        let is_in_code = |after: &str| {
+            let before = &text[..text.len() - after.len()];
+            before.matches("```").count() % 2 == 1
+                || before.rsplit('\n').next().is_some_and(|line| line.matches('`').count() % 2 == 1)
+        };
+        let mut unknown = Vec::new();
+        for after in after_signs(text).filter(|after| !is_in_code(after)) {
+            if self.mention(after).is_some_and(|mention| view.withheld(mention.path).is_none()) {
+                continue;
+            }
+            let after = &after[..after.floor_char_boundary(MAX_PATH_BYTES)];
+            let word = match after.strip_prefix('"').and_then(|rest| rest.split_once('"')) {
+                Some((quoted, _)) => quoted,
+                None => {
+                    after.split(|c: char| c.is_whitespace() || "，。；：！？".contains(c)).next().unwrap_or_default()
+                }
+            };
+            let word = word.trim_end_matches([',', '.', ';', ':', '!', '?', ')']).to_owned();
+            if word.contains(char::is_alphanumeric) && !unknown.contains(&word) && unknown.len() < MAX_FILES {
+                unknown.push(word);
+            }
+        }
+        unknown
     }
 
     /// Chinese has no blanks between words, so the path is the longest start of `after` that exists.
@@ -133,6 +157,14 @@ impl Workspace {
         let (first, last) = lines.map_or((1, None), |(first, last)| (first, Some(last)));
         codedrop_tools::show_excerpt(path, view.read(path, first, last)?)
     }
+}
+
+/// The text after each `@` that is no part of an address or a path.
+fn after_signs(text: &str) -> impl Iterator<Item = &str> {
+    let signs = text.match_indices(['@', '＠']).filter(|(at, _)| {
+        !text[..*at].ends_with(|c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '/' | '\\' | '@'))
+    });
+    signs.take(MAX_SIGNS).map(|(at, sign)| &text[at + sign.len()..])
 }
 
 fn first_word(text: &str) -> (&str, &str) {

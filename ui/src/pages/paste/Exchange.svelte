@@ -1,6 +1,6 @@
 <!-- @component One round of a conversation by copy and paste: what goes to the chat, and what comes from it. -->
 <script lang="ts">
-  import type { ApprovalHead, Job } from "../../generated/engine";
+  import type { ApprovalHead, Job, PasteChat } from "../../generated/engine";
   import { t } from "../../i18n/language.svelte";
   import { ipc } from "../../ipc/commands";
   import CopyButton from "../../parts/CopyButton.svelte";
@@ -12,25 +12,23 @@
   import { attempt } from "../../state/toast.svelte";
   import Jobs from "../activity/Jobs.svelte";
   import TurnCard from "../activity/TurnCard.svelte";
-  import type { PasteChat } from "./chat.svelte";
   import TextForm from "./TextForm.svelte";
 
   interface Props {
     project: string;
     chat: PasteChat;
-    conversation: string;
     waiting: ApprovalHead[];
     jobs: Job[];
   }
 
-  let { project, chat, conversation, waiting, jobs }: Props = $props();
+  let { project, chat, waiting, jobs }: Props = $props();
+  const conversation = $derived(chat.conversation);
   const turns = live(() => ipc.turns({ conversation }), ["turn"]);
   const last = $derived(turns.value?.at(-1));
-  const message = live(async () => (turns.value ? chat.outgoing(last) : null), ["history"]);
   // A message that was made for an earlier turn is never on offer, not even until the next one has loaded.
-  const outgoing = $derived(message.value?.after === last?.id ? message.value : null);
-  const oncopied = $derived(outgoing ? chat.copied.bind(chat, conversation, outgoing) : undefined);
-  /** A message that was made now would go without this turn's result. */
+  const outgoing = $derived(turns.value && chat.outgoing?.after === (last?.id ?? null) ? chat.outgoing : null);
+  const oncopied = $derived(outgoing ? ipc.pasteCopied.bind(null, { project, message: outgoing }) : undefined);
+  /** A request that is made now is queued, and goes with this turn's result. */
   const busy = $derived(last !== undefined && last.state !== "done");
   let doubt = $state<"own" | "repeat">();
 
@@ -47,12 +45,13 @@
   }
 
   async function run(text: string): Promise<boolean> {
-    doubt = await chat.submit(conversation, turns.value ?? [], text, doubt === "repeat");
+    const { kind } = await ipc.pasteReply({ project, text, again: doubt === "repeat" });
+    doubt = kind === "started" ? undefined : kind;
     return doubt === undefined;
   }
 </script>
 
-<ErrorNote error={turns.error ?? message.error} />
+<ErrorNote error={turns.error} />
 <div class="columns">
   <Section title={t(outgoing ? `paste.out.${outgoing.purpose}` : "paste.out.result")}>
     {#if outgoing}
@@ -88,17 +87,29 @@
   <Section title={t("paste.last")}><TurnCard turn={last} asker={{ door: "paste", name: null }} {waiting} /></Section>
 {/if}
 <Section title={t("paste.more")}>
+  {#if chat.queued.length > 0}
+    <ul class="card divided" aria-label={t("paste.queue")}>
+      {#each chat.queued as { id, request } (id)}
+        <li class="row">
+          <span class="badge">{t("paste.queued")}</span>
+          <span class="grow clipped"><Text text={request} /></span>
+          <button onclick={() => attempt(() => ipc.withdrawRequest({ conversation, id }))}>
+            {t("paste.withdraw")}
+          </button>
+        </li>
+      {/each}
+    </ul>
+  {/if}
   <TextForm
     label={t("paste.next_request")}
-    verb={t("paste.follow_up")}
+    verb={t(busy ? "paste.steer" : "paste.follow_up")}
     rows={2}
-    disabled={busy}
-    work={(request) => chat.write(conversation, last, request)}
+    work={(request) => ipc.writePaste({ project, request })}
   >
-    <button type="button" disabled={busy} onclick={() => attempt(() => chat.write(conversation, last))}>
+    <button type="button" disabled={busy} onclick={() => attempt(() => ipc.writePaste({ project, request: "" }))}>
       {t("paste.remind")}
     </button>
-    <button type="button" class="end" onclick={() => chat.end()}>{t("paste.end")}</button>
+    <button type="button" class="end" onclick={() => attempt(() => ipc.endPaste({ project }))}>{t("paste.end")}</button>
   </TextForm>
 </Section>
 

@@ -1,22 +1,31 @@
 <script lang="ts">
   import type { ApprovalHead, Job } from "../../generated/engine";
   import { t } from "../../i18n/language.svelte";
+  import { ipc } from "../../ipc/commands";
+  import ErrorNote from "../../parts/ErrorNote.svelte";
   import Section from "../../parts/Section.svelte";
-  import { PasteChat } from "./chat.svelte";
+  import { live } from "../../state/live.svelte";
   import Exchange from "./Exchange.svelte";
+  import { adoptStoredChat } from "./released";
   import Request from "./Request.svelte";
+  import ShortcutHint from "./ShortcutHint.svelte";
 
   let { project, waiting, jobs }: { project: string; waiting: ApprovalHead[]; jobs: Job[] } = $props();
-  const chat = $derived(new PasteChat(project));
+  const chat = live(async () => {
+    await adoptStoredChat(project);
+    return ipc.pasteChat({ project });
+  }, ["paste", "turn", "queue", "history"]);
 </script>
 
 <div class="fill scrolling">
   <div class="sheet">
-    {#if chat.conversation}
-      <Exchange {project} {chat} conversation={chat.conversation} {waiting} {jobs} />
-    {:else}
+    <ErrorNote error={chat.error} />
+    {#if chat.value}
+      <ShortcutHint />
+      <Exchange {project} chat={chat.value} {waiting} {jobs} />
+    {:else if chat.value === null || chat.error}
       <Section title={t("paste.title")} hint={t("paste.hint")}>
-        <Request {project} {chat} />
+        <Request {project} />
       </Section>
       <ol>
         {#each ["copy", "paste", "return"] as const as step, index (step)}

@@ -6,13 +6,12 @@
   import { ipc } from "../../ipc/commands";
   import Text from "../../parts/Text.svelte";
   import { live } from "../../state/live.svelte";
-  import type { PasteChat } from "./chat.svelte";
   import TextForm from "./TextForm.svelte";
 
   const TYPING_PAUSE_MS = 500;
   const QUOTING_KEY = "paste.quoting";
 
-  let { project, chat }: { project: string; chat: PasteChat } = $props();
+  let { project }: { project: string } = $props();
   let code = $state(localStorage.getItem(QUOTING_KEY) !== "off");
   const without = new SvelteSet<string>();
   /** The request as it stood when the user last paused. */
@@ -51,7 +50,7 @@
   label={t("paste.request")}
   verb={t("paste.start")}
   rows={5}
-  work={(request) => chat.start(start(request))}
+  work={(request) => ipc.startPaste({ start: start(request) })}
   {oninput}
 >
   <label class="row"><input type="checkbox" bind:checked={() => code, setCode} />{t("paste.quote")}</label>

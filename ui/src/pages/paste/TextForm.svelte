@@ -10,17 +10,15 @@
     verb: string;
     rows: number;
     primary?: boolean;
-    /** Holds the button back. The text can still be typed. */
-    disabled?: boolean;
     work: (text: string) => Promise<unknown>;
     oninput?: (text: string) => void;
     children?: Snippet;
   }
 
-  let { label, verb, rows, primary = false, disabled = false, work, oninput, children }: Props = $props();
+  let { label, verb, rows, primary = false, work, oninput, children }: Props = $props();
   const task = new Task();
   let text = $state("");
-  const ready = $derived(!disabled && text.trim() !== "");
+  const ready = $derived(text.trim() !== "");
 
   function submit(event: Event) {
     event.preventDefault();

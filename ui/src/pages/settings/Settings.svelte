@@ -10,6 +10,7 @@
   import Field from "./Field.svelte";
   import Model from "./Model.svelte";
   import NumberField from "./NumberField.svelte";
+  import { shortcutProblem } from "./shortcut";
   import StartAtLogin from "./StartAtLogin.svelte";
 
   const megabyte = 1024 ** 2;
@@ -63,6 +64,19 @@
               placeholder={t("settings.editor_default")}
               value={shown.editor}
               onchange={({ currentTarget: { value } }) => save(() => ({ editor: value.trim() }))}
+            />
+          </Field>
+          <Field
+            label={t("settings.shortcut")}
+            hint={t("settings.shortcut_hint")}
+            problem={shortcutProblem(status.shortcut)}
+          >
+            <input
+              type="text"
+              spellcheck="false"
+              placeholder={t("settings.shortcut_none")}
+              value={shown.paste_shortcut}
+              onchange={({ currentTarget: { value } }) => save(() => ({ paste_shortcut: value.trim() }))}
             />
           </Field>
           <NumberField

@@ -48,18 +48,8 @@ impl Completer {
         }
     }
 
-    /// The files whose path starts with `typed`; failing those, the files that have it anywhere in their path.
     fn files(&self, typed: &str) -> Vec<Choice> {
-        let typed = typed.trim_start_matches('"').replace('\\', "/").to_lowercase();
-        let paths = self.engine.file_paths(&self.project).unwrap_or_default();
-        let depth = typed.matches('/').count() + 1;
-        let starting = paths.iter().filter(|path| path.to_lowercase().starts_with(&typed));
-        let mut found: Vec<String> = starting.map(|path| path.split_inclusive('/').take(depth).collect()).collect();
-        found.dedup();
-        if found.is_empty() {
-            found = paths.into_iter().filter(|path| path.to_lowercase().contains(&typed)).collect();
-            found.sort_by_key(String::len);
-        }
+        let found = self.engine.complete_path(&self.project, typed, MAX_SHOWN).unwrap_or_default();
         let mention = |path: String| if path.contains(' ') { format!("@\"{path}\"") } else { format!("@{path}") };
         found.into_iter().map(|path| (mention(path), None)).collect()
     }

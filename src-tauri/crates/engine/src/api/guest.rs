@@ -10,8 +10,8 @@ use super::Engine;
 use super::approvals::{Pairing, PairingOutcome};
 use crate::services::terms::TurnRules;
 use crate::view::{
-    Claim, ConversationInfo, Door, Error, ErrorCode, Event, Mode, NewConversation, Opening, Outgoing, ProjectLabel,
-    QueuedRequest, Reply, Task, Turn,
+    Claim, ConversationInfo, Door, Error, ErrorCode, Event, Language, Mode, NewConversation, Opening, Outgoing,
+    ProjectLabel, QueuedRequest, Reply, Task, Turn,
 };
 use crate::{CallEnd, Result};
 
@@ -94,6 +94,11 @@ impl Guest {
             ErrorCode::NotFound,
             "That project is not offered. Add it in the app, and choose it in the popup or copy its MCP snippet.",
         ))
+    }
+
+    /// The engine, for something in a project that this reaches.
+    fn in_project(&self, id: &str) -> Result<&Engine> {
+        self.check_project(id).map(|()| &self.engine)
     }
 
     /// The engine, for something in a conversation that this reaches.
@@ -183,6 +188,11 @@ impl Guest {
         self.engine.heard_from(token, version);
     }
 
+    /// The language that the app speaks, which is never `System`.
+    pub fn language(&self) -> Result<Language> {
+        Ok(self.engine.preferences()?.language.resolved())
+    }
+
     /// See [`Engine::is_attended`].
     pub fn is_attended(&self) -> bool {
         self.engine.is_attended()
@@ -211,6 +221,12 @@ macro_rules! forward {
             )+
         }
     };
+}
+
+forward! {
+    in_project:
+    complete_path(typed: &str, limit: usize) -> Vec<String>;
+    unknown_mentions(request: &str) -> Vec<String>;
 }
 
 forward! {

@@ -11,6 +11,7 @@ mod language;
 pub mod logs;
 mod messages;
 pub mod model;
+mod paste;
 mod permissions;
 mod projects;
 mod prompt_files;

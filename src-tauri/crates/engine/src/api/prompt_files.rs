@@ -40,6 +40,29 @@ impl Engine {
         Ok(paths)
     }
 
+    /// What may follow an `@` and `typed`, of [`Self::file_paths`]: the files and folders that start so, a folder with
+    /// its slash. Failing those, the files that have it anywhere in their path, the shortest first.
+    pub fn complete_path(&self, project: &str, typed: &str, limit: usize) -> Result<Vec<String>> {
+        let typed = typed.trim_start_matches('"').replace('\\', "/").to_lowercase();
+        let paths = self.file_paths(project)?;
+        let depth = typed.matches('/').count() + 1;
+        let starting = paths.iter().filter(|path| path.to_lowercase().starts_with(&typed));
+        let mut found: Vec<String> = starting.map(|path| path.split_inclusive('/').take(depth).collect()).collect();
+        found.dedup();
+        if found.is_empty() {
+            found = paths.into_iter().filter(|path| path.to_lowercase().contains(&typed)).collect();
+            found.sort_by_key(String::len);
+        }
+        found.truncate(limit);
+        Ok(found)
+    }
+
+    /// What follows each `@` of `request` that attaches nothing. A missing file is not told from one that may not go.
+    pub fn unknown_mentions(&self, project: &str, request: &str) -> Result<Vec<String>> {
+        super::conversations::check_size(request)?;
+        Ok(self.valid_workspace(project)?.unknown_mentions(request))
+    }
+
     /// A file of at most `max_bytes`, if the rules let it go to the model unasked.
     pub fn read_bytes(&self, conversation: &str, path: &str, max_bytes: u64) -> Result<Vec<u8>> {
         let workspace = self.conversation_workspace(conversation)?;

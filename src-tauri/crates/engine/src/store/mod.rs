@@ -6,6 +6,7 @@
 mod conversations;
 mod news;
 mod owners;
+mod paste;
 mod projects;
 mod proposals;
 mod pruning;
@@ -25,6 +26,7 @@ use codedrop_project::Workspace;
 pub(crate) use conversations::Conversation;
 pub(crate) use news::{News, NewsRange};
 use parking_lot::Mutex;
+pub(crate) use paste::SavedPaste;
 pub(crate) use projects::ProjectEdit;
 pub(crate) use proposals::{EditedText, HeldCall, HeldStep, UserEdits};
 pub(crate) use rules::RuleSpan;

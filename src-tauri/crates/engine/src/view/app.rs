@@ -3,7 +3,7 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::{Error, Language, Notice};
+use super::{Error, Language, Notice, ShortcutState};
 
 #[derive(Debug, Clone, Default, Serialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
@@ -28,5 +28,6 @@ pub struct AppStatus {
     /// Missing if the extension could not be unpacked.
     pub extension_dir: Option<String>,
     pub data_dir: String,
+    pub shortcut: ShortcutState,
     pub notices: Vec<Notice>,
 }

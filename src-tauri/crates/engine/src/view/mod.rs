@@ -4,6 +4,7 @@ mod app;
 mod approval;
 mod doctor;
 mod error;
+mod paste;
 mod project;
 mod services;
 mod task;
@@ -22,6 +23,7 @@ pub use codedrop_policy::{Block, Decision, Mode, Origin, Reach, Reason, RuleFlaw
 pub use codedrop_project::{CheckCommand, ConfigWarning, Trust, TrustRequest, TrustState, WarningCause};
 pub use codedrop_protocol::Status;
 pub use doctor::*;
+pub use paste::*;
 pub use project::{VersionMatch as Fit, *};
 use serde::Serialize;
 pub use services::*;
@@ -44,6 +46,10 @@ pub enum Event {
     /// A request was queued or withdrawn, or left in a message that is no turn's.
     Queue {
         conversation: String,
+    },
+    /// A project's conversation by copy and paste began, ended, or has another message.
+    Paste {
+        project: String,
     },
     Turn {
         project: String,

@@ -99,6 +99,8 @@ pub struct Preferences {
     /// The program that opens files. Empty for the system's choice.
     pub editor: String,
     pub quotas: Quotas,
+    /// The global keys that run the reply on the clipboard, as in `Alt+Shift+V`. Empty for none.
+    pub paste_shortcut: String,
 }
 
 impl Default for Preferences {
@@ -109,6 +111,7 @@ impl Default for Preferences {
             language: Language::System,
             editor: String::new(),
             quotas: Quotas::default(),
+            paste_shortcut: "Alt+Shift+V".into(),
         }
     }
 }
