@@ -2,6 +2,8 @@ export interface Preferences {
   /** Who presses Send. It is null until the user has read the account warning and chosen. */
   sending: "automatic" | "manual" | null;
   language: "auto" | "en" | "zh-CN";
+  /** The language that the app last said it speaks, which `auto` follows. */
+  appLanguage: string | null;
   port: number;
   /** The project for new conversations. */
   project: string | null;
@@ -18,6 +20,7 @@ export interface Preferences {
 export const defaults: Preferences = {
   sending: null,
   language: "auto",
+  appLanguage: null,
   port: 19876,
   project: null,
   resultKilobytes: 128,

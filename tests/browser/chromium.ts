@@ -17,10 +17,11 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { chromium, type BrowserContext, type Page } from "playwright-core";
+import { vi } from "vitest";
 import which from "which";
 import type { StandIn } from "../sites";
 import { ChatTab } from "./chat-tab";
-import { openHiddenTab } from "./hidden-tab";
+import { openHiddenTab, type HiddenTab } from "./hidden-tab";
 
 type Reachable = Pick<StandIn, "host" | "port" | "url">;
 
@@ -60,6 +61,18 @@ export async function launchChromium(
   }
   const browser = new Chromium(sites, scratch, extension);
   await browser.start();
+  await (await browser.welcomeTab()).close();
+  return browser;
+}
+
+/** Starts a browser on a desktop's screen, with no extension until the test loads the one in `folder`. */
+export async function launchBareChromium(
+  sites: readonly Reachable[],
+  folder: string,
+  env: NodeJS.ProcessEnv,
+): Promise<Chromium> {
+  const browser = new Chromium(sites, await realpath(await mkdtemp(join(tmpdir(), "codedrop-browser-"))), folder);
+  await browser.startBare(env);
   return browser;
 }
 
@@ -67,7 +80,7 @@ export class Chromium {
   context!: BrowserContext;
   private readonly profile: string;
   private readonly extensionId: string;
-  private undriven: { close(): Promise<void> } | undefined;
+  private undriven: HiddenTab | undefined;
 
   constructor(
     private readonly sites: readonly Reachable[],
@@ -81,10 +94,16 @@ export class Chromium {
   }
 
   private get flags(): string[] {
-    const hosts = this.sites.map(({ host, port }) => `MAP ${host} 127.0.0.1:${port}`);
     return [
       `--load-extension=${this.extension}`,
       `--disable-extensions-except=${this.extension}`,
+      ...this.networkFlags,
+    ];
+  }
+
+  private get networkFlags(): string[] {
+    const hosts = this.sites.map(({ host, port }) => `MAP ${host} 127.0.0.1:${port}`);
+    return [
       `--host-resolver-rules=${[...hosts, ...OTHER_HOSTS].join(", ")}`,
       // The stand-ins count as public sites, so the browser's rules on local network access apply to them.
       `--ip-address-space-overrides=${this.sites.map(({ port }) => `127.0.0.1:${port}=public`).join(",")}`,
@@ -92,6 +111,18 @@ export class Chromium {
       "--no-proxy-server",
       "--disable-gpu",
     ];
+  }
+
+  async startBare(env: NodeJS.ProcessEnv): Promise<void> {
+    this.context = await chromium.launchPersistentContext(this.profile, {
+      executablePath: chromiumBinary(),
+      headless: false,
+      viewport: null,
+      env,
+      ignoreDefaultArgs: ["--disable-extensions"],
+      args: [...this.networkFlags, "--start-maximized"],
+    });
+    this.context.setDefaultTimeout(TIMEOUT_MS);
   }
 
   async start(): Promise<void> {
@@ -110,10 +141,16 @@ export class Chromium {
     await page.close();
   }
 
-  /** Opens the popup, as a tab. */
-  async openPopup(): Promise<Page> {
+  /** The tab that the extension opens when it is installed. */
+  welcomeTab(): Promise<Page> {
+    const find = () => this.context.pages().find((page) => page.url().endsWith("/welcome.html"));
+    return vi.waitUntil(find, { timeout: TIMEOUT_MS });
+  }
+
+  /** Opens the popup, or the page that greets a new user, as a tab. */
+  async openPopup(name: "popup" | "welcome" = "popup"): Promise<Page> {
     const popup = await this.context.newPage();
-    await popup.goto(`chrome-extension://${this.extensionId}/popup.html`);
+    await popup.goto(`chrome-extension://${this.extensionId}/${name}.html`);
     return popup;
   }
 
@@ -196,6 +233,25 @@ export class Chromium {
     await page.close();
   }
 
+  /** Gives a probe of what the browser's own page on saving memory says would keep it from the tab. */
+  async protectionsOf(page: Page): Promise<() => Promise<{ fromDiscarding: boolean; fromFreezing: boolean }>> {
+    const discards = await this.context.newPage();
+    await discards.goto("chrome://chrome-urls");
+    await discards.getByRole("button", { name: /Enable internal debugging pages/i }).click();
+    await discards.getByRole("button", { name: /Disable internal debugging pages/i }).waitFor();
+    await discards.goto("chrome://discards");
+    return async () => {
+      const tabs = await discards.evaluate<Record<string, never>[]>(
+        `import("./discards.js").then((it) => it.getOrCreateDetailsProvider().getTabDiscardsInfo()).then((it) => it.infos)`,
+      );
+      const tab = tabs.find(({ tabUrl }) => tabUrl === page.url());
+      return {
+        fromDiscarding: !tab?.isAutoDiscardable,
+        fromFreezing: String(tab?.cannotFreezeReasons).includes("holding Web Lock"),
+      };
+    };
+  }
+
   /** Stops the service worker, as the browser does after 30 idle seconds. */
   async stopWorker(page: Page): Promise<void> {
     const session = await this.context.newCDPSession(page);
@@ -241,9 +297,10 @@ export class Chromium {
   }
 
   /** Starts the browser again with `url` in a tab behind another. Nothing can drive it from then on. */
-  async restartWithHiddenTab(url: string): Promise<void> {
+  async restartWithHiddenTab(url: string): Promise<HiddenTab> {
     await this.context.close();
     this.undriven = await openHiddenTab(chromiumBinary(), [...this.flags, `--user-data-dir=${this.profile}`], url);
+    return this.undriven;
   }
 
   async close(): Promise<void> {

@@ -206,16 +206,23 @@ test("an approval outlives the worker and the app, and a reply that came while t
   expect(site.received).toHaveLength(3);
 });
 
-test("a hidden tab goes on working", async () => {
-  const lines = ["one", "two", "three"];
-  const { site, bridge, chromium, chat } = await scene("chatgpt", [...lines.map(append), "Done."], { mode: "default" });
+test("a hidden tab goes on working, also after it was frozen during a turn and during a reply", async () => {
+  const { hold, open } = gate();
+  const model = [append("one"), append("two"), { text: append("three"), hold }, "Done."];
+  const { site, bridge, chromium, chat, turns } = await scene("chatgpt", model, { mode: "default" });
   await chat.agentSend("Add three lines");
   await chat.waitForStatus("approval");
-  await chromium.restartWithHiddenTab(chat.page.url());
-  for (const line of lines) {
+  const tab = await chromium.restartWithHiddenTab(chat.page.url());
+  await bridge.answer("y");
+  await expect.poll(() => bridge.asked).toBe(2);
+
+  await tab.whileFrozen(async () => {
     await bridge.answer("y");
-    await expect.poll(() => bridge.read("log.txt")).toContain(line);
-  }
+    await expect.poll(async () => (await turns())[1].delivery).toBe("pending");
+  });
+  await expect.poll(async () => (await turns())[1].delivery).toBe("delivered");
+  await tab.whileFrozen(async () => open());
+  await bridge.answer("y");
   await expect.poll(() => site.received).toHaveLength(4);
   expect(site.receivedHidden).toEqual(site.received.slice(1));
   expect(await bridge.read("log.txt")).toBe("one\ntwo\nthree\n");

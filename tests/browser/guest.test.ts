@@ -39,19 +39,19 @@ test("Send is not pressed while it is Stop", async () => {
   const { site, bridge, chat } = await scene("deepseek", model, { mode: "default", movedApi: true });
   await chat.agentSend("Add a line");
   await chat.waitForStatus("approval");
-  await chat.plainSend("Are you there?");
+  await chat.composer.fill("Are you there?");
+  // The user's own press would be queued. A site also sends by itself, as for a suggested question.
+  await chat.siteButton.dispatchEvent("click");
   await chat.page.getByText("Just a moment.").waitFor();
   await bridge.answer("y");
   await chat.waitForStatus("replying");
-  await chat.agentSend("Hurry");
-  await chat.dock.getByText("Wait for the reply to finish.").waitFor();
-  await chat.composer.fill("");
-  open();
-  await chat.waitForStatus("untold");
   await chat.agentSend("Go on");
+  await chat.dock.locator(".queue").waitFor();
+  open();
+  await chat.page.getByText("Done.").waitFor();
   await chat.waitForStatus("finished");
   expect([site.stops, site.received.length]).toEqual([0, 3]);
-  expect(site.received[2]).toContain("append_file log.txt: ok");
+  expect(site.received[2]).toMatch(/append_file log.txt: ok[^]*Go on/);
 });
 
 test("a message that the composer cuts short is not sent, and the draft comes back", async () => {
@@ -142,12 +142,13 @@ test("the loop pauses when the same call has failed three times", async () => {
   expect(await chat.page.locator('[data-outcome="error"]').count()).toBe(3);
 });
 
-test("a reply that ends after Stop runs only on Resume, and none runs once the chat is turned off", async () => {
+test("a reply that the site goes on with after Stop runs only on Resume, and none runs once the chat is turned off", async () => {
   const { hold, open } = gate();
   const model = [{ text: append("one"), hold }, "Done.", append("two")];
   const { bridge, chat, turns } = await scene("chatgpt", model);
   await chat.agentSend("Add a line");
-  await chat.waitForStatus("replying");
+  await chat.page.getByText("one", { exact: true }).waitFor();
+  await chat.siteButton.evaluate((stop) => (stop.style.display = "none"));
   await chat.press("Stop");
   await chat.waitForStatus("stopped");
   open();

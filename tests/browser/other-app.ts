@@ -9,6 +9,8 @@ export interface Release {
   version: string;
   /** Changes the path or the body of a request. */
   request?(text: string): string;
+  /** The fields that its answers lack. */
+  omits?: string[];
   /** Changes each value in an answer. */
   answer?(key: string, value: unknown): unknown;
 }
@@ -23,9 +25,10 @@ export async function passOffAs(release: Release, bridgePort: number): Promise<n
       headers: Object.fromEntries(passed) as Record<string, string>,
       body: request.method === "POST" ? change(await text(request)) : undefined,
     });
-    const body = JSON.stringify(await answer.json(), (key, value) =>
-      key === "version" ? release.version : (release.answer?.(key, value) ?? value),
-    );
+    const body = JSON.stringify(await answer.json(), (key, value) => {
+      if (release.omits?.includes(key)) return undefined;
+      return key === "version" ? release.version : (release.answer?.(key, value) ?? value);
+    });
     return { status: answer.status, body };
   }
 

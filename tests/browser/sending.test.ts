@@ -154,21 +154,21 @@ test("a notice goes away when it is no longer true", async () => {
 
   await chat.agentSend("Say hello");
   await chat.waitForStatus("replying");
-  await chat.agentSend("Hurry");
+  await chat.chooseFromMenu("Remind the model");
   await notice.getByText("Wait for the reply to finish").waitFor();
   open();
   await notice.waitFor({ state: "detached" });
 });
 
-test("a tab at work is not discarded, and may be once it has finished", async () => {
+test("a tab at work is neither discarded nor frozen, and may be once it has finished", async () => {
   const { bridge, chromium, chat } = await scene("deepseek", [append("one"), "Done."], { mode: "default" });
-  const popup = await chromium.openPopup();
-  const isDiscardable = () =>
-    popup.evaluate(async () => (await chrome.tabs.query({ url: "https://chat.deepseek.com/*" }))[0].autoDiscardable);
+  const protections = await chromium.protectionsOf(chat.page);
   await chat.agentSend("Add a line");
-  await expect.poll(isDiscardable).toBe(false);
+  await chat.waitForStatus("approval");
+  await expect.poll(protections).toEqual({ fromDiscarding: true, fromFreezing: true });
   await bridge.answer("y");
-  await expect.poll(isDiscardable).toBe(true);
+  await chat.waitForStatus("finished");
+  await expect.poll(protections).toEqual({ fromDiscarding: false, fromFreezing: false });
 });
 
 test("a hidden tab does not take what is drawn for the whole reply", async () => {

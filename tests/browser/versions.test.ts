@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { gate } from "../sites";
 import { setNumber } from "./chromium";
 import { passOffAs, type Release } from "./other-app";
 import { append, scene, stage } from "./scene";
@@ -81,4 +82,26 @@ test("an app that is too old gets no work, and the popup and the chat say to upd
   await chat.agentSend("Add a line");
   await chat.dock.getByRole("alert").getByText("Update the app").waitFor();
   expect([await chat.draft(), site.received]).toEqual(["Add a line", []]);
+});
+
+test("with an app that has no queue, paths, tasks or language, the main job works and a request waits", async () => {
+  const { hold, open } = gate();
+  const { site, bridge, chromium } = await stage("deepseek", [{ text: append("one"), hold }, "Done."]);
+  const release: Release = {
+    version: "0.1.0",
+    request: (text) => text.replace(/\/(queue.*|paths|unknown-mentions|address)$/, "/unheard-of"),
+    omits: ["queued", "tasks", "task"],
+  };
+  await chromium.useToken(await passOffAs(release, bridge.port), bridge.token);
+  const chat = await chromium.openChat(site);
+  await chat.waitForStatus("idle");
+  await chat.agentSend("Add a line to @log.txt");
+  await chat.page.getByText("one", { exact: true }).waitFor();
+  await chat.agentSend("Hurry");
+  await chat.dock.getByRole("alert").getByText("Wait for the reply to finish").waitFor();
+  expect(await chat.draft()).toBe("Hurry");
+  await chat.composer.fill("");
+  open();
+  await chat.waitForStatus("finished");
+  expect([await bridge.read("log.txt"), await chat.page.locator("codedrop-task").count()]).toEqual(["one\n", 0]);
 });

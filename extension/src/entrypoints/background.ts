@@ -6,6 +6,7 @@ import { chatApi } from "../worker/chat-api";
 import { followPairing } from "../worker/pairing";
 import { popupApi } from "../worker/popup-api";
 import { activeSite, registerSites, startInOpenTabs } from "../worker/sites";
+import { preferences } from "../worker/store";
 import { tell } from "../worker/tabs";
 
 async function apiFor({ origin, tab, frameId }: Browser.runtime.MessageSender): Promise<object | undefined> {
@@ -26,7 +27,9 @@ export default defineBackground(() => {
   });
   browser.runtime.onInstalled.addListener(async ({ reason }) => {
     await registerSites();
-    if (reason === "install") await startInOpenTabs(builtInOrigins);
+    if (reason !== "install") return;
+    await startInOpenTabs(builtInOrigins);
+    if (!(await preferences.get()).sending) await browser.tabs.create({ url: `${location.origin}/welcome.html` });
   });
   browser.permissions.onAdded.addListener(registerSites);
   browser.permissions.onRemoved.addListener(registerSites);

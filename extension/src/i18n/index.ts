@@ -11,9 +11,9 @@ export const catalogues: Record<Language, Record<MessageKey, string>> = { en, "z
 
 export const language = writable<Language>("en");
 
-export function chooseLanguage(preference: Preferences["language"]): void {
-  const browsers = navigator.language.startsWith("zh") ? "zh-CN" : "en";
-  language.set(preference === "auto" ? browsers : preference);
+export function chooseLanguage({ language: chosen, appLanguage }: Preferences): void {
+  const followed = (appLanguage ?? navigator.language).startsWith("zh") ? "zh-CN" : "en";
+  language.set(chosen === "auto" ? followed : chosen);
 }
 
 export const t = derived(

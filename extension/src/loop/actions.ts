@@ -5,10 +5,12 @@ import type { MessageKey } from "../i18n";
 import { holds, readComposer, setComposer } from "../page/composer";
 import { describe } from "../page/point";
 import type { Control } from "../preferences";
-import { queued, type ChatChange, type Outbox } from "./chat";
+import type { Outbox } from "./chat";
 import type { Loop, View } from "./loop";
-import { isOwnMessage, markersIn, newRequestMarker } from "./markers";
+import { isOwnMessage, markersIn } from "./markers";
 import type { OpenChat } from "./open-chat";
+import { enqueue, enqueueQueued, goOn } from "./requests";
+import { isAtWork } from "./status";
 import { worker } from "./worker";
 
 export type ActionName =
@@ -29,7 +31,7 @@ export type ActionName =
   | "reload";
 
 /** A word to the user about what they just did. */
-export type Notice = MessageKey | Failure;
+export type Notice = MessageKey | Failure | { unknownMentions: string[] };
 
 type Outcome = Promise<Notice | undefined>;
 
@@ -61,15 +63,25 @@ export class Actions {
     return this.inChat((openChat) => this[name](openChat));
   }
 
-  /** Whether the user's draft should go as with Agent send when they press the site's Send, since news is waiting. */
+  /** Whether a request would be queued, since the model is at work. */
+  get steers(): boolean {
+    const { openChat } = this.loop.locator;
+    const status = get(this.loop.view)?.status;
+    if (!openChat?.queued || !openChat.chat.sent || openChat.chat.pause || !status) return false;
+    if (openChat.hasWorkLeft) return !openChat.chat.fault;
+    return this.loop.isBusy() || (!!openChat.unanswered && isAtWork(status));
+  }
+
+  /** Whether the site's Send should do what Agent send does, since the model is at work or news is waiting. */
   get takesOverSend(): boolean {
     const { openChat } = this.loop.locator;
     const composer = this.loop.controls.composer();
     const draft = composer && readComposer(composer).trim();
-    if (!draft || !openChat?.chat.introduced || markersIn(draft).length > 0) return false;
-    if (openChat.last?.state !== "done" || !(openChat.undelivered || openChat.hasNews)) return false;
     const status = get(this.loop.view)?.status.kind;
-    return status !== "failure" && status !== "behind" && !this.loop.isBusy();
+    if (!draft || !openChat || markersIn(draft).length > 0 || status === "failure" || status === "behind") return false;
+    if (this.steers) return true;
+    const hasNews = openChat.last?.state === "done" && (!!openChat.undelivered || openChat.hasNews);
+    return openChat.chat.introduced && hasNews && !this.loop.isBusy();
   }
 
   sendWithNews(): Promise<void> {
@@ -86,6 +98,29 @@ export class Actions {
       files = await worker.preview(draft);
     });
     return files;
+  }
+
+  chooseProject(project: string): Promise<void> {
+    this.withheld.clear();
+    return this.perform(() => worker.chooseProject(project));
+  }
+
+  /** Takes a request out of the queue. Its words go back into the composer, unless that holds a draft. */
+  withdraw(id: number): Promise<void> {
+    return this.inChat(async (openChat): Outcome => {
+      const { outbox } = openChat.chat;
+      if (outbox?.receipt && outbox.state !== "queued") return "failure.stale";
+      // This message was made with the request in it.
+      if (outbox?.receipt) await openChat.change({ outbox: null });
+      const { request } = await worker.withdraw(openChat.id, id);
+      const composer = this.loop.controls.composer();
+      if (composer && holds(composer, "")) setComposer(composer, request);
+    });
+  }
+
+  /** Opens the page of a turn's task in the app. */
+  showTask(turn: string): Promise<void> {
+    return this.perform(() => worker.showTask(turn));
   }
 
   undo(turn: string): Promise<void> {
@@ -128,6 +163,7 @@ export class Actions {
     const draft = composer ? readComposer(composer).trim() : "";
     const stage = [status.failure?.code, chat?.conversation, turns.length].join();
     this.noticedAt ||= stage;
+    if (typeof notice === "object" && "unknownMentions" in notice) return !!chat;
     switch (notice) {
       case "notice.altered":
         return !!chat;
@@ -147,21 +183,39 @@ export class Actions {
   }
 
   private async agentSend(pressedByUser = false): Outcome {
-    const { controls, locator } = this.loop;
+    const { controls } = this.loop;
     const composer = controls.composer();
     if (!composer) return void this.pointing.set("composer");
     const draft = readComposer(composer).trim();
     if (!draft) return "notice.emptyDraft";
     if (isOwnMessage(draft)) return "notice.ownDraft";
+    const { openChat } = this.loop.locator;
+    // A second press, before the first has taken the draft.
+    if (openChat?.chat.outbox?.draft === draft && openChat.chat.outbox.state === "queued" && !openChat.chat.pause)
+      return;
+
+    // An older app cannot tell, and a conversation that is gone is started anew.
+    const unknown = /[@＠]/.test(draft) ? await worker.unknownMentions(openChat?.id, draft).catch(() => []) : [];
+    const refusal = openChat && this.steers ? await this.steer(openChat, draft) : await this.send(draft, pressedByUser);
+    return refusal ?? (unknown.length > 0 ? { unknownMentions: unknown } : undefined);
+  }
+
+  private async steer(openChat: OpenChat, draft: string): Promise<undefined> {
+    await worker.steer(openChat.id, draft);
+    this.loop.typing.finish();
+    const composer = this.loop.controls.composer();
+    if (composer && holds(composer, draft)) setComposer(composer, "");
+    await openChat.change({ attendedAt: openChat.turns.length });
+  }
+
+  private async send(draft: string, pressedByUser: boolean): Outcome {
     if (this.loop.isBusy()) return "notice.busy";
     this.loop.typing.finish();
-    controls.dismissLimits();
-
+    this.loop.controls.dismissLimits();
+    const { locator } = this.loop;
     const { openChat } = locator;
-    // A second press, before the first has taken the draft.
-    if (openChat?.chat.outbox?.draft === draft && !openChat.chat.pause) return;
     if (openChat?.chat.introduced && (await isKnown(openChat))) {
-      return this.enqueue(openChat, await worker.followUp(openChat.id, draft), { draft, pressedByUser });
+      return this.enqueue(openChat, () => worker.followUp(openChat.id, draft), { draft, pressedByUser });
     }
     const chat = await worker.start(draft, [...this.withheld]);
     this.withheld.clear();
@@ -169,22 +223,19 @@ export class Actions {
     await locator.enter(chat);
   }
 
-  /** Queues a message of the user's. A result that is still to be delivered goes with it, in front. */
-  private async enqueue(openChat: OpenChat, { message, receipt }: ChatMessage, from: Partial<Outbox> = {}): Outcome {
+  private async enqueue(openChat: OpenChat, write: () => Promise<ChatMessage>, from?: Partial<Outbox>): Outcome {
     if (openChat.last && openChat.last.state !== "done") return "notice.unfinished";
     if (openChat.isBehind(this.loop.transcript())) return "status.behind";
-    const result = openChat.undelivered;
-    const marker = newRequestMarker();
-    const text = [result?.message, message, marker].filter(Boolean).join("\n\n");
-    const outbox = queued(marker, text, { ...from, receipt, turn: result?.id ?? null });
-    await openChat.lead({ ...this.goOn(openChat), outbox, inbox: null, fault: null });
-  }
-
-  private goOn({ turns }: OpenChat): ChatChange {
-    return { pause: null, attendedAt: turns.length, resumedAt: turns.length };
+    await enqueue(openChat, await write(), from);
   }
 
   private async stop(openChat: OpenChat): Promise<void> {
+    this.loop.stopReply(openChat);
+    await this.hold(openChat);
+  }
+
+  /** Cancels the calls, and lets nothing run or be sent. */
+  private async hold(openChat: OpenChat): Promise<void> {
     const { outbox } = openChat.chat;
     const composer = this.loop.controls.composer();
     if (outbox && composer && openChat.pressed !== outbox.marker && holds(composer, outbox.typed ?? outbox.text)) {
@@ -197,7 +248,10 @@ export class Actions {
 
   private async resume(openChat: OpenChat): Promise<void> {
     this.loop.controls.dismissLimits();
-    await openChat.lead({ ...this.goOn(openChat), ...(this.loop.outgoing(openChat) && { fault: null }) });
+    const hasOutgoing = !!this.loop.outgoing(openChat);
+    await openChat.lead({ ...goOn(openChat), ...(hasOutgoing && { fault: null }) });
+    // No reply will come that the queued requests could wait for.
+    if (openChat.chat.fault && !openChat.hasWorkLeft && !this.loop.isBusy()) await enqueueQueued(openChat);
   }
 
   private async sendNow(openChat: OpenChat): Promise<void> {
@@ -211,7 +265,7 @@ export class Actions {
 
   private async remind(openChat: OpenChat): Outcome {
     if (this.loop.isBusy()) return "notice.busy";
-    return this.enqueue(openChat, await worker.reminder(openChat.id));
+    return this.enqueue(openChat, () => worker.reminder(openChat.id));
   }
 
   /** The user takes over the delivery, so from here on the message counts as sent. */
@@ -228,7 +282,7 @@ export class Actions {
     openChat.placed = outbox.marker;
     const sent = { marker: outbox.marker, at: Date.now() };
     await openChat.lead({
-      ...this.goOn(openChat),
+      ...goOn(openChat),
       outbox: { ...outbox, state: "taken" },
       sent,
       introduced: true,
@@ -250,7 +304,7 @@ export class Actions {
     }
     const answers = openChat.chat.sent?.marker;
     const inbox = { reply_id: `paste:${answers}:${name}`, text, source: "paste", answers } as const;
-    await openChat.lead({ ...this.goOn(openChat), inbox, fault: null });
+    await openChat.lead({ ...goOn(openChat), inbox, fault: null });
   }
 
   private async newChat(openChat: OpenChat): Promise<void> {
@@ -261,7 +315,7 @@ export class Actions {
 
   private async leave(openChat: OpenChat): Promise<void> {
     // Leaving must work while the app is off, too.
-    await this.stop(openChat).catch(() => undefined);
+    await this.hold(openChat).catch(() => undefined);
     await worker.forget(openChat.id);
   }
 }

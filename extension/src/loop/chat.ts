@@ -52,6 +52,8 @@ export interface Outbox {
   typed?: string;
   /** The user pressed the site's Send for it, so it goes without a second press. */
   pressedByUser?: boolean;
+  /** For a message of queued requests: their words, and the turn after which it was made. */
+  fromQueue?: { words: string; after: string };
 }
 
 /**
@@ -87,6 +89,8 @@ export interface Chat {
   limit?: Limit | null;
   /** How many messages the task has taken, from the user's last request on. */
   messages?: number;
+  /** By marker: the user's own words in our latest messages that have any, which stay in view when one is folded. */
+  words?: Record<string, string>;
   /** Set from when the site altered a message until the next has made up for it. */
   altered?: Alteration | null;
   /** What looked like an id in the address before the chat began. It may name the page, and not the chat. */

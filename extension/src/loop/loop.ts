@@ -1,6 +1,6 @@
 import { writable } from "svelte/store";
 import { Failure } from "../failure";
-import type { ProjectLabel, Turn } from "../generated/bridge";
+import type { ProjectLabel, QueuedRequest, Task, Turn } from "../generated/bridge";
 import { chooseLanguage } from "../i18n";
 import { Controls } from "../page/controls";
 import { Transcript } from "../page/transcript";
@@ -9,6 +9,7 @@ import { Typing } from "../page/typing";
 import { defaults, type Control } from "../preferences";
 import type { Site } from "../sites/site";
 import { currentAddress } from "./address";
+import { Awake } from "./awake";
 import { queued, type Chat, type Outbox } from "./chat";
 import { MessageSender } from "./message-sender";
 import { submit, wasPartial } from "./inbox";
@@ -18,6 +19,7 @@ import { Packer } from "./packer";
 import { PageRoute } from "./page-route";
 import { pauseBefore } from "./pauses";
 import { askAgain, restartChat, wasInterrupted } from "./reload";
+import { enqueueQueued, isOutdated } from "./requests";
 import { SentCheck, type Typed } from "./sent-check";
 import { isAtWork, recheckAfter, type Status, type StatusKind } from "./status";
 import { isArrivingElsewhere, Streams } from "./streams";
@@ -26,13 +28,21 @@ import { sleep, worker } from "./worker";
 
 /** The page changes many times a second while a reply is written. */
 const MUTATION_PAUSE_MS = 120;
+/** How long a site may take to show its Stop button for a message that it was sent. */
+const STOP_WITHIN_MS = 10_000;
+/** How long the chat's own tab has to send the queued requests, before another does. */
+const GIVE_WAY_MS = 5000;
 
 /** What the overlay draws. */
 export interface View {
   status: Status;
   project: ProjectLabel | null;
+  /** The projects that a new chat could work in. */
+  projects: readonly ProjectLabel[];
   chat: Chat | undefined;
+  queued: readonly QueuedRequest[];
   turns: readonly Turn[];
+  tasks: readonly Task[];
   /** There is a message that the chat has yet to get. */
   hasOutgoing: boolean;
   quotesCode: boolean;
@@ -58,9 +68,12 @@ export class Loop {
 
   private settings = { tab: -1, preferences: defaults };
   private project: ProjectLabel | null = null;
+  private projects: ProjectLabel[] = [];
   private stale = { settings: true, project: true };
   private woken = Promise.withResolvers<undefined>();
-  private isKeptLoaded = false;
+  private readonly awake = new Awake();
+  /** Until when the site's Stop is pressed as soon as it shows. */
+  private stopsReplyUntil = 0;
   /** The turn whose result the user has told to go at once. */
   private hurried: string | undefined;
   private queue: Promise<unknown> = Promise.resolve();
@@ -109,6 +122,7 @@ export class Loop {
         await sleep(MUTATION_PAUSE_MS);
         continue;
       }
+      this.awake.keep(isAtWork(status));
       if (status.failure?.code === "site_off") {
         this.view.set(undefined);
         await this.woken.promise;
@@ -116,9 +130,12 @@ export class Loop {
       }
       this.publish(status);
       if (status.failure?.code === "orphaned") return;
-      this.keepLoaded(isAtWork(status));
       const unattended = !this.locator.openChat && document.hidden;
-      const ms = this.locator.isTying ? MUTATION_PAUSE_MS : unattended ? undefined : recheckAfter(status);
+      const ms = this.locator.isTying
+        ? MUTATION_PAUSE_MS
+        : unattended
+          ? undefined
+          : recheckAfter(status, !!this.locator.openChat?.queued?.length);
       await (ms === undefined ? this.woken.promise : Promise.race([this.woken.promise, sleep(ms)]));
     }
   }
@@ -140,20 +157,28 @@ export class Loop {
     this.hurried = undelivered?.id;
   }
 
+  /** Presses the site's Stop, now or as soon as the reply to our last message begins. */
+  stopReply(openChat: OpenChat): void {
+    if (this.isBusy() || openChat.unanswered) this.stopsReplyUntil = Date.now() + STOP_WITHIN_MS;
+  }
+
+  private pressStopIfDue({ chat }: OpenChat): void {
+    if (chat.pause !== "stopped") this.stopsReplyUntil = 0;
+    const button = Date.now() < this.stopsReplyUntil && this.controls.stop();
+    if (!button) return;
+    this.stopsReplyUntil = 0;
+    button.click();
+  }
+
   /** When the result that is waiting may be sent automatically. The time that its calls took counts as a pause. */
   private notBefore(): number {
     const { sending, pauseSeconds } = this.settings.preferences;
     const { openChat } = this.locator;
     const turn = openChat?.undelivered;
     if (!turn || sending === "manual" || this.hurried === turn.id) return 0;
-    const isResultAlone = this.outgoing(openChat)?.marker === resultMarker(turn.id);
-    return isResultAlone ? Math.min(turn.created_at, Date.now()) + pauseSeconds * 1000 : 0;
-  }
-
-  private keepLoaded(keep: boolean): void {
-    if (keep === this.isKeptLoaded) return;
-    this.isKeptLoaded = keep;
-    worker.keepLoaded(keep).catch(() => (this.isKeptLoaded = !keep));
+    const outbox = this.outgoing(openChat);
+    const goesByItself = outbox?.marker === resultMarker(turn.id) || !!outbox?.fromQueue;
+    return goesByItself ? Math.min(turn.created_at, Date.now()) + pauseSeconds * 1000 : 0;
   }
 
   private publish(status: Status): void {
@@ -162,8 +187,11 @@ export class Loop {
     this.view.set({
       status,
       project,
+      projects: this.projects,
       chat: openChat?.chat,
+      queued: openChat?.queued ?? [],
       turns: openChat?.turns ?? [],
+      tasks: openChat?.tasks ?? [],
       quotesCode: this.settings.preferences.quoteCode,
       hasOutgoing: !!openChat && !!this.outgoing(openChat),
     });
@@ -217,7 +245,10 @@ export class Loop {
   private noticeUser(event: Event): void {
     const { openChat } = this.locator;
     const marker = openChat?.chat.sent?.marker;
-    if (!event.isTrusted || isOverlay(event.target) || !marker || openChat.unanswered) return;
+    if (!event.isTrusted || isOverlay(event.target)) return;
+    // The next reply may be one that the user asks for now.
+    this.stopsReplyUntil = 0;
+    if (!marker || openChat.unanswered) return;
     if (!this.streams.areSeen && openChat.last?.source !== "stream")
       this.pageRoute.noticeUser(marker, this.transcript());
   }
@@ -229,7 +260,7 @@ export class Loop {
       this.pointedAt = pointedAt;
       this.packer.learned = learned;
       Object.assign(this.site, { attachment: undefined, codeSourceAttribute: undefined }, site);
-      chooseLanguage(settings.preferences.language);
+      chooseLanguage(settings.preferences);
     });
     const openChat = await this.locator.locate(this.settings.tab, this.transcript);
     const { address } = this.locator;
@@ -244,7 +275,8 @@ export class Loop {
 
     await this.renew("project", async () => {
       this.project = null;
-      this.project = await worker.project();
+      this.projects = [];
+      ({ all: this.projects, chosen: this.project } = await worker.projects());
       if (!this.project) throw new Failure("no_project");
     });
     return "idle";
@@ -260,9 +292,11 @@ export class Loop {
   }
 
   private async advance(openChat: OpenChat, isHere: () => boolean): Promise<StatusKind> {
+    this.pressStopIfDue(openChat);
     if (openChat.chat.outbox) await this.sender.confirm(openChat, this.transcript());
     if (openChat.chat.pause !== "stopped") await submit(openChat);
     openChat.watch();
+    if (openChat.last && isHere() && !this.locator.isTying) openChat.tellAddress();
     this.sender.clearLeftover(openChat);
 
     const { last } = openChat;
@@ -278,9 +312,11 @@ export class Loop {
     if (last && last.state !== "done") return last.state === "waiting" ? "approval" : "running";
     if (openChat.turns.some(({ undo }) => undo === "asking")) return "undoApproval";
 
+    if (isOutdated(openChat)) await openChat.change({ outbox: null });
+    if (this.outgoing(openChat) && !this.hasStoredOutgoing(openChat)) await this.pauseIfDue(openChat);
+    if (this.maySendQueued(openChat)) await enqueueQueued(openChat);
     const outbox = this.outgoing(openChat);
-    const isStored = !!outbox && outbox.marker === openChat.chat.outbox?.marker;
-    if (outbox && !isStored) await this.pauseIfDue(openChat);
+    const isStored = this.hasStoredOutgoing(openChat);
     const { pause, fault } = openChat.chat;
     if (pause) {
       await this.sender.release(openChat);
@@ -314,6 +350,19 @@ export class Loop {
     if (!last) return "idle";
     if (last.calls.length > 0 && !last.finished) return "cancelled";
     return openChat.hasNews ? "untold" : "finished";
+  }
+
+  private hasStoredOutgoing(openChat: OpenChat): boolean {
+    const outbox = this.outgoing(openChat);
+    return !!outbox && outbox.marker === openChat.chat.outbox?.marker;
+  }
+
+  /** Whether nothing stands before the queued requests: no reply is due, and no other message is on its way. */
+  private maySendQueued(openChat: OpenChat): boolean {
+    const { pause, fault, inbox, tab } = openChat.chat;
+    if (!openChat.queued?.length || pause || fault || inbox || openChat.unanswered) return false;
+    const mayLead = tab === this.settings.tab || openChat.unchangedFor("queue", openChat.last?.id ?? "") > GIVE_WAY_MS;
+    return mayLead && !this.hasStoredOutgoing(openChat) && !this.isBusy() && !openChat.isBehind(this.transcript());
   }
 
   private readonly onPlaced = (message: Typed | undefined): void => {

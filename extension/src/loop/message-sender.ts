@@ -8,6 +8,7 @@ import { currentAddress } from "./address";
 import type { Chat, Outbox, Pause } from "./chat";
 import { isOwnMessage, markersIn, openingMarker, resultMarker } from "./markers";
 import type { Packer } from "./packer";
+import { wordsWith } from "./requests";
 import type { Typed } from "./sent-check";
 import type { StatusKind } from "./status";
 import type { OpenChat } from "./open-chat";
@@ -66,6 +67,7 @@ export class MessageSender {
     if (outbox.state !== "taken" && !answered) return;
     if (outbox.turn) await openChat.act(outbox.turn, "delivered");
     if (outbox.receipt) await worker.told(openChat.id, outbox.receipt);
+    if (outbox.receipt) await openChat.load();
     // A message that follows an altered one carries the correction.
     const { altered } = openChat.chat;
     await openChat.change({
@@ -142,6 +144,7 @@ export class MessageSender {
       sent: { marker: outbox.marker, at: Date.now() },
       fault: null,
       messages: outbox.draft ? 1 : messages + (sent?.marker === outbox.marker ? 0 : 1),
+      words: wordsWith(openChat, outbox),
       restart: restartAfter(openChat.chat, outbox),
     });
     openChat.placed = outbox.marker;

@@ -1,5 +1,5 @@
 import { Failure } from "../failure";
-import type { Turn } from "../generated/bridge";
+import type { QueuedRequest, Task, Turn } from "../generated/bridge";
 import type { Transcript } from "../page/transcript";
 import type { TurnAction } from "../worker/chat-api";
 import type { Chat, ChatChange } from "./chat";
@@ -10,10 +10,14 @@ import { worker } from "./worker";
 export class OpenChat {
   readonly openedAt = Date.now();
   turns: readonly Turn[] = [];
+  /** The latest tasks that have ended. */
+  tasks: readonly Task[] = [];
   /** The turns must be read again before anything is decided. */
   stale = true;
   /** The engine holds results, undos or notes that the model has not heard of. They go with the next message. */
   hasNews = false;
+  /** The requests that the user typed while the model was at work. An older app has no queue. */
+  queued: readonly QueuedRequest[] | undefined;
   /** The page was reloaded, and shows nothing of the chat. */
   isLost = false;
   /** The marker of the message that this page last put in the composer. */
@@ -27,6 +31,7 @@ export class OpenChat {
 
   /** The turns whose replies this page has: those from before it opened, and those that it saw arrive. */
   private witnessed: Set<string> | undefined;
+  private toldAddress: string | undefined;
   private readonly watched = new Set<string>();
   private readonly waits = new Map<string, { key: string; since: number }>();
 
@@ -48,6 +53,11 @@ export class OpenChat {
     return this.last?.delivery === "pending" || this.last?.delivery === "claimed" ? this.last : undefined;
   }
 
+  /** Whether the model has calls that are not done, or a result to go on from. */
+  get hasWorkLeft(): boolean {
+    return (!!this.last && this.last.state !== "done") || (!!this.undelivered && !this.undelivered.finished);
+  }
+
   /** The marker of our last message, if no turn answers it. */
   get unanswered(): string | undefined {
     const marker = this.chat.sent?.marker;
@@ -57,10 +67,12 @@ export class OpenChat {
   async load(): Promise<void> {
     this.stale = false;
     try {
-      const { chat, turns, hasNews } = await worker.load(this.id);
+      const { chat, turns, hasNews, queued, tasks } = await worker.load(this.id);
       const known = new Map(this.turns.map((turn) => [turn.id, turn]));
       this.chat = chat;
       this.hasNews = hasNews;
+      this.queued = queued;
+      this.tasks = tasks;
       this.turns = turns.map((turn) => newer(turn, known.get(turn.id)));
       this.witnessed ??= new Set(turns.map(({ id }) => id));
     } catch (error) {
@@ -82,13 +94,21 @@ export class OpenChat {
     this.merge(await worker.act(turn, action));
   }
 
+  /** Tells the app where the chat is, once for each address. The loop does without, as an older app must. */
+  tellAddress(): void {
+    if (this.toldAddress === location.href) return;
+    this.toldAddress = location.href;
+    worker.tellAddress(this.id, location.href).catch(() => undefined);
+  }
+
   merge(turn: Turn): void {
     const index = this.turns.findIndex(({ id }) => id === turn.id);
     const known = this.turns[index];
     this.turns = known ? this.turns.with(index, newer(turn, known)) : [...this.turns, turn];
     const endsWork = turn.state === "done" && (turn.delivery === "none" || turn.finished);
-    // Whether there is news is told only with the list of turns.
-    if (endsWork || (turn.undo === "undone" && known?.undo !== "undone")) {
+    const movesQueue = !!this.queued?.length && turn.delivery !== known?.delivery;
+    // The news and the queue are told only with the list of turns.
+    if (endsWork || movesQueue || (turn.undo === "undone" && known?.undo !== "undone")) {
       this.stale = true;
       this.wake();
     }

@@ -3,6 +3,7 @@ import type { Controls } from "../page/controls";
 import { copyReply, firstFrom, hasCopyButton, type Copied } from "../page/copy";
 import { codeBlocksOf, offersContinue, readCode, readReply, type RenderedReply } from "../page/markdown";
 import type { ShownReply, Transcript } from "../page/transcript";
+import { isOurs } from "../page/tree";
 import type { Typing } from "../page/typing";
 import type { Site } from "../sites/site";
 import { answerAgain } from "./markers";
@@ -183,7 +184,7 @@ function ranNothing({ last }: OpenChat): boolean {
 function drawnText({ element, markup, rows }: ShownReply): RenderedReply {
   // Some simple pages show the model's Markdown as it is.
   const isUnrendered =
-    rows && element.childElementCount === 0 && getComputedStyle(element).whiteSpace.startsWith("pre");
+    rows && [...element.children].every(isOurs) && getComputedStyle(element).whiteSpace.startsWith("pre");
   return isUnrendered && element.localName !== "code"
     ? { text: element.textContent, whole: true }
     : readReply(element, markup);

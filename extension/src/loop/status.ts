@@ -54,8 +54,9 @@ const RECHECK_MS: Partial<Record<StatusKind, number>> = {
   failure: 2000,
 };
 
-export function recheckAfter({ kind }: Status): number | undefined {
-  return RECHECK_MS[kind];
+export function recheckAfter({ kind }: Status, hasQueued: boolean): number | undefined {
+  // Queued requests wait a while for the chat's own tab, which may be gone.
+  return RECHECK_MS[kind === "untold" && hasQueued ? "otherTab" : kind];
 }
 
 const AT_WORK: StatusKind[] = ["awaitingReply", "replying", "running", "approval", "sending", "pausing", "restarting"];

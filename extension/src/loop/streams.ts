@@ -6,6 +6,7 @@ import { currentAddress } from "./address";
 import type { ChatChange, Fault } from "./chat";
 import { submit } from "./inbox";
 import type { Locator } from "./locate";
+import { holdLock } from "./locks";
 import { markersIn } from "./markers";
 import type { OpenChat } from "./open-chat";
 import { sleep, worker } from "./worker";
@@ -145,19 +146,6 @@ export async function isArrivingElsewhere(openChat: OpenChat): Promise<boolean> 
 
 const lockName = (openChat: OpenChat) => `codedrop:${openChat.id}`;
 
-/** Firefox's way for a content script to hand a function to the page. */
-declare const exportFunction: <Callback>(callback: Callback, scope: Window) => Callback;
-
-function holdLock(name: string, until: Promise<unknown>): void {
-  const wait = () => new window.Promise<void>((release) => void until.then(() => release()));
-  // Firefox holds a content script's lock only if both the callback and its promise belong to the page.
-  void navigator.locks?.request(
-    name,
-    { mode: "shared" },
-    import.meta.env.FIREFOX ? exportFunction(wait, window) : wait,
-  );
-}
-
 function carries(stream: Stream, { chat }: OpenChat): boolean {
   return !!chat.sent && markersIn(stream.sent).includes(chat.sent.marker);
 }
@@ -179,7 +167,7 @@ async function begin(stream: Stream, openChat: OpenChat): Promise<NonNullable<Li
   const answers = openChat.unanswered;
   const fault = answers ? null : "dropped";
   // A request that is still queued gives way to whatever the user sent in its place.
-  const kept = outbox?.state === "queued" && outbox.draft ? null : outbox;
+  const kept = outbox?.state === "queued" && (outbox.draft || outbox.fromQueue) ? null : outbox;
   if (!ours) await openChat.change({ fault, attendedAt: openChat.turns.length, outbox: kept });
   else if (fault !== openChat.chat.fault) await openChat.change({ fault });
   return { ours, answers };

@@ -3,8 +3,17 @@
   import type { Turn } from "../generated/bridge";
   import { isKnown, t } from "../i18n";
   import type { Actions } from "../loop/actions";
+  import type { Source } from "./cards";
 
-  const { turn, index, actions }: { turn: Readable<Turn>; index: number; actions: Actions } = $props();
+  interface Props {
+    turn: Readable<Turn>;
+    index: number;
+    source: Readable<Source>;
+    showSource: (isShown: boolean) => void;
+    actions: Actions;
+  }
+
+  const { turn, index, source, showSource, actions }: Props = $props();
 
   const TONES = {
     running: "busy",
@@ -42,6 +51,13 @@
       <span class="state">{isKnown(`card.${outcome}`) ? $t(`card.${outcome}`) : outcome}</span>
     </summary>
     {#if open}<pre>{result?.output || $t(result || $turn.state === "done" ? "card.noOutput" : "card.notYet")}</pre>{/if}
+    {#if $source !== "none"}
+      <p class="source">
+        <button class="link" onclick={() => showSource($source !== "shown")}>
+          {$t($source === "shown" ? "card.hideSource" : "card.showSource")}
+        </button>
+      </p>
+    {/if}
   </details>
   {#if isLast && $turn.undo !== "none"}
     <footer>

@@ -2,7 +2,7 @@
   import { t } from "../i18n";
 
   interface Props {
-    kind: "result" | "instructions";
+    kind: "result" | "instructions" | "message";
     lines: number;
     /** The user's own words in the message, which stay in view. */
     request: string;

@@ -1,23 +1,31 @@
+<!-- @component A button that opens a list of choices. -->
 <script lang="ts">
-  import { t } from "../i18n";
-  import type { ActionName, Actions } from "../loop/actions";
-  import { MENU } from "./offers";
+  import type { Snippet } from "svelte";
 
-  const { actions }: { actions: Actions } = $props();
+  interface Choice {
+    label: string;
+    isCurrent?: boolean;
+    choose(): void;
+  }
+
+  const { label, choices, children }: { label: string; choices: Choice[]; children: Snippet } = $props();
 
   let open = $state(false);
   let toggle = $state<HTMLElement>();
   let menu = $state<HTMLElement>();
 
-  function choose(action: ActionName) {
+  function close() {
     open = false;
-    void actions.run(action);
+    toggle?.focus();
+  }
+
+  function pick({ choose }: Choice) {
+    close();
+    choose();
   }
 
   function closeOnEscape({ key }: KeyboardEvent) {
-    if (key !== "Escape") return;
-    open = false;
-    toggle?.focus();
+    if (key === "Escape") close();
   }
 
   function closeOnLeaving({ relatedTarget }: FocusEvent) {
@@ -28,21 +36,25 @@
 <button
   bind:this={toggle}
   class="more"
-  aria-label={$t("action.more")}
+  title={label}
+  aria-label={label}
   aria-expanded={open}
   onclick={() => (open = !open)}
   onkeydown={closeOnEscape}
   onblur={closeOnLeaving}
 >
-  <svg width="16" height="16" viewBox="0 0 16 16" fill="currentColor" aria-hidden="true">
-    {#each [3, 8, 13] as x (x)}<circle cx={x} cy="8" r="1.4" />{/each}
-  </svg>
+  {@render children()}
 </button>
 {#if open}
   <div class="menu" bind:this={menu}>
-    {#each MENU as action (action)}
-      <button onclick={() => choose(action)} onkeydown={closeOnEscape} onblur={closeOnLeaving}>
-        {$t(`action.${action}`)}
+    {#each choices as choice, index (index)}
+      <button
+        aria-current={choice.isCurrent}
+        onclick={() => pick(choice)}
+        onkeydown={closeOnEscape}
+        onblur={closeOnLeaving}
+      >
+        {choice.label}
       </button>
     {/each}
   </div>

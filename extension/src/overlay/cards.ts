@@ -5,19 +5,26 @@ import { answeredMarker } from "../loop/markers";
 import { codeBlocksOf } from "../page/markdown";
 import type { ShownReply } from "../page/transcript";
 import Card from "./Card.svelte";
-import { createIsland, type Island } from "./island";
+import { createIsland, setHidden, type Island } from "./island";
 
-type ShownCard = Island & { turn: Writable<Turn> };
+/** Whether the page's own blocks for a call are folded away. A call whose block was not found has `none`. */
+export type Source = "none" | "folded" | "shown";
 
-/** Keeps a card under each call of each reply that is mounted. */
+type ShownCard = Island & { turn: Writable<Turn>; source: Writable<Source> };
+
+/** Keeps a card under each call of each reply that is mounted, and folds the call's own blocks away. */
 export class Cards {
   private shown = new Map<string, ShownCard>();
+  /** The blocks that are folded, unless one of their cards shows them. */
+  private blocks = new Map<HTMLElement, ShownCard[]>();
 
   constructor(private readonly actions: Actions) {}
 
   draw(replies: readonly ShownReply[], turns: readonly Turn[]): void {
     const unused = this.shown;
+    const before = this.blocks;
     this.shown = new Map();
+    this.blocks = new Map();
     for (const reply of replies) {
       const turn = turnOf(reply, replies, turns);
       if (!turn?.calls.length || this.shown.has(`${turn.id}:0`)) continue;
@@ -30,7 +37,13 @@ export class Cards {
         this.shown.set(key, card);
         if (get(card.turn) !== turn) card.turn.set(turn);
 
-        const anchor = anchorOf(turn, index, blocks);
+        const own = blocksOf(turn, index, blocks);
+        const anchor = own.at(-1);
+        // The page may number its blocks otherwise than the engine, and then another block must not vanish.
+        const isFound = !!own[0] && looksLikeCall(own[0], turn.calls[index]?.tool ?? "");
+        if (isFound) for (const block of own) this.blocks.set(block, [...(this.blocks.get(block) ?? []), card]);
+        if (isFound === (get(card.source) === "none")) card.source.set(isFound ? "folded" : "none");
+
         const after = previous && previous.anchor === anchor ? previous.host : anchor;
         if (after && after.nextSibling !== card.host) after.after(card.host);
         else if (!after && card.host.parentNode !== reply.element) reply.element.append(card.host);
@@ -38,15 +51,27 @@ export class Cards {
       }
     }
     unused.forEach((card) => card.remove());
+    for (const block of before.keys()) if (!this.blocks.has(block)) setHidden(block, false);
+    this.fold();
+  }
+
+  private fold(): void {
+    for (const [block, cards] of this.blocks) setHidden(block, !cards.some(({ source }) => get(source) === "shown"));
   }
 
   private create(initial: Turn, index: number): ShownCard {
     const turn = writable(initial);
-    return { turn, ...createIsland("codedrop-card", Card, { turn, index, actions: this.actions }) };
+    const source = writable<Source>("none");
+    const showSource = (isShown: boolean) => {
+      source.set(isShown ? "shown" : "folded");
+      this.fold();
+    };
+    const props = { turn, index, source, showSource, actions: this.actions };
+    return { turn, source, ...createIsland("codedrop-card", Card, props) };
   }
 }
 
-function turnOf(reply: ShownReply, replies: readonly ShownReply[], turns: readonly Turn[]): Turn | undefined {
+export function turnOf(reply: ShownReply, replies: readonly ShownReply[], turns: readonly Turn[]): Turn | undefined {
   const named = turns.find(({ reply_id }) => reply_id === reply.id);
   if (named) return named;
   // Without an id, only the first reply after a message of ours is known to answer it.
@@ -55,12 +80,15 @@ function turnOf(reply: ShownReply, replies: readonly ShownReply[], turns: readon
   return reply.id === undefined || answering?.source === "paste" ? answering : undefined;
 }
 
-/** A call's card goes under its content, where that is the next block. */
-function anchorOf({ calls }: Turn, index: number, blocks: HTMLElement[]): HTMLElement | undefined {
+const looksLikeCall = ({ textContent }: HTMLElement, tool: string): boolean =>
+  textContent.includes(tool) || /tool"?\s*[:：]/i.test(textContent);
+
+/** A call's block, and its content where that is the next block. Its card goes under them. */
+function blocksOf({ calls }: Turn, index: number, blocks: HTMLElement[]): HTMLElement[] {
   const block = calls[index]?.block ?? blocks.length;
   const hasContent =
     blocks[block + 1] && calls[index + 1]?.block !== block + 1 && isAdjacent(blocks[block], blocks[block + 1]);
-  return blocks[hasContent ? block + 1 : block];
+  return blocks.slice(block, block + (hasContent ? 2 : 1));
 }
 
 function isAdjacent(first: Element | undefined, second: Element | undefined): boolean {

@@ -1,5 +1,5 @@
 import type { Chat } from "../loop/chat";
-import { closingMarker, openingMarker, resultMarker } from "../loop/markers";
+import { closedBy, closingMarker, markersIn, openingMarker, resultMarker } from "../loop/markers";
 import { linesOf } from "../page/text";
 import type { OwnMessage } from "../page/transcript";
 import { closest, matchesOf } from "../page/visible";
@@ -8,7 +8,7 @@ import type { Site } from "../sites/site";
 import Fold from "./Fold.svelte";
 import { createIsland, setHidden, type Island } from "./island";
 
-/** Folds the results and the instructions in the transcript. Their text stays in the page, hidden. */
+/** Folds our messages in the transcript, but for the user's own words. Their text stays in the page, hidden. */
 export class Folds {
   private shown = new Map<HTMLElement, Island & { node: Text; text: string }>();
 
@@ -41,20 +41,17 @@ export class Folds {
     if (!element || this.shown.has(element) || matchesOf(element, this.site.selectors.reply).length > 0) return;
     const text = linesOf(element).trim();
     const isOpening = text.includes(openingMarker(chat.conversation));
-    // A later request is in the user's own words, with or without a result in front.
-    if (
-      !isOpening &&
-      (/\[CodeDrop request [\w-]+\]$/.test(text) ||
-        !text.startsWith(resultMarker("")) ||
-        !text.startsWith(markers[0] ?? ""))
-    )
-      return;
+    const last = markersIn(text).at(-1) ?? "";
+    const words = isOpening ? chat.request : chat.words?.[closedBy(last) ?? last];
+    const isResult = text.startsWith(resultMarker("")) && text.startsWith(markers[0] ?? "");
+    // A request whose words are no longer known must stay readable.
+    if (words === undefined && (!isResult || /\[CodeDrop request [\w-]+\]$/.test(text))) return;
 
     const onToggle = (open: boolean) => setHidden(element, !open);
     const island = createIsland("codedrop-fold", Fold, {
-      kind: isOpening ? "instructions" : "result",
+      kind: isOpening ? "instructions" : isResult ? "result" : "message",
       lines: text.split("\n").length,
-      request: isOpening ? chat.request : "",
+      request: words ?? "",
       onToggle,
     } as const);
     element.before(island.host);

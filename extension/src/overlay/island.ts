@@ -60,7 +60,8 @@ export function setHidden(element: HTMLElement, isHidden: boolean): void {
 
 /** Takes back what an earlier script drew and hid. Firefox ends one without warning when the extension is updated. */
 export function clearLeftovers(): void {
-  for (const host of document.querySelectorAll("codedrop-dock, codedrop-card, codedrop-fold")) host.remove();
+  for (const host of document.querySelectorAll("codedrop-dock, codedrop-card, codedrop-task, codedrop-fold"))
+    host.remove();
   for (const element of document.querySelectorAll<HTMLElement>(`[${HIDDEN}]`)) setHidden(element, false);
 }
 

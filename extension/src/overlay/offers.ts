@@ -55,12 +55,19 @@ const REMEDIES: Partial<Record<FailureCode, ActionName>> = {
   orphaned: "reload",
 };
 
-export function offersFor({ status, chat, hasOutgoing }: View): { tone: Tone; actions: ActionName[] } {
+export function offersFor({ status, chat, hasOutgoing, queued }: View): { tone: Tone; actions: ActionName[] } {
   const [tone, ...actions] = OFFERS[status.kind];
   const remedy = status.failure && REMEDIES[status.failure.code];
   if (remedy) return { tone: chat ? "bad" : "plain", actions: [remedy] };
+  // No result is coming that could take them along.
+  if (queued.length > 0 && status.kind === chat?.fault)
+    return { tone, actions: [...new Set([...actions, "resume" as const])] };
   // The site may have turned down a message that the user sent themselves.
   return { tone, actions: actions.filter((action) => action !== "resume" || chat?.pause || hasOutgoing) };
 }
+
+/** Whether all that is missing is the choice of a project, which the button for that says by itself. */
+export const isChoosing = ({ status, projects }: View): boolean =>
+  status.failure?.code === "no_project" && projects.length > 1;
 
 export const MENU: ActionName[] = ["remind", "newChat", "copyMessage", "leave"];

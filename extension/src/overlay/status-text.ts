@@ -1,4 +1,6 @@
+import { Failure } from "../failure";
 import { explain, type Language, type Translate } from "../i18n";
+import type { Notice } from "../loop/actions";
 import type { View } from "../loop/loop";
 import type { Limit } from "../stream/limit";
 
@@ -12,6 +14,12 @@ export function statusText({ status, chat, turns }: View, t: Translate, language
     return last.summary ? t("status.summary", { summary: last.summary }) : t("status.taskFinished");
   }
   return t(`status.${status.kind}`, { seconds: Math.max(status.seconds ?? 0, 1) });
+}
+
+export function noticeText(notice: Notice, t: Translate): string {
+  if (typeof notice === "string") return t(notice);
+  if (notice instanceof Failure) return explain(t, notice);
+  return t("notice.unknownMentions", { names: notice.unknownMentions.map((name) => `@${name}`).join(", ") });
 }
 
 function limitText({ kind, words, until }: Limit, t: Translate, language: Language): string {

@@ -117,6 +117,24 @@ export function setComposer(composer: HTMLElement, text: string): void {
   if (text) editCommand("insertText", text);
 }
 
+/** What stands before the caret: in an editor, only as far back as its text is in one piece. */
+export function textBeforeCaret(composer: HTMLElement): string {
+  if (isField(composer)) return composer.value.slice(0, composer.selectionStart ?? 0);
+  const { focusNode, focusOffset } = getSelection() ?? {};
+  return focusNode instanceof Text && composer.contains(focusNode) ? focusNode.data.slice(0, focusOffset) : "";
+}
+
+/** Types `text` over the last `length` characters of `textBeforeCaret`. */
+export function replaceBeforeCaret(composer: HTMLElement, length: number, text: string): void {
+  const end = textBeforeCaret(composer).length;
+  const selection = getSelection();
+  if (focused() !== composer || !selection?.focusNode || end < length) return;
+  if (isField(composer)) composer.setSelectionRange(end - length, end);
+  else selection.setBaseAndExtent(selection.focusNode, end - length, selection.focusNode, end);
+  if (composer.matches(LEXICAL)) requestInput(composer, text);
+  else editCommand("insertText", text);
+}
+
 /** Presses Enter in the composer, for a page that shows no Send button. */
 export function pressEnter(composer: HTMLElement): void {
   const key = { key: "Enter", code: "Enter", keyCode: 13, which: 13, bubbles: true, cancelable: true, composed: true };

@@ -1,7 +1,7 @@
 import type { Site } from "../sites/site";
 import type { Limit } from "../stream/limit";
 import { Discovery } from "./discover";
-import { buttonsIn, isEnabled, saysStop } from "./discover/buttons";
+import { buttonsIn, isEnabled, isLabelledStop, saysStop } from "./discover/buttons";
 import { EDITABLE, framesAround } from "./discover/composer";
 import { limitNotices } from "./limits";
 import { ancestorsOf, contains, findAll, isShown } from "./tree";
@@ -27,6 +27,15 @@ export class Controls {
       if (nearest) return nearest;
     }
     return buttons.at(-1) ?? (composer && this.discovery.send(composer));
+  }
+
+  /** The button that would stop the reply, while one is being written. */
+  stop(): HTMLElement | undefined {
+    const { send, stop } = this.site.selectors;
+    const selected = [...this.select(stop), ...this.select(send)].find((button) => this.isSelectedStop(button));
+    const composer = this.composerOfUnknownPage();
+    // A button that is only guessed to be Stop might do something else.
+    return selected ?? (composer && this.discovery.stops(composer).find((it) => saysStop(it) || isLabelledStop(it)));
   }
 
   /** Whether a click on `target` stops the reply. */

@@ -24,10 +24,12 @@ export async function refresh(): Promise<void> {
   const sites = await worker.siteChoices();
   const checked = await checkTab(sites);
   if (mine !== latest) return;
-  chooseLanguage(chosen.language);
+  chooseLanguage(chosen);
   preferences.set(chosen);
   choices.set(sites);
   tab.set(checked);
+  // Until the warning is accepted, nothing is shown of the app, and it is not called.
+  if (!chosen.sending) return;
   const state = await worker.state();
   if (mine === latest) popup.set(state);
 }

@@ -1,6 +1,7 @@
 import { Failure } from "../failure";
 import type { ErrorBody, Health, ProjectLabel, ProjectList } from "../generated/bridge";
 import { preferences, token } from "./store";
+import { announceChange } from "./tabs";
 import { admit, failureOf, ownVersion } from "./versions";
 
 /** Chrome stops a worker whose response takes 30 seconds. */
@@ -10,7 +11,7 @@ const OPEN_ROUTES = ["health", "pair"];
 
 /** Calls a `/v1` route of the bridge: a GET, or a POST if there is a body. */
 export async function bridge<Answer>(route: string, body?: object): Promise<Answer> {
-  const { port } = await preferences.get();
+  const { port, appLanguage } = await preferences.get();
   const bearer = OPEN_ROUTES.includes(route) ? null : await token.get();
   const headers = {
     "Content-Type": "application/json",
@@ -31,6 +32,11 @@ export async function bridge<Answer>(route: string, body?: object): Promise<Answ
     json = await response.json();
   } catch {
     throw new Failure("offline");
+  }
+  const language = response.headers.get("CodeDrop-Language");
+  if (language && language !== appLanguage) {
+    await preferences.merge({ appLanguage: language });
+    await announceChange();
   }
   const app = response.headers.get("CodeDrop-Version");
   // The popup learns from `health` which version it is that is too old.

@@ -13,6 +13,15 @@ const LONG_POLL_SECONDS = 20;
 
 export type TurnAction = "cancel" | "show" | "undo" | "release" | "delivered";
 
+interface Loaded {
+  chat: Chat;
+  turns: Bridge.Turn[];
+  hasNews: boolean;
+  /** An older app has no queue. */
+  queued: Bridge.QueuedRequest[] | undefined;
+  tasks: Bridge.Task[];
+}
+
 /**
  * What a chat page may ask of the worker. `site` and `tab` come from the browser, not from the page,
  * and every call is confined to the conversations that Agent send started on that site.
@@ -51,6 +60,12 @@ export function chatApi(site: Site, tab: number) {
     const { chosen } = await projects();
     if (!chosen) throw new Failure("no_project");
     return chosen;
+  }
+
+  /** A route of a conversation's project, or else of the one for new chats. */
+  async function projectRoute(conversation: string | undefined, rest: string): Promise<string> {
+    const { id } = conversation ? (await own(conversation)).project : await chosenProject();
+    return `projects/${encodeURIComponent(id)}${rest}`;
   }
 
   async function open(opening: Bridge.NewConversation, project: Bridge.ProjectLabel, request: string): Promise<Chat> {
@@ -114,7 +129,20 @@ export function chatApi(site: Site, tab: number) {
     },
 
     repair: (control: Control, pointed: Pointed) => announced(repairs(site.id).merge({ [control]: pointed })),
-    project: async () => (await projects()).chosen,
+    projects,
+    chooseProject: (project: string) => announced(preferences.merge({ project: String(project) })),
+
+    /** The paths that may follow an `@` and the letters `typed`. */
+    async completePath(conversation: string | undefined, typed: string): Promise<string[]> {
+      const body = { typed } satisfies Bridge.TypedPath;
+      return (await bridge<Bridge.PathList>(await projectRoute(conversation, "/paths"), body)).paths;
+    },
+
+    /** What follows each `@` of `request` that names nothing that could go with it. */
+    async unknownMentions(conversation: string | undefined, request: string): Promise<string[]> {
+      const body = { request } satisfies Bridge.TypedRequest;
+      return (await bridge<Bridge.PathList>(await projectRoute(conversation, "/unknown-mentions"), body)).paths;
+    },
 
     /** A hidden tab's own timers may fire only once a minute. */
     sleep: (ms: number) => new Promise<void>((resolve) => setTimeout(resolve, Math.min(ms, 10_000))),
@@ -159,10 +187,15 @@ export function chatApi(site: Site, tab: number) {
       await announced(chats.remove(conversation));
     },
 
-    async load(conversation: string): Promise<{ chat: Chat; turns: Bridge.Turn[]; hasNews: boolean }> {
+    async load(conversation: string): Promise<Loaded> {
       const { project } = await bridge<Bridge.ConversationInfo>(await route(conversation));
-      const { turns, has_news } = await bridge<Bridge.TurnList>(await route(conversation, "/turns"));
-      return { chat: await chats.change(conversation, () => ({ project })), turns, hasNews: !!has_news };
+      const {
+        turns,
+        has_news,
+        queued,
+        tasks = [],
+      } = await bridge<Bridge.TurnList>(await route(conversation, "/turns"));
+      return { chat: await chats.change(conversation, () => ({ project })), turns, hasNews: !!has_news, queued, tasks };
     },
 
     followUp: async (conversation: string, request: string) =>
@@ -170,6 +203,26 @@ export function chatApi(site: Site, tab: number) {
         request,
         confirms: true,
       } satisfies Bridge.FollowUp),
+
+    /** Tells the app where the chat is, for the link back. */
+    async tellAddress(conversation: string, address: string): Promise<void> {
+      if (!site.origins.includes(new URL(address).origin)) throw new Failure("forbidden");
+      await bridge(await route(conversation, "/address"), { address } satisfies Bridge.ChatAddress);
+    },
+
+    async showTask(turn: string): Promise<void> {
+      await bridge(`tasks/${encodeURIComponent((await ownTurn(turn)).task)}/show`, {});
+    },
+
+    steer: async (conversation: string, request: string) =>
+      announced(bridge<unknown>(await route(conversation, "/queue"), { request } satisfies Bridge.TypedRequest)),
+
+    withdraw: async (conversation: string, id: number) =>
+      announced(bridge<Bridge.TypedRequest>(await route(conversation, `/queue/${Number(id)}/withdraw`), {})),
+
+    /** The message for the queued requests that no result carries. */
+    queuedMessage: async (conversation: string) =>
+      bridge<Bridge.Outgoing | null>(await route(conversation, "/queue/message"), {}),
 
     reminder: async (conversation: string) =>
       bridge<Bridge.ChatMessage>(await route(conversation, "/reminder"), { confirms: true }),

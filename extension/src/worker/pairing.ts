@@ -9,7 +9,7 @@ let following: string | undefined;
 
 export async function startPairing(): Promise<void> {
   await health();
-  const name = navigator.userAgent.includes(" Edg/") ? "Edge" : "Chrome";
+  const name = import.meta.env.FIREFOX ? "Firefox" : navigator.userAgent.includes(" Edg/") ? "Edge" : "Chrome";
   const { id, code } = await bridge<Pairing>("pair", { name } satisfies PairRequest);
   await pairing.set({ id, code, state: "waiting" });
   void followPairing();
