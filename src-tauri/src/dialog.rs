@@ -56,7 +56,12 @@ impl State {
             None => self.build(app, take_keyboard)?,
         };
         let engine = app.state::<Engine>();
-        log_failure(dialog_size::apply(&window, needs_room(&engine)));
+        // Only a request to pair has no project. Its code must be compared with the one in the browser.
+        if engine.approvals().iter().all(|head| head.project.is_none()) {
+            log_failure(dialog_size::put_aside(&window));
+        } else {
+            log_failure(dialog_size::apply(&window, needs_room(&engine)));
+        }
         log_failure(window.set_title(&Catalogue::preferred(&engine).text("approval.window")));
         log_failure(window.set_always_on_top(!take_keyboard));
         if take_keyboard { windows::focus(&window) } else { window.show() }
