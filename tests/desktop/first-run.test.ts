@@ -1,5 +1,6 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import axe from "axe-core";
 import { expect, onTestFinished } from "vitest";
 import { ChatTab } from "../browser/chat-tab";
 import { launchBareChromium } from "../browser/chromium";
@@ -90,7 +91,9 @@ test("the manual's twelve actions lead from an installed app to a reviewed chang
   await app.main.sees("语言");
   await welcome.goto(site.url);
   await chat.dock.getByRole("button", { name: "选择项目" }).click();
-  await chat.dock.getByRole("button", { name: "other", exact: true }).click();
+  await welcome.evaluate(axe.source);
+  expect(await welcome.evaluate(`axe.run("codedrop-dock").then(({ violations }) => violations)`)).toEqual([]);
+  await chat.dock.getByRole("button", { name: "other", exact: true }).press("Enter");
   await chat.dock.getByRole("button", { name: "Agent 发送 other" }).waitFor();
   await chat.agentSend("Look around");
   await expect.poll(() => site.received[2]).toContain("only-here.txt");
