@@ -32,7 +32,7 @@ const theme = EditorView.theme({
 
 /** Spells out what the diff does, so that nothing hides in the editor either. */
 const invisibles = highlightSpecialChars({
-  addSpecialChars: /(?![\t\n \u3000\ufe0f])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}]/u,
+  addSpecialChars: /(?![\t\n \u3000]|\ufe0f)[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}]/u,
   render: (code) =>
     Object.assign(document.createElement("span"), {
       className: "spelled",

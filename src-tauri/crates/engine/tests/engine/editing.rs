@@ -176,3 +176,33 @@ fn a_change_in_a_minified_line_is_marked_on_both_sides() {
     let lines = &desk.step().files[0].hunks[0].lines;
     assert_eq!((&lines[0].words[..], &lines[1].words[..]), (&[(16003, 16003)][..], &[(16003, 16005)][..]));
 }
+
+#[test]
+fn a_hunk_is_named_by_the_innermost_definition_around_its_change() {
+    let desk = Desk::with(&[]);
+    for (text, expected) in [
+        (
+            "class A:\n    def a(self):\n        pass\n\n    def b(\n        self,\n    ):\n        if x:\n            HERE\n",
+            "def b(",
+        ),
+        ("class A:\n    def a(self):\n        pass\n\n    HERE\n", "class A"),
+        ("def a():\n    pass\n\nHERE\n", ""),
+        (
+            "impl A {\n    pub(crate) fn 总计(&self) {\n        for a in b(c) {\n            HERE\n",
+            "pub(crate) fn 总计(&self)",
+        ),
+        (
+            "export class A {\r\n\tasync run(a: B): Promise<C> {\r\n\t\tif (a) {\r\n\t\t\tHERE\r\n",
+            "async run(a: B): Promise<C>",
+        ),
+        ("export const total = (items) => {\n  const a = {\n    HERE\n", "export const total = (items) =>"),
+        ("static int main(void)\n{\n#ifdef A\n    HERE\n", "static int main(void)"),
+        ("{\n  \"a\": {\n    HERE\n", ""),
+    ] {
+        desk.write("a", text);
+        let turn = desk.send(&[edit("a", "HERE", "THERE")]);
+        assert_eq!(desk.step().files[0].headings, [expected], "{text}");
+        desk.reject("");
+        desk.done(&turn);
+    }
+}

@@ -54,35 +54,3 @@ pub(super) fn heading(side: &Side<'_>, first: usize) -> String {
     }
     String::new()
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::text::Format;
-
-    #[test]
-    fn a_change_is_named_by_the_innermost_definition_around_it() {
-        for (text, expected) in [
-            (
-                "class A:\n    def a(self):\n        pass\n\n    def b(\n        self,\n    ):\n        if x:\n            HERE\n",
-                "def b(",
-            ),
-            ("class A:\n    def a(self):\n        pass\n\n    HERE\n", "class A"),
-            ("def a():\n    pass\n\nHERE\n", ""),
-            (
-                "impl A {\n    pub(crate) fn 总计(&self) {\n        for a in b(c) {\n            HERE\n",
-                "pub(crate) fn 总计(&self)",
-            ),
-            (
-                "export class A {\r\n\tasync run(a: B): Promise<C> {\r\n\t\tif (a) {\r\n\t\t\tHERE\r\n",
-                "async run(a: B): Promise<C>",
-            ),
-            ("export const total = (items) => {\n  const a = {\n    HERE\n", "export const total = (items) =>"),
-            ("static int main(void)\n{\n#ifdef A\n    HERE\n", "static int main(void)"),
-            ("{\n  \"a\": {\n    HERE\n", ""),
-        ] {
-            let side = Side::new(text.as_bytes(), Format::UTF_8, false);
-            assert_eq!(heading(&side, side.lines.len() - 1), expected, "{text}");
-        }
-    }
-}
