@@ -28,6 +28,7 @@ pub struct ApprovalHead {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
 #[serde(tag = "kind", rename_all = "snake_case")]
+#[expect(clippy::large_enum_variant, reason = "the variants' fields are public, and only a few questions ever wait")]
 pub enum Question {
     Step {
         step: Step,
