@@ -59,8 +59,17 @@
     min-height: 26px;
   }
 
+  /* WebKit fills an empty one with white, which looks chosen in the dark theme. */
   input {
     flex: none;
-    accent-color: var(--accent);
+    width: 15px;
+    height: 15px;
+    border: 1px solid var(--muted);
+    border-radius: 50%;
+    appearance: none;
+  }
+
+  input:checked {
+    border: 5px solid var(--accent);
   }
 </style>
