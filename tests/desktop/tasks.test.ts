@@ -2,6 +2,7 @@ import { execFileSync } from "node:child_process";
 import { expect } from "vitest";
 import { test } from "./rig/fixtures";
 import { call, edit, numbered, write } from "./rig/replies";
+import { until } from "./rig/wait";
 
 const thirtyLines = numbered(30);
 
@@ -39,7 +40,11 @@ test("a task's notification opens its page, where it is committed and a hunk is 
   );
 
   const outcome = "2 files, +3 −2, checks pass";
-  await desktop.tray.clickNotification(`ChatGPT finished in ${project.name}`, outcome);
+  // The app learns its notification's id a moment after the desktop has it, and knows no click until then.
+  await until("the task's page", async () => {
+    await desktop.tray.clickNotification(`ChatGPT finished in ${project.name}`, outcome);
+    return (await main.text()).includes("All tasks");
+  });
   await expect
     .poll(main.text)
     .toMatch(/All tasks\s+Rename <b>two<\/b> lines\s+Done\.\s+2 files.*\s+ChatGPT · 1 message/);

@@ -1,7 +1,9 @@
+import { chmodSync } from "node:fs";
+import { join } from "node:path";
 import { expect, onTestFinished } from "vitest";
 import { launchChromium } from "../browser/chromium";
 import { startSite } from "../sites";
-import { dialogTitle } from "./rig/app";
+import { App, dialogTitle } from "./rig/app";
 import { freshTest as test } from "./rig/fixtures";
 import { Project } from "./rig/project";
 import { call, edit, numbered } from "./rig/replies";
@@ -16,9 +18,12 @@ const [said, ...mendsOfCart] = mend.slice(0, 3);
 const emptyCartTest = `\ntest("an empty cart costs nothing", () => assert.equal(new Cart().total("DE"), 0));\n`;
 
 test("a four-file change with a typo and a declined hunk takes two dialogs, and its undo keeps the user's line", async ({
-  app,
   desktop,
 }) => {
+  const app = new App(desktop);
+  const tools = new Project(app, "tools", { "xdg-open": `#!/bin/sh\nprintf %s "$1" > "$0.args"\n` });
+  chmodSync(join(tools.root, "xdg-open"), 0o755);
+  await app.start({ PATH: `${tools.root}:${process.env.PATH}` });
   const project = await new Project(app, "shop", files).add();
   const site = await startSite("chatgpt", [
     [
@@ -64,8 +69,11 @@ test("a four-file change with a typo and a declined hunk takes two dialogs, and 
   expect(site.received[1]).toContain("+- Count a product that is added twice");
 
   const outcome = "4 files, +7 −3, checks pass";
-  await desktop.tray.clickNotification("ChatGPT finished in shop", outcome);
+  await chat.page.getByRole("button", { name: outcome }).click();
   await app.main.sees("All tasks");
+  await app.main.sees(outcome);
+  await app.main.click("Open the chat");
+  await expect.poll(() => tools.read("xdg-open.args")).toBe(chat.page.url());
 
   const withMyLine = (text: string) => text.replace(/^.*/, "$& // Mine.");
   project.write("src/cart.js", withMyLine(mendedCart));
@@ -75,4 +83,5 @@ test("a four-file change with a typo and a declined hunk takes two dialogs, and 
   await app.main.sees("This task is undone");
   expect(paths.map(project.read)).toEqual([withMyLine(files["src/cart.js"]), ...paths.slice(1).map((it) => files[it])]);
   expect(questions()).toBe(2);
+  await app.stop();
 });
