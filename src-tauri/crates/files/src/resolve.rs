@@ -142,6 +142,10 @@ fn parts_of(root: &Root, path: &Path, here: &mut String) -> Option<VecDeque<Stri
         Some(Component::Prefix(prefix)) if Some(Component::Prefix(prefix)) != root.path().components().next() => None,
         Some(Component::Prefix(_) | Component::RootDir) => {
             here.clear();
+            // The root's path has no link in it, so one that begins with it needs no look at the disk.
+            if let Ok(inside) = path.strip_prefix(root.path()) {
+                return named(inside);
+            }
             let mut starts: Vec<_> = path.ancestors().collect();
             starts.reverse();
             let (start, entered) = starts.into_iter().find_map(|start| Some((start, root.relative(start)?)))?;

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use codedrop_engine::view::{Event, Mode, Status};
+use codedrop_engine::view::{Answer, Choice, Event, Mode, Status};
 use serde_json::{Value, json};
 
 use crate::Chat;
@@ -102,6 +102,22 @@ fn jedi_answers_in_an_untrusted_project() {
     chat.check(&format!("get_docstring{at}"), Status::Ok, &["from jedi-language-server", "Adds up."]);
     let output = chat.check(&format!("get_type_info{at}"), Status::Ok, &["total(", "-> int"]);
     assert!(!output.contains("Adds up"), "{output}");
+}
+
+#[test]
+fn a_type_error_that_an_edit_adds_is_in_the_turns_message_and_keeps_the_task_open() {
+    let settings = r#"{"compilerOptions": {"lib": ["es5"], "types": []}}"#;
+    let files = [("tsconfig.json", settings), ("a.ts", "const old: number = 'x';\nconst price = 1;\n")];
+    let chat = Chat::new(Mode::Default, true, &files);
+    let server = json!([peer("node_modules/.bin/typescript-language-server"), "--stdio"]);
+    chat.set_user_settings(json!({ "run": { "languageServers": { "typescript": server } } }));
+    chat.check("get_type_info\npath: a.ts\nline: 2\nsymbol: price", Status::Ok, &["from typescript-"]);
+
+    let calls = "edit_file\npath: a.ts\nsearch: = 1\nreplace: = missing\n```\n```codedrop\ntool: finish\nsummary: Done";
+    let (turn, _) = chat.turn(calls, Answer::Approve { choice: Choice::default() });
+    assert!(turn.results.iter().all(|result| result.status == Status::Ok) && !turn.finished, "{turn:?}");
+    let message = turn.message.unwrap();
+    assert!(message.contains("Cannot find name 'missing'") && !message.contains("not assignable"), "{message}");
 }
 
 #[test]

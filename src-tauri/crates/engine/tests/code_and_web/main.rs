@@ -9,7 +9,7 @@ use std::cell::Cell;
 use std::time::{Duration, Instant};
 
 use codedrop_engine::view::{
-    Answer, CallResult, Choice, Door, Mode, NewConversation, Question, Reply, Scope, Status, Step, TurnState,
+    Answer, CallResult, Choice, Door, Mode, NewConversation, Question, Reply, Scope, Status, Step, Turn, TurnState,
 };
 use codedrop_engine::{Engine, Options};
 use serde_json::Value;
@@ -50,6 +50,11 @@ impl Chat {
 
     /// Runs one call, and gives the same answer to each of its questions.
     fn answering(&self, call: &str, answer: Answer) -> (CallResult, Vec<Step>) {
+        let (mut turn, steps) = self.turn(call, answer);
+        (turn.results.remove(0), steps)
+    }
+
+    fn turn(&self, call: &str, answer: Answer) -> (Turn, Vec<Step>) {
         let reply_id = self.replies.replace(self.replies.get() + 1).to_string();
         let reply = Reply { reply_id, text: format!("```codedrop\ntool: {call}\n```"), ..Default::default() };
         let (id, deadline) =
@@ -64,7 +69,7 @@ impl Chat {
             }
             std::thread::sleep(Duration::from_millis(10));
         }
-        (self.engine.turn(&id).unwrap().results.remove(0), steps)
+        (self.engine.turn(&id).unwrap(), steps)
     }
 
     fn approving(&self, call: &str, always: Option<Scope>) -> (CallResult, Vec<Step>) {

@@ -10,25 +10,19 @@
 //! `CODEDROP_TEST_STEPS` and `CODEDROP_TEST_SEED` say how many steps to take, and the seed of the first round.
 
 mod plain;
+mod stretch;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use codedrop_files::{Draft, Root, hash_of};
 use codedrop_history::*;
-use plain::{Act, IGNORED, Picture, Plain, Thing, is_within};
+use plain::{Act, IGNORED, Picture, Plain};
+use stretch::{Stretch, is_in, names, text};
 
 use crate::scratch::{ignores_case, in_memory, label, on_the_volume};
 
 const STEPS_IN_A_ROUND: u64 = 100;
 const CONVERSATIONS: [&str; 2] = ["one", "two"];
-
-/// Some acts in a row, with nothing of CodeDrop's between them.
-#[derive(Clone)]
-struct Stretch {
-    before: Picture,
-    after: Picture,
-    named: Vec<String>,
-}
 
 struct Change {
     conversation: Option<String>,
@@ -58,72 +52,6 @@ struct Round<'a> {
     gone: BTreeMap<String, BTreeSet<String>>,
     log: Vec<String>,
     tally: &'a mut BTreeMap<&'static str, u64>,
-}
-
-fn names(thing: &Thing) -> &[String] {
-    if let Thing::File { names, .. } = thing { names } else { &[] }
-}
-
-fn text(thing: Option<&Thing>) -> Option<&String> {
-    if let Some(Thing::File { text, .. }) = thing { Some(text) } else { None }
-}
-
-impl Stretch {
-    /// The tops of the places that it touched, with the other names of the files there in any of the pictures.
-    fn places(&self, now: &Picture) -> BTreeSet<String> {
-        let paths = self.before.keys().chain(self.after.keys());
-        let differing = paths.filter(|path| self.before.get(*path) != self.after.get(*path));
-        let mut places: BTreeSet<String> = differing.chain(&self.named).map(|path| path.to_lowercase()).collect();
-        loop {
-            let things = self.before.iter().chain(&self.after).chain(now).filter(|(path, _)| is_in(&places, path));
-            let twins: Vec<String> =
-                things.flat_map(|(_, thing)| names(thing)).map(|name| name.to_lowercase()).collect();
-            if twins.iter().all(|twin| places.contains(twin)) {
-                return places;
-            }
-            places.extend(twins);
-        }
-    }
-
-    /// The picture after playing it on `now`, and whether that replaces newer text. `None` if it is not plain.
-    fn played(&self, now: &Picture, undo: bool) -> Option<(Picture, bool)> {
-        let (from, to) = if undo { (&self.after, &self.before) } else { (&self.before, &self.after) };
-        let places = self.places(now);
-        let had_links = |path: &String| to.get(path).is_some_and(|thing| !names(thing).is_empty());
-        let mut conflicts = false;
-        for path in now.keys().chain(from.keys()).filter(|path| is_in(&places, path)) {
-            match (now.get(path), from.get(path)) {
-                (found, expected) if found == expected => {}
-                (
-                    Some(Thing::File { text: newer, mode, names }),
-                    Some(Thing::File { mode: old_mode, names: old_names, .. }),
-                ) if mode == old_mode
-                    && names.is_empty()
-                    && old_names.is_empty()
-                    && !had_links(path)
-                    && from.get(path) != to.get(path)
-                    && !path.contains(IGNORED) =>
-                {
-                    conflicts |= text(to.get(path)) != Some(newer);
-                }
-                _ => return None,
-            }
-        }
-        let outside = now.iter().filter(|(path, _)| !is_in(&places, path));
-        let played: Picture = outside
-            .chain(to.iter().filter(|(path, _)| is_in(&places, path)))
-            .map(|(path, thing)| (path.clone(), thing.clone()))
-            .collect();
-        let has_folder = |path: &String| {
-            path.rsplit_once('/').is_none_or(|(folder, _)| matches!(played.get(folder), Some(Thing::Folder { .. })))
-        };
-        played.keys().all(has_folder).then_some((played, conflicts))
-    }
-}
-
-fn is_in(places: &BTreeSet<String>, path: &str) -> bool {
-    let path = path.to_lowercase();
-    places.iter().any(|place| is_within(&path, place))
 }
 
 fn plan(draft: &mut Draft<'_>, act: &Act) -> bool {
