@@ -129,23 +129,44 @@ impl<'a> Round<'a> {
         }
     }
 
-    /// `between` are the pictures that a rewind of several changes passes through. One change may move a file and the
-    /// next remove it. It is then listed under the name that it had last, as if they were rewound one at a time.
-    fn note_gone(&mut self, before: &Picture, between: &[Picture], after: &Picture) {
+    /// Checks that the bytes which have left the project are kept, under a name that they had.
+    ///
+    /// In a rewind of several changes, one may move a file and the next remove it. It is then listed under the name that
+    /// it had last, as if they were rewound one at a time. `between` gives the names that a text may have had on the way.
+    fn note_gone(&mut self, before: &Picture, after: &Picture, between: impl Fn(&str) -> Vec<String>) {
         let left: BTreeSet<_> = after.values().filter_map(|thing| text(Some(thing))).collect();
         let mut gone: BTreeMap<String, BTreeSet<String>> = BTreeMap::new();
         for (path, thing) in before {
             if let Some(text) = text(Some(thing)).filter(|text| !left.contains(text)) {
-                gone.entry(text.clone()).or_default().insert(path.clone());
-            }
-        }
-        for (path, thing) in between.iter().flatten() {
-            if let Some(names) = text(Some(thing)).and_then(|text| gone.get_mut(text)) {
+                let names = gone.entry(text.clone()).or_default();
                 names.insert(path.clone());
+                names.extend(between(text));
             }
         }
-        gone.iter().for_each(|(text, names)| self.check_kept(text, names));
+        for (text, names) in &gone {
+            self.check_kept(text, names);
+        }
         self.gone.extend(gone);
+    }
+
+    /// The names that each text may have between the changes of one rewind.
+    fn names_between(&self, rewind: &Rewind, ids: &[ChangeId]) -> impl Fn(&str) -> Vec<String> + use<> {
+        let predict = |count| Some(self.predict(rewind, &ids[..count])?.0);
+        let pictures: Vec<Option<Picture>> = (1..ids.len()).map(predict).collect();
+        // Where the way cannot be predicted, a text may pass through any place that a later change removes.
+        let mut anywhere = Vec::new();
+        if let Some(known) = pictures.iter().position(Option::is_none) {
+            for stretch in self.stretches(rewind, &ids[known + 1..]) {
+                let places = stretch.places(&self.now);
+                let paths = stretch.before.keys().chain(stretch.after.keys());
+                anywhere.extend(paths.filter(|path| is_in(&places, path)).cloned());
+            }
+        }
+        move |wanted| {
+            let things = pictures.iter().flatten().flatten();
+            let holding = things.filter(|(_, thing)| text(Some(thing)).is_some_and(|text| text == wanted));
+            holding.map(|(path, _)| path).chain(&anywhere).cloned().collect()
+        }
     }
 
     fn check_kept(&self, text: &str, names: &BTreeSet<String>) {
@@ -184,7 +205,7 @@ impl<'a> Round<'a> {
         };
         assert!(id.is_some() || stretch.before == stretch.after, "what a command did was not recorded");
         assert!(new.is_empty() || !stretch.named.is_empty(), "a command that did nothing has a change");
-        self.note_gone(&stretch.before, &[], &stretch.after);
+        self.note_gone(&stretch.before, &stretch.after, |_| Vec::new());
         if let (Some(id), false) = (id, stretch.named.is_empty()) {
             self.changes.entry(id).or_insert(Change { conversation, stretches: Vec::new() }).stretches.push(stretch);
         }
@@ -230,7 +251,7 @@ impl<'a> Round<'a> {
         }
         let id = self.looking(who, |_, locked| locked.commit(&set, &label(CONVERSATIONS[who]))).unwrap().unwrap();
         let stretch = Stretch { before: self.now.clone(), after: self.model.picture(), named };
-        self.note_gone(&stretch.before, &[], &stretch.after);
+        self.note_gone(&stretch.before, &stretch.after, |_| Vec::new());
         self.changes.insert(id, Change { conversation: Some(CONVERSATIONS[who].into()), stretches: vec![stretch] });
         self.count("tool steps");
     }
@@ -301,8 +322,7 @@ impl<'a> Round<'a> {
             Some(_) => BTreeSet::new(),
             None => self.stretches(rewind, &ids).iter().flat_map(|stretch| stretch.places(&self.now)).collect(),
         };
-        let between: Vec<Picture> =
-            (1..ids.len()).filter_map(|count| Some(self.predict(rewind, &ids[..count])?.0)).collect();
+        let between = self.names_between(rewind, &ids);
         let mut result = self.looking(who, |_, locked| locked.rewind(rewind, &RewindChoice::default()));
         if let Some((_, conflicts)) = predicted {
             assert_eq!(matches!(result, Err(Error::Conflict(_))), conflicts, "{result:?}");
@@ -330,7 +350,7 @@ impl<'a> Round<'a> {
             after
         });
         self.model.turn_into(&self.now, &after);
-        self.note_gone(&self.now.clone(), &between, &after);
+        self.note_gone(&self.now.clone(), &after, between);
     }
 
     fn compare(&mut self) {
