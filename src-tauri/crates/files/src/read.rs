@@ -52,14 +52,15 @@ impl Root {
                 return Ok(binary(kind));
             }
             let document = Document::new(self, path, bytes.into())?;
-            let excerpt = take_lines(document.text.as_bytes(), first, last).map_err(Error::io(path))?;
+            let count = document.lines.len() as u64;
+            let is_whole = first == 1 && last.is_none() && count <= MAX_LINES && document.text.len() <= MAX_BYTES;
+            let excerpt = if is_whole {
+                Excerpt { text: document.text.to_string(), first, count, ..Excerpt::default() }
+            } else {
+                take_lines(document.text.as_bytes(), first, last).map_err(Error::io(path))?
+            };
             let notes = document.format.label().into_iter().chain(endings_label(&document.lines)).collect();
-            return Ok(Excerpt {
-                total: Some(document.lines.len() as u64),
-                notes,
-                hash: Some(hash_of(&document.bytes)),
-                ..excerpt
-            });
+            return Ok(Excerpt { total: Some(count), notes, hash: Some(hash_of(&document.bytes)), ..excerpt });
         }
         match self.stream(path, file).map_err(Error::io(path))? {
             Stream::Binary(kind) => Ok(binary(kind)),

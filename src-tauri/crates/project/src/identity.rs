@@ -9,6 +9,7 @@
 //! - The **first entry of git's reflog**, which says when and by whom this very clone was made. It survives a restore
 //!   from a backup and a move to another volume, where stamps do not.
 
+use std::fs::Metadata;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::time::UNIX_EPOCH;
@@ -28,13 +29,13 @@ struct Stamp {
 }
 
 impl Stamp {
-    fn of(path: &Path) -> Option<Self> {
+    fn of(path: &Path, meta: &Metadata) -> Option<Self> {
         let number = match file_id::get_file_id(path).ok()? {
             FileId::Inode { inode_number, .. } => inode_number.to_string(),
             FileId::LowRes { file_index, .. } => file_index.to_string(),
             FileId::HighRes { file_id, .. } => file_id.to_string(),
         };
-        let age = path.metadata().ok()?.created().ok().and_then(|born| born.duration_since(UNIX_EPOCH).ok());
+        let age = meta.created().ok().and_then(|born| born.duration_since(UNIX_EPOCH).ok());
         Some(Self { number, born: age.and_then(|age| age.as_nanos().try_into().ok()).filter(|born| *born > 0) })
     }
 
@@ -94,8 +95,10 @@ pub enum Kinship {
 impl FolderIdentity {
     /// `None` if there is no folder at `root`.
     pub fn of(root: &Path) -> Option<Self> {
-        let folder = Stamp::of(root).filter(|_| root.is_dir())?;
-        Some(Self { folder, git: Stamp::of(&root.join(".git")), checkout: Checkout::of(root) })
+        let folder = Stamp::of(root, &root.metadata().ok().filter(Metadata::is_dir)?)?;
+        let git = root.join(".git");
+        let git = git.metadata().ok().and_then(|meta| Stamp::of(&git, &meta));
+        Some(Self { folder, git, checkout: Checkout::of(root) })
     }
 
     /// How the folder that is `found` now stands to this one.

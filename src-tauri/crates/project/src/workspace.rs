@@ -152,17 +152,23 @@ impl Workspace {
     }
 
     fn find_link_targets(&self) -> Vec<(String, String)> {
-        let mut names = self.root.names("").unwrap_or_default();
-        names.retain(|name| {
+        let is_special = |name: &str| {
             Place::at(name).is_secret()
-                || [".git", ".mcp.json"].iter().chain(&CONFIG_FOLDERS).any(|special| special == name)
-        });
-        let inner = |folder: &String| {
-            ["Rules.md", "settings.json", "mcp.json", "hooks", "config"].map(|file| path::join(folder, file))
+                || [".git", ".mcp.json"].iter().chain(&CONFIG_FOLDERS).any(|special| *special == name)
         };
-        let inner: Vec<_> = names.iter().flat_map(inner).collect();
-        let linked =
-            names.into_iter().chain(inner).filter_map(|name| Some((self.root.resolve(&name).ok()?.path, name)));
+        let mut names = Vec::new();
+        for entry in std::fs::read_dir(self.root.path()).into_iter().flatten().flatten() {
+            // A plain file leads nowhere else, and has nothing in it that could.
+            let is_file = entry.file_type().is_ok_and(|kind| kind.is_file());
+            let Some(name) = entry.file_name().into_string().ok().filter(|name| !is_file && is_special(name)) else {
+                continue;
+            };
+            let inner = ["Rules.md", "settings.json", "mcp.json", "hooks", "config"];
+            names.extend(inner.map(|file| path::join(&name, file)));
+            names.push(name);
+        }
+        names.sort_unstable();
+        let linked = names.into_iter().filter_map(|name| Some((self.root.resolve(&name).ok()?.path, name)));
         // The user's own configuration may lie inside a project, as when that is their home.
         let own = self.root.relative(&self.config_dir).map(|real| (real, CONFIG_FOLDERS[0].to_owned()));
         linked.chain(own).filter(|(real, name)| real != name && !real.is_empty()).collect()

@@ -157,7 +157,7 @@ impl Piece {
             Self::Extra(_) | Self::Outline(_) => String::new(),
             Self::Heading { before, after } => match next {
                 Some(Self::Quoted { text, rest: Rest::Lines { first, .. } }) => {
-                    let shown = start_of(text, share).lines().count() as u64;
+                    let shown = line_count(start_of(text, share));
                     format!("{before}lines {first}-{}{after}", (first + shown).saturating_sub(1))
                 }
                 _ => format!("{before}{after}"),
@@ -203,6 +203,11 @@ pub(crate) fn start_of(text: &str, most: usize) -> &str {
     start.rfind('\n').filter(|_| start.len() < text.len()).map_or(start, |last| &start[..=last])
 }
 
+fn line_count(text: &str) -> u64 {
+    let ended = text.bytes().filter(|byte| *byte == b'\n').count() as u64;
+    ended + u64::from(!text.is_empty() && !text.ends_with('\n'))
+}
+
 fn end_of(text: &str, most: usize) -> &str {
     let end = &text[text.ceil_char_boundary(text.len().saturating_sub(most))..];
     end.split_once('\n').map(|(_, lines)| lines).filter(|lines| !lines.is_empty()).unwrap_or(end)
@@ -210,7 +215,13 @@ fn end_of(text: &str, most: usize) -> &str {
 
 /// `text` in a fence that nothing in it can end.
 pub fn fenced(text: &str) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let mut longest = 0;
+    let mut rest = text;
+    while let Some(at) = rest.find('`') {
+        let after = rest[at..].trim_start_matches('`');
+        longest = longest.max(rest.len() - at - after.len());
+        rest = after;
+    }
     let fence = "`".repeat((longest + 1).max(4));
     let newline = if text.is_empty() || text.ends_with('\n') { "" } else { "\n" };
     format!("{fence}\n{text}{newline}{fence}")

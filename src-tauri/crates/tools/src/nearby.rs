@@ -120,8 +120,10 @@ fn enclosing<'a>(source: &Source, symbols: &'a [Symbol], line: usize) -> Option<
 
 /// Gives the outline that follows a read of `bytes` bytes, should that be cut, now or when the message is fitted.
 pub(crate) fn outline_if_cut(view: &dyn View, typed: &str, bytes: usize, is_cut: bool) -> Output {
-    let path = view.resolve(typed).ok().filter(|_| is_cut || bytes >= MIN_OUTLINED_BYTES);
-    let Some((text, path)) = path.and_then(|path| view.text(&path).map(|text| (text, path))) else {
+    if !is_cut && bytes < MIN_OUTLINED_BYTES {
+        return Output::default();
+    }
+    let Some((text, path)) = view.resolve(typed).ok().and_then(|path| Some((view.text(&path)?, path))) else {
         return Output::default();
     };
     let symbols = Source::new(&path, text.as_bytes()).symbols();

@@ -122,7 +122,7 @@ impl Handler {
                     };
                     doing.send_if_modified(|doing| std::mem::replace(doing, now) != now);
                 };
-                call.run(&self.guest, on_state).await?.into()
+                Box::pin(call.run(&self.guest, on_state)).await?.into()
             }
         };
         self.announce_tools(context, answer.mode).await;

@@ -95,9 +95,16 @@ impl Relay {
     /// `None` if no bridge took the call, which then has not run.
     async fn hand_over(&self, call: &Call, mode: Option<Mode>) -> Result<Option<CallAnswer>, Error> {
         let ports = advertised_ports(&self.guest);
+        if ports.is_empty() {
+            return Ok(None);
+        }
+        // Boxed, since a request's state is large, and every call's future would carry the room for it.
+        Box::pin(self.post(ports, call, mode)).await
+    }
+
+    async fn post(&self, ports: Vec<u16>, call: &Call, mode: Option<Mode>) -> Result<Option<CallAnswer>, Error> {
         // A locked keychain must not stop the calls that need no approval.
-        let token = if ports.is_empty() { None } else { blocking(&self.guest, Guest::relay_token).await.ok() };
-        let Some(token) = token else { return Ok(None) };
+        let Ok(token) = blocking(&self.guest, Guest::relay_token).await else { return Ok(None) };
         let relayed = Relayed { call: call.clone(), mode };
         let lost = |_| Error::new(ErrorCode::Io, LOST);
         for port in ports {
