@@ -68,9 +68,13 @@ impl Overlay<'_> {
 
     /// Where case is ignored, two paths can lead to one thing. It is then that of the path which spells it right.
     fn find_all<'t>(&mut self, transitions: &'t [Transition]) -> Result<Vec<Turn<'t>>> {
+        let uncovered = transitions.iter().filter(|transition| transition.uncovered);
+        let leaving: HashSet<&str> = uncovered.filter_map(|transition| transition.from.as_deref()).collect();
         let mut found = Vec::new();
-        for transition in transitions {
-            found.push(self.find(&transition.path, transition.before.as_ref())?);
+        for Transition { path, before, .. } in transitions {
+            // All that is in a folder which was not recorded leaves with it, and so is in nothing's way.
+            let is_carried_off = before.is_none() && path::ancestors(path).any(|folder| leaving.contains(folder));
+            found.push(if is_carried_off { None } else { self.find(path, before.as_ref())? });
         }
         let mut claimed: HashSet<SlotId> =
             found.iter().flatten().filter(|found| found.1).map(|found| found.0).collect();

@@ -128,3 +128,17 @@ fn what_a_redo_carries_off_from_a_path_that_it_fills_again_is_not_a_running_comm
     assert_eq!(scratch.read("e/sub/mine"), "mine\n");
     assert_eq!(scratch.end(recording), Vec::<String>::new());
 }
+
+#[test]
+fn an_ignored_file_goes_back_with_its_folder_though_a_recorded_copy_returns_to_its_path() {
+    let scratch = Scratch::with(&[(".gitignore", "out/\n"), ("a/out/x", "built\n")]);
+    let earlier = scratch.begin("one", "sleep 9");
+    scratch.commit(|draft| _ = draft.copy("a", "b").unwrap());
+    let before = scratch.listing();
+    let swapping = scratch.begin("two", "swap");
+    scratch.sh("mv a t; mv b a; mv t b");
+    scratch.end(swapping);
+    scratch.undo(1).unwrap();
+    assert_eq!(scratch.listing(), before);
+    scratch.end(earlier);
+}
