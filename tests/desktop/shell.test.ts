@@ -51,7 +51,7 @@ test("All set is said only while Agent send would work", async ({ app, desktop }
   await main.sees("All set");
 
   await new Project(app, "another").add();
-  await main.sees("Choose a project in the extension’s popup");
+  await main.sees("choose the project beside Agent send");
 
   client.version = "0.0.9";
   await client.fetch("projects");
