@@ -126,9 +126,10 @@ test.for<SiteName>(["chatgpt", "deepseek"])("on %s regenerate and edit replace a
 
 test.for<SiteName>(["chatgpt", "deepseek"])("on %s only a whole reply runs, and the status says why", async (name) => {
   const { hold } = gate();
+  const drop = gate();
   const { site, bridge, chat, turns } = await scene(name, [
     { text: append("filtered"), ending: "filtered" },
-    { text: append("dropped"), ending: "dropped" },
+    { text: append("dropped"), ending: "dropped", hold: drop.hold },
     { text: append("stopped"), hold },
     { text: append("one"), ending: "cutOff" },
     `\n\n${append("two")}`,
@@ -137,6 +138,9 @@ test.for<SiteName>(["chatgpt", "deepseek"])("on %s only a whole reply runs, and 
   await chat.agentSend("Add lines");
   await chat.waitForStatus("filtered");
   await chat.pressOnSite("Regenerate");
+  // A browser repeats a request whose connection closes before it has read any of the answer.
+  await chat.page.locator("#app").getByText("dropped", { exact: true }).waitFor();
+  drop.open();
   await chat.waitForStatus("dropped");
   await chat.page.reload();
   await chat.waitForStatus("dropped");

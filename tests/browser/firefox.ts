@@ -41,7 +41,10 @@ export async function launchFirefox(site: StandIn): Promise<Browser> {
       "extensions.webextOptionalPermissionPrompts": false,
     },
   });
+  const count = (await browser.pages()).length;
   await browser.installExtension(folder);
+  // The welcome page comes to the front when it opens, and would hide a chat that was opened before it.
+  await vi.waitUntil(async () => (await browser.pages()).length > count, { timeout: TIMEOUT_MS });
   return browser;
 }
 
