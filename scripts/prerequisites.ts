@@ -48,6 +48,7 @@ export const toTest: Need[] = [
     present: () => Boolean(process.env.FIREFOX_BIN ?? find("firefox-esr") ?? find("firefox")),
   },
   program("git"),
+  program("openssl"),
   { name: "Python with venv", debian: "python3-venv", present: () => succeeds("python3", "-c", "import ensurepip") },
   program("WebKitWebDriver", "webkit2gtk-driver"),
   program("Xvfb", "xvfb"),

@@ -22,6 +22,7 @@ pub fn start(app: &AppHandle, hidden: bool) {
     crate::extension::renew(engine.data_dir());
     app.manage(engine.clone());
     app.manage(switch::Switch::default());
+    app.manage(crate::connector::ConnectorSwitch::default());
     app.manage(Dialog::default());
     crate::tasks::start(app);
     app.manage(Clipboard::default());
@@ -75,6 +76,7 @@ pub fn on_event(app: &AppHandle, event: RunEvent) {
         // The bridge is not switched off, since that would reject what should be asked again after a restart.
         RunEvent::Exit => {
             if let Some(engine) = app.try_state::<Engine>() {
+                crate::connector::stop(app);
                 engine.shutdown();
                 tracing::info!("the app ends");
             }

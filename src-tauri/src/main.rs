@@ -8,6 +8,8 @@
 mod arguments;
 mod catalogue;
 mod clipboard;
+mod cloudflared;
+mod connector;
 mod dialog;
 mod dialog_size;
 mod extension;

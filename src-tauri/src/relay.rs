@@ -5,7 +5,7 @@ use serde::Serialize;
 use tauri::{AppHandle, Emitter};
 use tokio::sync::broadcast::{Receiver, error::RecvError};
 
-use crate::{dialog, shortcut, tasks, tray};
+use crate::{connector, dialog, shortcut, tasks, tray};
 
 /// Passes each event of the engine on, until the engine closes.
 pub async fn run(app: AppHandle, mut events: Receiver<Event>) {
@@ -31,6 +31,7 @@ pub async fn run(app: AppHandle, mut events: Receiver<Event>) {
             Event::ShowTask { task, .. } => tasks::open(&app, task),
             Event::Projects => {
                 shortcut::follow(&app);
+                connector::follow_projects(&app);
                 tray::refresh(&app).await;
             }
             Event::Paste { .. } => shortcut::follow(&app),

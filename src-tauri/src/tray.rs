@@ -17,12 +17,12 @@ use tauri::{
 };
 use tokio::sync::Mutex;
 
-use crate::{catalogue::Catalogue, dialog, ipc::blocking, switch, windows};
+use crate::{catalogue::Catalogue, connector, dialog, ipc::blocking, switch, windows};
 
 const OFF: &[u8] = include_bytes!("../../icons/tray-off.png");
 const ON: &[u8] = include_bytes!("../../icons/tray-on.png");
 const WAITING: &[u8] = include_bytes!("../../icons/tray-waiting.png");
-const BYPASS: &[u8] = include_bytes!("../../icons/tray-bypass.png");
+const CAUTION: &[u8] = include_bytes!("../../icons/tray-bypass.png");
 const MAX_LISTED_APPROVALS: usize = 10;
 const PANEL_TIMEOUT: Duration = Duration::from_secs(5);
 
@@ -38,7 +38,7 @@ struct TrayView {
     icon: &'static [u8],
     on: bool,
     bridge: String,
-    /// The menu id and the label of each approval, then of each project in bypass mode.
+    /// The menu id and the label of each approval, of the connector while it is on, and of each project in bypass mode.
     news: Vec<(String, String)>,
     open: String,
     quit: String,
@@ -85,9 +85,9 @@ pub async fn refresh(app: &AppHandle) {
     let Some(tray) = app.try_state::<Tray>() else { return };
     let mut shown = tray.shown.lock().await;
     let position = switch::position(app).await;
-    let Ok(view) = blocking(&app.state::<Engine>(), move |engine| Ok(TrayView::of(engine, &position))).await else {
-        return;
-    };
+    let exposed = connector::status(app).map(|status| status.project);
+    let of = move |engine: &Engine| Ok(TrayView::of(engine, &position, exposed.as_deref()));
+    let Ok(view) = blocking(&app.state::<Engine>(), of).await else { return };
     if shown.as_ref() != Some(&view) {
         match view.show(app, &tray.icon) {
             Ok(()) => *shown = Some(view),
@@ -97,7 +97,8 @@ pub async fn refresh(app: &AppHandle) {
 }
 
 impl TrayView {
-    fn of(engine: &Engine, position: &Position) -> Self {
+    /// `exposed` is the project for which the connector is on.
+    fn of(engine: &Engine, position: &Position, exposed: Option<&str>) -> Self {
         let catalogue = Catalogue::preferred(engine);
         let waiting = engine.approvals();
         let mut bypassing = engine.projects().unwrap_or_default();
@@ -114,15 +115,19 @@ impl TrayView {
         let bypasses = bypassing.iter().map(|project| {
             (format!("bypass:{}", project.id), catalogue.fill("tray.bypass", &[("project", &project.name)]))
         });
+        let connector = exposed.map(|id| {
+            let name = engine.project(id).map(|project| project.name).unwrap_or_default();
+            ("connector:".to_owned(), catalogue.fill("tray.connector", &[("project", &name)]))
+        });
         let on = matches!(position, Position::On { .. });
         let icon = if !waiting.is_empty() {
             WAITING
-        } else if !on {
-            OFF
-        } else if !bypassing.is_empty() {
-            BYPASS
-        } else {
+        } else if connector.is_some() || on && !bypassing.is_empty() {
+            CAUTION
+        } else if on {
             ON
+        } else {
+            OFF
         };
         Self {
             icon,
@@ -132,7 +137,7 @@ impl TrayView {
                 Position::Off => catalogue.text("bridge.off"),
                 Position::Failed { .. } => catalogue.text("bridge.failed"),
             },
-            news: approvals.chain(bypasses).collect(),
+            news: approvals.chain(connector).chain(bypasses).collect(),
             open: catalogue.text("tray.open"),
             quit: catalogue.text("app.quit"),
         }
@@ -168,6 +173,7 @@ fn on_click(app: &AppHandle, event: MenuEvent) {
                 }
             }
             Some(("approval", id)) => dialog::focus(&app, id.to_owned()).await,
+            Some(("connector", _)) => connector::stop(&app),
             Some(("quit", _)) => app.exit(0),
             _ => windows::open_main(&app),
         }

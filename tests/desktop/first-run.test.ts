@@ -31,16 +31,10 @@ test("the manual's twelve actions lead from an installed app to a reviewed chang
     expect(steps[count++]).toContain(words);
     return action();
   }
-  async function pickFolder(title: string, path: string, confirm: string) {
-    await desktop.activate(title);
-    await desktop.press("alt+Home", "ctrl+l");
-    await desktop.type(path);
-    await desktop.press("Delete", confirm);
-  }
 
   await act("Start CodeDrop", () => app.start());
   await act("Choose a folder", () => app.main.click("Choose a folder…"));
-  await act("Pick your project", () => pickFolder("Choose a project folder", project.root, "Return"));
+  await act("Pick your project", () => desktop.pickFolder("Choose a project folder", project.root, "Return"));
   await app.main.offers("my shop");
   const folder = await app.main.evaluate(`return document.querySelector("main code").textContent`);
   const chromium = await launchBareChromium([site], folder, desktop.env);
@@ -49,7 +43,7 @@ test("the manual's twelve actions lead from an installed app to a reviewed chang
   await act("chrome://extensions", () => extensions.goto("chrome://extensions"));
   await act("Developer mode", () => extensions.locator("#devMode").click());
   await act("Load unpacked", () => extensions.locator("#loadUnpacked").click());
-  await act("folder that the app names", () => pickFolder("Select the extension directory.", folder, "alt+o"));
+  await act("folder that the app names", () => desktop.pickFolder("Select the extension directory.", folder, "alt+o"));
 
   const welcome = await chromium.welcomeTab();
   // The test's app is not on the usual port.

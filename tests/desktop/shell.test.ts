@@ -22,10 +22,7 @@ test("a first run ticks its steps as a folder is picked and a browser connects",
   await app.main.sees("Welcome to CodeDrop");
   expect(await ticks(app)).toBe(0);
   await app.main.click("Choose a folder…");
-  await desktop.activate("Choose a project folder");
-  await desktop.press("alt+Home", "ctrl+l");
-  await desktop.type(project.root);
-  await desktop.press("Delete", "Return");
+  await desktop.pickFolder("Choose a project folder", project.root, "Return");
   await expect.poll(() => ticks(app)).toBe(1);
   await app.main.click("Trust…");
   await app.main.click("Trust this project");

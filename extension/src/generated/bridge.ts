@@ -94,7 +94,7 @@ export type Delivery = "none" | "pending" | "claimed" | "delivered";
 /**
  * How a conversation reaches the engine.
  */
-export type Door = "browser" | "paste" | "sample" | "terminal" | "mcp";
+export type Door = "browser" | "paste" | "sample" | "terminal" | "mcp" | "connector";
 
 export type ErrorBody = { error: Failure,
 /**

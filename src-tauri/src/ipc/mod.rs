@@ -11,7 +11,7 @@ use tauri::{
     ipc::Invoke,
 };
 
-use crate::{dialog, launcher, login, switch};
+use crate::{cloudflared, connector, dialog, launcher, login, switch};
 
 /// Runs a call of the engine, which may wait for the disk, off the threads that serve windows and the bridge.
 pub async fn blocking<T: Send + 'static>(

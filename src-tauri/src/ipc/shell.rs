@@ -70,3 +70,15 @@ pub fn open_chat(app: &AppHandle, engine: &Engine, task: &str) -> Result<()> {
     let unknown = || Error::new(ErrorCode::NotFound, "The address of that chat is not known.");
     launcher::browse(app, &engine.chat_address(task)?.ok_or_else(unknown)?, engine.data_dir())
 }
+
+/// Signs the user in to one of their MCP servers, and starts it with that login.
+pub fn sign_in(app: &AppHandle, engine: &Engine, project: &str, name: &str) -> Result<()> {
+    let opener = app.clone();
+    let folder = engine.data_dir().to_owned();
+    engine.sign_in_to_mcp_server(project, name, move |url| {
+        if let Err(error) = launcher::browse(&opener, &url, &folder) {
+            tracing::warn!("the page for signing in was not opened: {error}");
+        }
+    })?;
+    engine.restart_mcp_server(project, name)
+}

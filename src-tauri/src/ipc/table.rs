@@ -135,9 +135,21 @@ commands! {
     open_in(program: Opener, project: String, path: String) -> () =
         launcher::open(app, program, &engine.locate(&project, &path)?, &engine.preferences()?.editor);
 
+    // The connector
+    connector_status() -> Option<ConnectorStatus> = Ok(connector::status(app));
+    start_connector(project: String) -> () = connector::start(app, engine, project);
+    stop_connector() -> () = { connector::stop(app); Ok(()) };
+    set_connector_address(address: String) -> () = connector::set_address(app, &address);
+    has_cloudflared() -> bool = Ok(cloudflared::is_installed(engine.data_dir()));
+    start_cloudflared() -> () = connector::start_tunnel(app, engine);
+    revoke_connector_client(name: String) -> () = connector::revoke(app, &name);
+
     // MCP servers, previews and the terminal agent's model
     mcp_servers(project: String) -> Vec<McpServer> = engine.mcp_servers(&project);
     restart_mcp_server(project: String, name: String) -> () = engine.restart_mcp_server(&project, &name).map(drop);
+    /// Opens the server's page in the browser, and ends when the user has signed in there.
+    sign_in_to_mcp_server(project: String, name: String) -> () = shell::sign_in(app, engine, &project, &name);
+    sign_out_of_mcp_server(project: String, name: String) -> () = engine.sign_out_of_mcp_server(&project, &name);
     mcp_snippet(project: String) -> String = engine.mcp_snippet(&project);
     previews(project: String) -> Vec<Preview> = Ok(engine.previews(&project));
     stop_preview(project: String) -> () = { engine.stop_preview(&project); Ok(()) };

@@ -104,6 +104,14 @@ export class Desktop {
     await until(`"${title}" to take the keyboard`, () => activated().then(() => true));
   }
 
+  /** Types `path` into the system's folder picker with this title, and presses the key `confirm`. */
+  async pickFolder(title: string, path: string, confirm: string): Promise<void> {
+    await this.activate(title);
+    await this.press("alt+Home", "ctrl+l");
+    await this.type(path);
+    await this.press("Delete", confirm);
+  }
+
   activeTitle = () => this.run("xdotool", "getactivewindow", "getwindowname").catch(() => "");
 
   /** The titles of the windows on the screen, the front one last. */

@@ -8,6 +8,7 @@ import { occupyPort } from "./ports";
 import { Project } from "./project";
 import { call, command, edit, write } from "./replies";
 import { longPath, mend, shop, tidy } from "./shop";
+import { tourConnector } from "./tour-connector";
 import { tourTask } from "./tour-task";
 import { until } from "./wait";
 import type { Window } from "./window";
@@ -170,8 +171,10 @@ export async function tour(app: App, chinese: boolean, look: Look): Promise<void
   await stop("activity-offer", t("check.accept"));
   await press("check.accept");
   await until("the check to be saved", async () => !(await main.canClick(t("check.accept"))));
+  const summary =
+    "**Prices are in cents.** See `NOTES.md`:\n\n- the [cart](https://shop.invalid/) rounds once\n- the rates do not";
   await chat.request("Write down the unit of the prices");
-  turn = await chat.reply("Notes.", write("NOTES.md", "Prices are in cents.\n"), call("finish", { summary: mend[0] }));
+  turn = await chat.reply("Notes.", write("NOTES.md", "Prices are in cents.\n"), call("finish", { summary }));
   await (await app.dialog("Notes.")).click(t("approval.approve"));
   await stop("activity-finished", t("turn.finished"));
 
@@ -219,6 +222,8 @@ export async function tour(app: App, chinese: boolean, look: Look): Promise<void
   }
   await stop("connections-mcp", t("mcp.untrusted"));
   await reveal("connections-snippet", t("mcp.copy"));
+  await go(t("nav.connector"));
+  await tourConnector(app, t, stop);
   await go(name);
 
   project.write(".codedrop/settings.json", settings);
@@ -233,6 +238,11 @@ export async function tour(app: App, chinese: boolean, look: Look): Promise<void
   await press("tab.activity");
   await press("tab.permissions");
   await stop("permissions-mistake", t("error.bad_settings"));
+
+  await go(t("nav.add"));
+  await app.desktop.pickFolder(t("shell.pick_folder"), new Project(app, "notes", { "a.md": "" }).root, "Return");
+  await stop("trust-offer", t("trust.offer"));
+  await press("app.dismiss");
 
   await go(t("nav.welcome"));
   await stop("welcome-done", t("welcome.ready"));

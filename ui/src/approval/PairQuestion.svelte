@@ -7,11 +7,14 @@
   import Answers from "./Answers.svelte";
 
   let { head, name, code }: { head: ApprovalHead; name: string; code: string } = $props();
+  const isRemote = $derived(head.asker.door === "connector");
 </script>
 
-<Empty icon={BrowserIcon} title={spell(name)} text={t("pair.compare")}>
+<Empty icon={BrowserIcon} title={spell(name)} text={t(isRemote ? "pair.remote.compare" : "pair.compare")}>
   <p class="code card mono">{code}</p>
-  <p class="muted small">{t("pair.grants")}</p>
+  <p class="muted small">
+    {isRemote ? t("pair.remote.grants", { project: spell(head.project?.name ?? "") }) : t("pair.grants")}
+  </p>
 </Empty>
 <Answers {head} yes={t("pair.connect")} />
 

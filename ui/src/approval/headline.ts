@@ -2,8 +2,8 @@ import type { Asker, Question } from "../generated/engine";
 import { askerName } from "../i18n/codes";
 import { t, type MessageKey } from "../i18n/language.svelte";
 
-function key(question: Question): MessageKey {
-  if (question.kind === "pair") return "pair.title";
+function key(asker: Asker, question: Question): MessageKey {
+  if (question.kind === "pair") return asker.door === "connector" ? "pair.remote.title" : "pair.title";
   if (question.kind !== "step") return `approval.wants.${question.kind}`;
   const { files, commands, reads, problem, edited } = question.step;
   if (commands.length > 0) return files.length > 0 ? "approval.wants.both" : "approval.wants.run";
@@ -13,5 +13,5 @@ function key(question: Question): MessageKey {
 
 export function headline(asker: Asker, question: Question): string {
   const count = question.kind === "step" ? question.step.commands.length : 0;
-  return t(key(question), { asker: askerName(asker), count });
+  return t(key(asker, question), { asker: askerName(asker), count });
 }

@@ -233,6 +233,32 @@ diff: FileDiff, settled: Settlement | null, };
  */
 export type ConflictKind = "lines" | "created" | "whole" | "gone" | "occupied";
 
+/**
+ * A site that the user has let in.
+ */
+export type ConnectorClient = {
+/**
+ * The host that it returns to, then the name that it gives itself.
+ */
+name: string, admitted_at: number, };
+
+/**
+ * A connector that is on.
+ */
+export type ConnectorStatus = { project: string,
+/**
+ * On loopback. The tunnel must lead here.
+ */
+port: number,
+/**
+ * What the user gives the site, once the tunnel's address is known.
+ */
+url: string | null, tunnel: TunnelState,
+/**
+ * Oldest first.
+ */
+clients: Array<ConnectorClient>, };
+
 export type ConversationInfo = { id: string, project: ProjectLabel, asker: Asker,
 /**
  * The user's first request.
@@ -285,7 +311,7 @@ words: Array<[number, number]>, };
 /**
  * How a conversation reaches the engine.
  */
-export type Door = "browser" | "paste" | "sample" | "terminal" | "mcp";
+export type Door = "browser" | "paste" | "sample" | "terminal" | "mcp" | "connector";
 
 /**
  * How a line ends.
@@ -395,6 +421,8 @@ site_chars?: number, };
 
 export type LineKind = "context" | "add" | "remove";
 
+export type McpLogin = "wanted" | "signed_in";
+
 /**
  * One of the user's MCP servers.
  */
@@ -406,7 +434,11 @@ file: string,
 /**
  * Its command or address, with no variable expanded.
  */
-target: string, state: ServerState, tools: Array<string>, last_error: string | null, };
+target: string, state: ServerState, tools: Array<string>, last_error: string | null,
+/**
+ * Set once it has asked for the user's account.
+ */
+login: McpLogin | null, };
 
 /**
  * How much runs without asking. The order is from strictest to loosest.
@@ -958,6 +990,11 @@ export type TrustRequest = { file: string,
 key: string, value: string, };
 
 export type TrustState = "trusted" | "untrusted" | "changed";
+
+/**
+ * Whether the public address leads to the connector, as a request of its own last found.
+ */
+export type TunnelState = { "kind": "none" } | { "kind": "checking" } | { "kind": "working" } | { "kind": "unreachable", cause: string, } | { "kind": "ended", cause: string, };
 
 /**
  * One reply going through the stages.

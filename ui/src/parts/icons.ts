@@ -1,6 +1,7 @@
 // One import each, since the package's index makes the build compile every icon.
 export { default as ActivityIcon } from "@lucide/svelte/icons/activity";
 export { default as RestoreIcon } from "@lucide/svelte/icons/archive-restore";
+export { default as CloudIcon } from "@lucide/svelte/icons/cloud";
 export { default as CheckIcon } from "@lucide/svelte/icons/check";
 export { default as PreviousIcon } from "@lucide/svelte/icons/chevron-left";
 export { default as NextIcon } from "@lucide/svelte/icons/chevron-right";

@@ -2,6 +2,7 @@
   import type { Project } from "../generated/engine";
   import { ipc } from "../ipc/commands";
   import Connections from "../pages/connections/Connections.svelte";
+  import Connector from "../pages/connector/Connector.svelte";
   import Doctor from "../pages/doctor/Doctor.svelte";
   import TrustOffer from "../pages/permissions/TrustOffer.svelte";
   import Settings from "../pages/settings/Settings.svelte";
@@ -85,6 +86,8 @@
               />{/key}
           {:else if place.kind === "connections"}
             <Connections status={status.value} />
+          {:else if place.kind === "connector"}
+            <Connector {projects} />
           {:else if place.kind === "doctor"}
             <Doctor />
           {:else if place.kind === "settings"}

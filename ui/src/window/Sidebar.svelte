@@ -5,6 +5,7 @@
   import { ipc } from "../ipc/commands";
   import {
     BellIcon,
+    CloudIcon,
     DoctorIcon,
     FolderIcon,
     FolderPlusIcon,
@@ -14,6 +15,7 @@
     SettingsIcon,
   } from "../parts/icons";
   import { spell } from "../parts/invisible";
+  import { live } from "../state/live.svelte";
   import { attempt } from "../state/toast.svelte";
   import BridgeSwitch from "./BridgeSwitch.svelte";
   import type { Place } from "./place";
@@ -29,6 +31,7 @@
   const pages = [
     { kind: "welcome", icon: RocketIcon },
     { kind: "connections", icon: PlugIcon },
+    { kind: "connector", icon: CloudIcon },
     { kind: "doctor", icon: DoctorIcon },
     { kind: "settings", icon: SettingsIcon },
   ] as const;
@@ -36,6 +39,7 @@
   let { projects, waiting, bridge, place = $bindable(), onadd }: Props = $props();
   /** Only a narrow window folds the sidebar. */
   let unfolded = $state(false);
+  const connector = live(ipc.connectorStatus);
   const others = $derived(projects.filter((project) => !project.added));
 
   function go(next: Place) {
@@ -92,7 +96,8 @@
   <div class="pages folding">
     {#each pages as { kind, icon: Icon } (kind)}
       <button class="entry" aria-current={place.kind === kind} onclick={() => go({ kind })}>
-        <Icon class="muted" />{t(`nav.${kind}`)}
+        <Icon class="muted" /><span class="grow">{t(`nav.${kind}`)}</span>
+        {#if kind === "connector" && connector.value}<span class="badge warn">{t("connector.badge")}</span>{/if}
       </button>
     {/each}
   </div>

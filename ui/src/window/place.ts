@@ -2,7 +2,8 @@ import type { Project } from "../generated/engine";
 
 /** What the main window shows. */
 export type Place =
-  { kind: "project"; id: string; task?: string } | { kind: "welcome" | "connections" | "doctor" | "settings" };
+  | { kind: "project"; id: string; task?: string }
+  | { kind: "welcome" | "connections" | "connector" | "doctor" | "settings" };
 
 export const tabs = ["activity", "history", "permissions", "paste"] as const;
 export type Tab = (typeof tabs)[number];

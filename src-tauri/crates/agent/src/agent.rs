@@ -59,6 +59,8 @@ pub struct Agent {
     pub(crate) project: String,
     pub(crate) observer: Arc<dyn Observer>,
     choices: Choices,
+    /// Replaces the setting, for this run.
+    max_turns: Option<u32>,
     /// `None` until a model is set up.
     client: Option<Arc<ModelClient>>,
     limits: Limits,
@@ -84,11 +86,13 @@ impl Agent {
         let session = Session::new(open_conversation(engine, project)?)?;
         let mut terms = engine.terms(&session.conversation)?;
         terms.only_tools.clone_from(&choices.tools);
+        terms.takes_images = true;
         let mut agent = Self {
             engine: engine.clone(),
             project: project.into(),
             observer,
             choices,
+            max_turns: None,
             client: None,
             limits: Limits::default(),
             sessions: Sessions::of(engine, project),
@@ -104,7 +108,7 @@ impl Agent {
     pub fn configure(&mut self) -> Result<()> {
         self.adopt_mode()?;
         let access = self.engine.model_access(&self.project)?;
-        self.limits = access.limits;
+        self.limits = Limits { max_turns: self.max_turns.unwrap_or(access.limits.max_turns), ..access.limits };
         self.client = access.endpoint.zip(self.choices.model.clone().or(access.model)).map(|(endpoint, model)| {
             Arc::new(ModelClient {
                 api: Client::new(endpoint),
@@ -148,6 +152,12 @@ impl Agent {
     /// Uses another model for the rest of this run.
     pub fn choose_model(&mut self, model: &str) -> Result<()> {
         self.choices.model = Some(model.into());
+        self.configure()
+    }
+
+    /// Allows the model `count` replies for each request, for the rest of this run.
+    pub fn limit_turns(&mut self, count: u32) -> Result<()> {
+        self.max_turns = Some(count);
         self.configure()
     }
 

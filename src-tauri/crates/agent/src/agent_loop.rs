@@ -62,7 +62,7 @@ impl AgentLoop<'_> {
                 return Err(Error::Stopped);
             }
         }
-        Err(Error::Failed(phrase!("agent.out_of_turns", count = self.client.limits.max_turns)))
+        Err(Error::OutOfTurns(self.client.limits.max_turns))
     }
 
     /// A reply with no call tells the engine that the task is done.
@@ -79,6 +79,10 @@ impl AgentLoop<'_> {
         self.compact_if_full(in_tools)?;
         let completion = match self.ask(tools) {
             Err(Error::Overflow(_)) if self.compact(0)? => self.ask(tools),
+            Err(Error::Failed(cause)) if is_about_images(cause.english()) && self.session.drop_tool_images() => {
+                (self.emit)(Event::Warning(t!("image.dropped", cause)));
+                self.ask(tools)
+            }
             answer => answer,
         };
         let Completion { reply, tokens, cut_off } = completion?;
@@ -111,7 +115,7 @@ impl AgentLoop<'_> {
         (self.emit)(Event::Busy(t!("busy.thinking")));
         let request =
             Request { model: self.model, system: &self.session.system, messages: &self.session.messages, tools };
-        let completion = self.client.complete(&request, self.emit, self.stop);
+        let completion = self.client.complete(Some(&self.session.listing.id), &request, self.emit, self.stop);
         (self.emit)(Event::ReplyEnded);
         completion
     }
@@ -133,6 +137,11 @@ impl AgentLoop<'_> {
             (self.emit)(Event::Warning(error.to_string()));
         }
     }
+}
+
+fn is_about_images(refusal: &str) -> bool {
+    let refusal = refusal.to_lowercase();
+    ["image", "vision", "multimodal"].iter().any(|sign| refusal.contains(sign))
 }
 
 fn schema(tool: &Declaration) -> Value {

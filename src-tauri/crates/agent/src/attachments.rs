@@ -1,15 +1,10 @@
 //! The images that a request names with `![alt](path)`.
 
-use base64::Engine as _;
-use base64::engine::general_purpose::STANDARD;
 use codedrop_engine::Engine;
+use codedrop_engine::model::{MAX_IMAGE_BYTES, MAX_IMAGES, image_address};
 use codedrop_words::{Phrase, explained, phrase};
 
 use crate::{Error, Result};
-
-const MAX_BYTES: u64 = 5 << 20;
-const MAX_IMAGES: usize = 10;
-const KINDS: [&str; 4] = ["image/png", "image/jpeg", "image/gif", "image/webp"];
 
 /// Each as a `data:` address. They are read under the conversation's rules.
 pub(crate) fn images(engine: &Engine, conversation: &str, request: &str) -> Result<Vec<String>> {
@@ -20,11 +15,9 @@ pub(crate) fn images(engine: &Engine, conversation: &str, request: &str) -> Resu
     let each = paths.into_iter().map(|path| {
         let refused = |cause: Phrase| Error::Failed(phrase!("image.refused", path, cause));
         let bytes = engine
-            .read_bytes(conversation, path, MAX_BYTES)
+            .read_bytes(conversation, path, MAX_IMAGE_BYTES)
             .map_err(|error| refused(Phrase::new(|| explained(&error))))?;
-        let kind = infer::get(&bytes).map(|kind| kind.mime_type()).filter(|kind| KINDS.contains(kind));
-        let kind = kind.ok_or_else(|| refused(phrase!("image.unknown_kind")))?;
-        Ok(format!("data:{kind};base64,{}", STANDARD.encode(bytes)))
+        image_address(&bytes).ok_or_else(|| refused(phrase!("image.unknown_kind")))
     });
     each.collect()
 }

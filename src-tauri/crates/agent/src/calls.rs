@@ -38,6 +38,7 @@ impl AgentLoop<'_> {
         }
         let results = reply.calls.iter().zip(texts).map(|(call, text)| Message::Tool { id: call.id.clone(), text });
         self.session.messages.extend(results);
+        self.session.add_tool_images(self.engine.take_images(&turn.id));
         match outcomes.iter().find(|outcome| matches!(outcome.status, Status::Error | Status::Denied)) {
             Some(Outcome { tool, summary, .. }) if turn.repeats >= MAX_REPEATS => {
                 Err(Error::Failed(phrase!("agent.stuck", tool, summary, count = turn.repeats)))

@@ -1,4 +1,4 @@
-//! The loop that lets a model behind an OpenAI-compatible API work on a project.
+//! The loop that lets a model behind an API work on a project.
 //!
 //! An [`Agent`] sends its [`Session`] to the model, hands the calls in each reply to the engine, and sends back
 //! the results until a reply has no call. It never touches the project itself, so the engine's rules, approvals
@@ -30,6 +30,7 @@ mod goal;
 mod message;
 mod model_client;
 mod orders;
+mod replay;
 mod session;
 pub mod slash;
 mod typed;
@@ -42,8 +43,9 @@ pub use agent::{Agent, Choices, Denial, Outcome};
 pub use commit::{CommitProposal, CommitProposal as Proposal};
 pub use event::{Event, Observer};
 pub use following::follow_turn;
-pub use message::{Message, Reply, ToolCall};
+pub use message::{Message, Native, Reply, ToolCall};
 pub use orders::{CommandRun, run_typed_command};
+pub use replay::Past;
 pub use session::{Exchange, Listing, Session, Sessions};
 pub use usage::{Tokens, UsageByModel, UsageByModel as Ledger};
 
@@ -62,11 +64,18 @@ pub enum Error {
     /// With the server's words.
     #[error("{}", overflow(.0))]
     Overflow(Phrase),
+    /// With the number of replies that the model was allowed.
+    #[error("{}", out_of_turns(*.0))]
+    OutOfTurns(u32),
     /// With the cause and the remedy.
     #[error("{0}")]
     Failed(Phrase),
     #[error("{}", explained(.0))]
     Engine(codedrop_engine::view::Error),
+}
+
+fn out_of_turns(count: u32) -> String {
+    t!("agent.out_of_turns", count)
 }
 
 fn overflow(cause: &Phrase) -> String {

@@ -1,7 +1,8 @@
-//! The messages of a session, as they are saved and as an API takes them.
+//! The messages of a session, as they are saved, whichever API they go to.
 
+use codedrop_engine::model::Api;
 use serde::{Deserialize, Serialize};
-use serde_json::{Map, Value, json};
+use serde_json::{Map, Value};
 
 use crate::usage::tokens_in;
 
@@ -33,6 +34,20 @@ pub struct Reply {
     pub extra: Map<String, Value>,
     /// The address that it came from.
     pub server: String,
+    /// Sessions from before there were three APIs have none.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub native: Option<Native>,
+}
+
+/// Who made a reply, and the form in which they want it back.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Native {
+    pub(crate) api: Api,
+    pub(crate) model: String,
+    /// The hash of the request that it answered, where its reasoning is bound to that.
+    pub(crate) prefix: String,
+    /// As the server sent them, with their reasoning. Chat Completions has none.
+    pub(crate) items: Vec<Value>,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
@@ -47,6 +62,11 @@ pub struct ToolCall {
 impl ToolCall {
     pub(crate) fn parsed(&self) -> serde_json::Result<Map<String, Value>> {
         serde_json::from_str(if self.arguments.trim().is_empty() { "{}" } else { &self.arguments })
+    }
+
+    /// Servers parse the arguments of earlier calls too, and refuse a request in which they are broken.
+    pub(crate) fn sound_arguments(&self) -> &str {
+        if self.parsed().is_ok() && !self.arguments.trim().is_empty() { &self.arguments } else { "{}" }
     }
 }
 
@@ -64,64 +84,6 @@ impl Message {
             }
         }
     }
-}
-
-/// The `messages` of a request to `server`.
-pub(crate) fn wire(system: &str, messages: &[Message], server: &str) -> Vec<Value> {
-    let reasons = messages.iter().any(
-        |message| matches!(message, Message::Assistant(reply) if reply.server == server && reply.reasoning_content.is_some()),
-    );
-    // Some chat templates refuse two user messages in a row, which a stop or a summary leaves.
-    let runs = messages.chunk_by(|a, b| matches!((a, b), (Message::User { .. }, Message::User { .. })));
-    let each = runs.map(|run| match &run[0] {
-        Message::User { .. } => user(run),
-        Message::Assistant(reply) => assistant(reply, reply.server == server, reasons),
-        Message::Tool { id, text } => json!({ "role": "tool", "tool_call_id": id, "content": text }),
-    });
-    std::iter::once(json!({ "role": "system", "content": system })).chain(each).collect()
-}
-
-fn user(run: &[Message]) -> Value {
-    let mut texts = Vec::new();
-    let mut pictures = Vec::new();
-    for message in run {
-        if let Message::User { text, images } = message {
-            texts.push(text.as_str());
-            pictures.extend(images.iter().map(|url| json!({ "type": "image_url", "image_url": { "url": url } })));
-        }
-    }
-    let text = texts.join("\n\n");
-    if pictures.is_empty() {
-        return json!({ "role": "user", "content": text });
-    }
-    pictures.insert(0, json!({ "type": "text", "text": text }));
-    json!({ "role": "user", "content": pictures })
-}
-
-fn assistant(reply: &Reply, own: bool, reasons: bool) -> Value {
-    let kept = |extra: &Map<String, Value>| Value::Object(if own { extra.clone() } else { Map::new() });
-    let mut message = kept(&reply.extra);
-    message["role"] = "assistant".into();
-    message["content"] = reply.text.as_str().into();
-    match &reply.reasoning_content {
-        Some(reasoning) if own => message["reasoning_content"] = reasoning.as_str().into(),
-        _ if reasons && !reply.calls.is_empty() => message["reasoning_content"] = "".into(),
-        _ => {}
-    }
-    let calls = reply.calls.iter().map(|call| {
-        // Servers parse the arguments of earlier calls too, and refuse a request in which they are broken.
-        let sound = call.parsed().is_ok() && !call.arguments.trim().is_empty();
-        let mut sent = kept(&call.extra);
-        sent["id"] = call.id.as_str().into();
-        sent["type"] = "function".into();
-        sent["function"] =
-            json!({ "name": wire_name(&call.name), "arguments": if sound { &call.arguments } else { "{}" } });
-        sent
-    });
-    if !reply.calls.is_empty() {
-        message["tool_calls"] = calls.collect();
-    }
-    message
 }
 
 /// A name that every API takes: at most 64 of `A-Za-z0-9_-`. One that must change gains a checksum, to stay its own.

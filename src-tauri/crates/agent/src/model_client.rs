@@ -39,8 +39,14 @@ impl ModelClient {
         self.limits.context_tokens as usize
     }
 
-    pub fn complete(&self, request: &Request<'_>, emit: &dyn Fn(Event), stop: Stop<'_>) -> Result<Completion> {
-        let completion = self.api.complete(request, emit, stop)?;
+    pub fn complete(
+        &self,
+        session: Option<&str>,
+        request: &Request<'_>,
+        emit: &dyn Fn(Event),
+        stop: Stop<'_>,
+    ) -> Result<Completion> {
+        let completion = self.api.complete_in(session, request, emit, stop)?;
         self.spent.lock().add(request.model, &completion.tokens);
         Ok(completion)
     }
@@ -53,7 +59,7 @@ impl ModelClient {
                 self.observer.tell(event);
             }
         };
-        match self.complete(&request, &emit, stop)? {
+        match self.complete(None, &request, &emit, stop)? {
             Completion { cut_off: true, .. } => Err(Error::Failed(phrase!("agent.answer_cut_off"))),
             Completion { reply, .. } if reply.text.trim().is_empty() => Err(Error::Failed(phrase!("agent.no_answer"))),
             Completion { reply, .. } => Ok(reply.text.trim().into()),

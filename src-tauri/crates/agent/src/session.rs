@@ -17,6 +17,9 @@ const VERSION: u32 = 1;
 const EXCHANGES_KEPT: usize = 3;
 const INTERRUPTED: &str =
     "error: CodeDrop stopped before this call's result was saved. Check how far it got before you repeat it.";
+/// Goes with the images of a turn's results. It is a user's message, since every API takes images there.
+const TOOL_IMAGES: &str = "[The images of the results above.]";
+const TOOL_IMAGES_DROPPED: &str = "[The images of the results above are left out, because your server refused them.]";
 
 /// One conversation with a model.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -101,6 +104,24 @@ impl Session {
             exchange.add(reply);
         }
         self.messages.push(Message::Assistant(reply.clone()));
+    }
+
+    pub(crate) fn add_tool_images(&mut self, images: Vec<String>) {
+        if !images.is_empty() {
+            self.messages.push(Message::User { text: TOOL_IMAGES.into(), images });
+        }
+    }
+
+    /// Takes out the images that tools gave, which would fail every later request too. Gives whether there were any.
+    pub(crate) fn drop_tool_images(&mut self) -> bool {
+        let mut has_dropped = false;
+        for message in &mut self.messages {
+            if matches!(message, Message::User { text, .. } if text == TOOL_IMAGES) {
+                *message = Message::user(TOOL_IMAGES_DROPPED);
+                has_dropped = true;
+            }
+        }
+        has_dropped
     }
 
     /// The last few requests with their answers, oldest first. A session from before they were kept gives its last.

@@ -3,10 +3,12 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 /// By model, then by kind of token: US dollars for a million.
 type Prices = BTreeMap<String, BTreeMap<String, f64>>;
+
+/// What providers that charge for it ask for a token written to their cache, in input tokens.
+const DEFAULT_CACHE_WRITE: f64 = 1.25;
 
 /// A guess at the tokens in `text`: four ASCII characters make one, and so does any other character.
 pub(crate) fn tokens_in(text: &str) -> u64 {
@@ -19,6 +21,9 @@ pub struct Tokens {
     pub input: u64,
     /// The part of `input` that the provider had cached.
     pub cached: u64,
+    /// The part of `input` that the provider put in its cache, and charges more for.
+    #[serde(default)]
+    pub cache_written: u64,
     pub output: u64,
     pub requests: u64,
     /// The requests for which the server gave no count.
@@ -26,15 +31,16 @@ pub struct Tokens {
 }
 
 impl Tokens {
-    /// One request's, from its `usage` object.
-    pub(crate) fn reported(usage: &Value) -> Self {
-        let count = |pointer| usage.pointer(pointer).and_then(Value::as_u64).map(|count| count.min(u32::MAX.into()));
-        let input = count("/prompt_tokens");
-        let cached = count("/prompt_tokens_details/cached_tokens").or_else(|| count("/prompt_cache_hit_tokens"));
+    /// One request's. `input` includes the tokens that were read from the cache, and those written to it.
+    pub(crate) fn reported(input: Option<u64>, cached: Option<u64>, written: Option<u64>, output: Option<u64>) -> Self {
+        let bounded = |count: Option<u64>, most: u64| count.unwrap_or(0).min(most);
+        let all_input = bounded(input, u32::MAX.into());
+        let cached = bounded(cached, all_input);
         Self {
-            input: input.unwrap_or(0),
-            cached: cached.min(input).unwrap_or(0),
-            output: count("/completion_tokens").unwrap_or(0),
+            input: all_input,
+            cached,
+            cache_written: bounded(written, all_input - cached),
+            output: bounded(output, u32::MAX.into()),
             requests: 1,
             uncounted: input.is_none().into(),
         }
@@ -44,6 +50,7 @@ impl Tokens {
         Self {
             input: self.input + other.input,
             cached: self.cached + other.cached,
+            cache_written: self.cache_written + other.cache_written,
             output: self.output + other.output,
             requests: self.requests + other.requests,
             uncounted: self.uncounted + other.uncounted,
@@ -56,8 +63,10 @@ impl Tokens {
         let input = price.get("input")?;
         let output = price.get("output")?;
         let cached = price.get("cachedInput").unwrap_or(input);
-        let fresh = self.input.saturating_sub(self.cached);
-        Some((fresh as f64 * input + self.cached as f64 * cached + self.output as f64 * output) / 1e6)
+        let written = price.get("cacheWrite").copied().unwrap_or(input * DEFAULT_CACHE_WRITE);
+        let fresh = self.input.saturating_sub(self.cached + self.cache_written);
+        let parts = [(fresh, *input), (self.cached, *cached), (self.cache_written, written), (self.output, *output)];
+        Some(parts.iter().map(|(tokens, price)| *tokens as f64 * price).sum::<f64>() / 1e6)
     }
 }
 

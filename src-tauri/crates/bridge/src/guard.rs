@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use axum::extract::{Request, State};
-use axum::http::{HeaderValue, header};
+use axum::http::{HeaderMap, HeaderValue, header};
 use axum::middleware::Next;
 use axum::response::Response;
 use codedrop_engine::Guest;
@@ -42,16 +42,19 @@ pub(crate) async fn local_only(
     Ok(next.run(request).await)
 }
 
+/// It is empty if there is none.
+pub(crate) fn bearer_token(headers: &HeaderMap) -> String {
+    let header = headers.get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
+    let bearer = header.filter(|(scheme, _)| scheme.eq_ignore_ascii_case("Bearer"));
+    bearer.map(|(_, token)| token.trim().to_owned()).unwrap_or_default()
+}
+
 pub(crate) async fn paired_only(
     State(shared): State<Arc<Shared>>,
     request: Request,
     next: Next,
 ) -> Result<Response, Failure> {
-    let header = request.headers().get(header::AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-    let token = header
-        .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("Bearer"))
-        .map(|(_, token)| token.trim().to_owned())
-        .unwrap_or_default();
+    let token = bearer_token(request.headers());
     let given = shared.token.as_ref().is_some_and(|given| given.as_bytes().ct_eq(token.as_bytes()).into());
     let version = versions::of_extension(request.headers());
     let fits = versions::admit(version.as_deref());

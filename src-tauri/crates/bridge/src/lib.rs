@@ -18,6 +18,7 @@
 //! ```
 #![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 
+pub mod connector;
 mod failure;
 mod guard;
 pub mod mcp;

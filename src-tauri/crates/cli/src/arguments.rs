@@ -1,12 +1,13 @@
 //! The command line.
 
-use std::num::NonZeroUsize;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::{ContextKind, ContextValue};
 use clap::{Arg, Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum};
-use codedrop_engine::view::Mode;
+use codedrop_engine::Rule;
+use codedrop_engine::view::{Mode, Verdict};
 use codedrop_words::t;
 use textwrap::core::display_width;
 
@@ -78,6 +79,8 @@ pub struct AgentFlags {
     pub resume: Option<Option<String>>,
     #[arg(long, value_name = "NAMES", value_delimiter = ',', help = t!("help.tools"))]
     pub tools: Option<Vec<String>>,
+    #[arg(long, value_name = "N", help = t!("help.max_turns"))]
+    pub max_turns: Option<NonZeroU32>,
 }
 
 #[derive(Debug, Args)]
@@ -95,6 +98,25 @@ pub struct Flags {
     pub dangerously_skip_permissions: bool,
     #[arg(long, global = true, help = t!("help.trust_project"))]
     pub trust_project: bool,
+    #[arg(long, global = true, value_name = "RULE", help = t!("help.allow"))]
+    pub allow: Vec<Rule>,
+    #[arg(long, global = true, value_name = "RULE", help = t!("help.deny"))]
+    pub deny: Vec<Rule>,
+}
+
+impl Flags {
+    pub fn rules(&self) -> Vec<(Verdict, Rule)> {
+        let allowed = self.allow.iter().map(|rule| (Verdict::Allow, rule.clone()));
+        self.deny.iter().map(|rule| (Verdict::Deny, rule.clone())).chain(allowed).collect()
+    }
+
+    /// Whether they change what is allowed, asked or denied.
+    pub fn change_permissions(&self) -> bool {
+        self.permission_mode.is_some()
+            || self.dangerously_skip_permissions
+            || self.trust_project
+            || !self.rules().is_empty()
+    }
 }
 
 fn modes() -> impl TypedValueParser<Value = Mode> {
@@ -105,6 +127,8 @@ fn modes() -> impl TypedValueParser<Value = Mode> {
 pub enum Format {
     Text,
     Json,
+    // One JSON event a line from the agent. Any other command has one result, which is its one line.
+    StreamJson,
 }
 
 #[derive(Debug, Subcommand)]
@@ -154,7 +178,14 @@ pub enum Command {
         sample: bool,
     },
     #[command(about = t!("help.mcp"))]
-    Mcp,
+    Mcp {
+        #[arg(long, value_name = "SECONDS", help = t!("help.mcp.patience"))]
+        patience: Option<NonZeroU32>,
+        #[command(subcommand)]
+        action: Option<LoginAction>,
+    },
+    #[command(about = t!("help.acp"))]
+    Acp,
     #[command(about = t!("help.projects"))]
     Projects {
         #[command(subcommand)]
@@ -197,6 +228,20 @@ impl Steps {
         let plain = |path: &String| path.replace('\\', "/").trim_start_matches("./").trim_end_matches('/').to_owned();
         self.keep.iter().map(plain).collect()
     }
+}
+
+#[derive(Debug, Subcommand)]
+pub enum LoginAction {
+    #[command(about = t!("help.mcp.login"))]
+    Login {
+        #[arg(help = t!("help.mcp.name"))]
+        name: String,
+    },
+    #[command(about = t!("help.mcp.logout"))]
+    Logout {
+        #[arg(help = t!("help.mcp.name"))]
+        name: String,
+    },
 }
 
 #[derive(Debug, Subcommand)]

@@ -4,6 +4,7 @@
 //! and 2 for wrong usage.
 #![cfg_attr(not(test), deny(clippy::disallowed_methods, clippy::disallowed_types))]
 
+mod acp;
 mod agent;
 mod arguments;
 mod asking;
@@ -34,7 +35,7 @@ fn main() -> ExitCode {
         usage::exit(&Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, fault));
     }
     let format = flags.output_format;
-    let unwatched = matches!(command, Command::Serve { .. } | Command::Mcp);
+    let unwatched = matches!(command, Command::Serve { .. } | Command::Mcp { action: None, .. } | Command::Acp);
     let outcome = match Session::for_command(flags, &command) {
         Err(error) if matches!(command, Command::Doctor) => commands::doctor::check_without_data(error, format),
         session => session.and_then(|session| run(&session, command)),
@@ -46,7 +47,7 @@ fn main() -> ExitCode {
             if unwatched {
                 tracing::error!("{error:#}");
             }
-            if format == Format::Json {
+            if format != Format::Text {
                 render::print(&serde_json::json!({ "is_error": true, "error": render::failure(&error) }).to_string());
             }
             eprintln!("codedrop: {}", render::visible(&render::failure(&error)));
@@ -70,7 +71,9 @@ fn run(session: &Session, command: Command) -> anyhow::Result<bool> {
         Command::Redo(steps) => history::redo(session, &steps),
         Command::History { count } => history::list(session, count),
         Command::Serve { port, .. } => serve::serve(session, port),
-        Command::Mcp => mcp::serve(session),
+        Command::Mcp { patience, action: None } => mcp::serve(session, patience),
+        Command::Mcp { action: Some(action), .. } => mcp::change_login(session, action),
+        Command::Acp => acp::serve(session),
         Command::Projects { action } => projects::projects(session, action),
         Command::Completions { shell } => completions::print(shell),
     }

@@ -74,7 +74,8 @@ impl Session {
     pub fn for_command(flags: Flags, command: &Command) -> Result<Self> {
         let wants_questions = matches!(command, Command::Apply { ask: true, .. });
         let attended = match command {
-            Command::Mcp => false,
+            Command::Mcp { .. } => false,
+            Command::Acp => true,
             _ => std::io::stdin().is_terminal() || wants_questions && keys::keyboard().is_ok(),
         };
         let session = Self::open(flags, attended, matches!(command, Command::Serve { sample: true, .. }))?;
@@ -102,6 +103,7 @@ impl Session {
             options.only = Some(engine.make_sample()?);
             engine = Engine::open(options)?;
         }
+        engine.set_default_rules(flags.rules());
         // Commands run in sessions of their own, so Ctrl+C does not reach them by itself.
         let interrupts = Arc::new(Interrupts::default());
         let closing = engine.clone();
@@ -157,7 +159,7 @@ impl Session {
 
     /// Prints a result in the format that was asked for.
     pub fn report(&self, json: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
-        render::print(&if self.flags.output_format == Format::Json { serde_json::to_string(json)? } else { text() });
+        render::print(&if self.flags.output_format != Format::Text { serde_json::to_string(json)? } else { text() });
         Ok(())
     }
 }

@@ -1,7 +1,12 @@
 //! A tool's result as text.
 
+use base64::Engine as _;
+use base64::engine::general_purpose::STANDARD;
 use rmcp::model::CallToolResult;
 use serde_json::Value;
+
+/// Is offered the bytes of each image, and gives whether that will reach the model.
+pub(crate) type TakeImage<'a> = &'a dyn Fn(&[u8]) -> bool;
 
 /// What a server answered to one call.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -13,8 +18,14 @@ pub struct ToolAnswer {
 
 impl From<CallToolResult> for ToolAnswer {
     fn from(result: CallToolResult) -> Self {
+        Self::of(result, &|_| false)
+    }
+}
+
+impl ToolAnswer {
+    pub(crate) fn of(result: CallToolResult, take_image: TakeImage<'_>) -> Self {
         let blocks = result.content.iter().filter_map(|block| serde_json::to_value(block).ok());
-        let mut parts: Vec<_> = blocks.map(|block| text_of(&block)).collect();
+        let mut parts: Vec<_> = blocks.map(|block| text_of(&block, take_image)).collect();
         let structured = result.structured_content.filter(|value| !parts.iter().any(|part| says(part, value)));
         parts.extend(structured.map(|value| value.to_string()));
         Self { text: parts.join("\n"), is_error: result.is_error == Some(true) }
@@ -28,11 +39,13 @@ fn says(text: &str, value: &Value) -> bool {
     sole.into_iter().chain([value]).any(|value| parsed.as_ref() == Some(value) || value == text)
 }
 
-fn text_of(block: &Value) -> String {
+/// One block of content as text. What is not text is named by its type and size.
+pub(crate) fn text_of(block: &Value, take_image: TakeImage<'_>) -> String {
     let field = |value: &Value, name: &str| value[name].as_str().unwrap_or_default().to_owned();
-    let unseen = |what: String, holder: &Value, data: &str| {
-        let bytes = holder[data].as_str().unwrap_or_default().trim_end_matches('=').len() * 3 / 4;
-        format!("[{what}: {}, {bytes} bytes, not shown]", holder["mimeType"].as_str().unwrap_or("binary"))
+    let binary = |what: String, holder: &Value, data: &str| {
+        let bytes = STANDARD.decode(holder[data].as_str().unwrap_or_default()).unwrap_or_default();
+        let fate = if take_image(&bytes) { "follows the results" } else { "not shown" };
+        format!("[{what}: {}, {} bytes, {fate}]", holder["mimeType"].as_str().unwrap_or("binary"), bytes.len())
     };
     let resource = &block["resource"];
     match block["type"].as_str().unwrap_or_default() {
@@ -40,9 +53,9 @@ fn text_of(block: &Value) -> String {
         "resource" if resource["text"].is_string() => {
             format!("[{}]\n{}", field(resource, "uri"), field(resource, "text"))
         }
-        "resource" => unseen(field(resource, "uri"), resource, "blob"),
+        "resource" => binary(field(resource, "uri"), resource, "blob"),
         "resource_link" => format!("[{}]({})", field(block, "name"), field(block, "uri")),
-        kind => unseen(kind.to_owned(), block, "data"),
+        kind => binary(kind.to_owned(), block, "data"),
     }
 }
 

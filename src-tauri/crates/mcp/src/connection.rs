@@ -5,28 +5,36 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use rmcp::model::{
-    CallToolRequestParams, ClientConfig, ErrorCode, Implementation, PaginatedRequestParams, ProgressNotificationParam,
-    ProtocolVersion,
+    CallToolRequestParams, CallToolResult, ClientConfig, ErrorCode, GetPromptRequestParams, Implementation,
+    PaginatedRequestParams, ProgressNotificationParam, ProtocolVersion,
 };
 use rmcp::service::{
     ClientInitializeError, ClientLifecycleMode, NotificationContext, RunningService, serve_client_with_lifecycle,
 };
+use rmcp::transport::StreamableHttpClientTransport;
+use rmcp::transport::auth::AuthClient;
 use rmcp::{ClientHandler, RoleClient, ServiceError};
 use serde_json::{Map, Value};
 use tokio::sync::Notify;
 
 use crate::definition::{MAX_SECONDS, Target};
+use crate::login::Login;
+use crate::prompts::text_of_prompt;
 use crate::stdio::ServerProcess;
-use crate::{Fault, Tool, ToolAnswer, http, stdio};
+use crate::{Fault, Prompt, Tool, http, resources, stdio};
 
 const MAX_PAGES: usize = 200;
 const MAX_TOOLS: usize = 2000;
+const MAX_PROMPTS: usize = 200;
+/// A server whose prompts are slow to come still has its tools.
+const PROMPTS_TIMEOUT: Duration = Duration::from_secs(3);
 
 #[derive(Default)]
 struct Listener {
     progress: Notify,
-    tools_changed: Notify,
+    lists_changed: Notify,
 }
 
 impl ClientHandler for Listener {
@@ -40,13 +48,21 @@ impl ClientHandler for Listener {
     }
 
     async fn on_tool_list_changed(&self, _: NotificationContext<RoleClient>) {
-        self.tools_changed.notify_one();
+        self.lists_changed.notify_one();
+    }
+
+    async fn on_prompt_list_changed(&self, _: NotificationContext<RoleClient>) {
+        self.lists_changed.notify_one();
     }
 }
 
 pub(crate) struct Connection {
     service: RunningService<RoleClient, Listener>,
     program: Option<Arc<ServerProcess>>,
+    /// Its requests carry the user's OAuth token.
+    pub is_signed_in: bool,
+    /// The names of the tools that stand for its resources.
+    resource_tools: Mutex<Vec<String>>,
 }
 
 /// How a call failed.
@@ -62,25 +78,37 @@ impl Connection {
     /// `started` is told of each program at once, so that its owner can end it whatever happens here.
     ///
     /// `initialize` comes first, because most servers know nothing else and some exit on any other first request.
-    pub async fn open(target: &Target, folder: &Path, started: impl Fn(&Arc<ServerProcess>)) -> Result<Self, Fault> {
+    pub async fn open(
+        target: &Target,
+        folder: &Path,
+        login: Option<&Login>,
+        started: impl Fn(&Arc<ServerProcess>),
+    ) -> Result<Self, Fault> {
         use ClientInitializeError::{JsonRpcError, TransportError};
-        let refusal = match Self::attempt(target, folder, &started, ClientLifecycleMode::Initialize).await? {
+        let refusal = match Self::attempt(target, folder, login, &started, ClientLifecycleMode::Initialize).await? {
             Ok(connection) => return Ok(connection),
+            Err(error) if error.auth_challenge().is_some() => return Err(error.into()),
             Err(error @ JsonRpcError(_)) => error,
             Err(error @ TransportError { .. }) if matches!(target, Target::Address { .. }) => error,
             Err(error) => return Err(error.into()),
         };
         let stateless = ClientLifecycleMode::Discover { preferred_versions: vec![ProtocolVersion::V_2026_07_28] };
-        Self::attempt(target, folder, &started, stateless).await?.map_err(|_| refusal.into())
+        Self::attempt(target, folder, login, &started, stateless).await?.map_err(|_| refusal.into())
     }
 
     async fn attempt(
         target: &Target,
         folder: &Path,
+        login: Option<&Login>,
         started: &impl Fn(&Arc<ServerProcess>),
         lifecycle: ClientLifecycleMode,
     ) -> Result<Result<Self, ClientInitializeError>, Fault> {
         let listener = Listener::default();
+        let manager = match login {
+            Some(login) => login.saved_manager().await?,
+            None => None,
+        };
+        let is_signed_in = manager.is_some();
         let (service, program) = match target {
             Target::Program { words, variables } => {
                 let (program, pipes) = tokio::task::block_in_place(|| stdio::start(words, folder, variables))?;
@@ -88,13 +116,38 @@ impl Connection {
                 (serve_client_with_lifecycle(listener, pipes, lifecycle).await, Some(program))
             }
             Target::Address { url, headers } => {
-                (serve_client_with_lifecycle(listener, http::transport(url, headers)?, lifecycle).await, None)
+                let (client, config) = http::transport_parts(url, headers)?;
+                let service = if let Some(manager) = manager {
+                    let transport =
+                        StreamableHttpClientTransport::with_client(AuthClient::new(client, manager), config);
+                    serve_client_with_lifecycle(listener, transport, lifecycle).await
+                } else {
+                    let transport = StreamableHttpClientTransport::with_client(client, config);
+                    serve_client_with_lifecycle(listener, transport, lifecycle).await
+                };
+                (service, None)
             }
         };
-        Ok(service.map(|service| Self { service, program }))
+        Ok(service.map(|service| Self { service, program, is_signed_in, resource_tools: Mutex::default() }))
     }
 
-    /// Every page of tools, up to a cursor that repeats.
+    /// What the server wants its clients' models to know.
+    pub fn instructions(&self) -> String {
+        self.service.peer_info().and_then(|info| info.instructions.clone()).unwrap_or_default()
+    }
+
+    /// Its prompts, or none if it cannot list them.
+    pub async fn prompts(&self) -> Vec<Prompt> {
+        if self.service.peer_info().is_none_or(|info| info.capabilities.prompts.is_none()) {
+            return Vec::new();
+        }
+        match tokio::time::timeout(PROMPTS_TIMEOUT, self.service.list_all_prompts_with_max_pages(MAX_PAGES)).await {
+            Ok(Ok(listed)) => listed.items.into_iter().take(MAX_PROMPTS).map(Prompt::from).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// Every page of tools, up to a cursor that repeats, and those that stand for its resources.
     pub async fn tools(&self) -> Result<Vec<Tool>, Fault> {
         let mut tools = Vec::new();
         let mut names = HashSet::new();
@@ -118,11 +171,16 @@ impl Connection {
             }
         }
         tools.truncate(MAX_TOOLS);
+        if self.service.peer_info().is_some_and(|info| info.capabilities.resources.is_some()) {
+            let added = resources::tools(&tools);
+            *self.resource_tools.lock() = added.iter().map(|tool| tool.name.clone()).collect();
+            tools.extend(added);
+        }
         Ok(tools)
     }
 
-    /// Waits until the server says that its tools have changed. `false` if it ends first.
-    pub async fn tools_changed(&self) -> bool {
+    /// Waits until the server says that its tools or prompts have changed. `false` if it ends first.
+    pub async fn lists_changed(&self) -> bool {
         let ended = async {
             match &self.program {
                 Some(program) => program.output_ended().await,
@@ -130,18 +188,41 @@ impl Connection {
             }
         };
         tokio::select! {
-            () = self.service.service().tools_changed.notified() => true,
+            () = self.service.service().lists_changed.notified() => true,
             () = ended => false,
         }
     }
 
-    /// Progress restarts `timeout`. Dropping the future tells the server to cancel.
+    /// Dropping the future tells the server to cancel.
     pub async fn call(
         &self,
         tool: String,
         arguments: Map<String, Value>,
         timeout: Duration,
-    ) -> Result<ToolAnswer, CallFailure> {
+    ) -> Result<CallToolResult, CallFailure> {
+        if self.resource_tools.lock().contains(&tool) {
+            return self.within(timeout, resources::call(&self.service, &tool, &arguments)).await;
+        }
+        self.within(timeout, self.service.call_tool(CallToolRequestParams::new(tool).with_arguments(arguments))).await
+    }
+
+    /// The text of a prompt.
+    pub async fn prompt(
+        &self,
+        name: String,
+        arguments: Map<String, Value>,
+        timeout: Duration,
+    ) -> Result<String, CallFailure> {
+        let request = GetPromptRequestParams::new(name).with_arguments(arguments);
+        Ok(text_of_prompt(&self.within(timeout, self.service.get_prompt(request)).await?))
+    }
+
+    /// Waits for the answer to `request`. Progress restarts `timeout`.
+    async fn within<T>(
+        &self,
+        timeout: Duration,
+        request: impl Future<Output = Result<T, ServiceError>>,
+    ) -> Result<T, CallFailure> {
         let silence = async {
             while tokio::time::timeout(timeout, self.service.service().progress.notified()).await.is_ok() {}
             timeout.as_secs()
@@ -149,8 +230,8 @@ impl Connection {
         let silent =
             async { tokio::time::timeout(Duration::from_secs(MAX_SECONDS), silence).await.unwrap_or(MAX_SECONDS) };
         tokio::select! {
-            result = self.service.call_tool(CallToolRequestParams::new(tool).with_arguments(arguments)) => match result {
-                Ok(result) => Ok(result.into()),
+            result = request => match result {
+                Ok(result) => Ok(result),
                 Err(error @ (ServiceError::TransportClosed | ServiceError::TransportSend(_))) => Err(CallFailure::Lost(error.into())),
                 Err(error) => Err(CallFailure::Refused(error.into())),
             },

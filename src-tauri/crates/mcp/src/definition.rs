@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use reqwest::Url;
-use reqwest::header::{HeaderName, HeaderValue};
+use reqwest::header::{AUTHORIZATION, HeaderName, HeaderValue};
 use serde_json::Value;
 
 const DEFAULT_START_SECONDS: u64 = 30;
@@ -19,6 +19,16 @@ pub(crate) enum Target {
     Address { url: Url, headers: Vec<(HeaderName, HeaderValue)> },
 }
 
+/// The entry's `oauth`, for a server that does not register clients by itself.
+#[derive(Clone, Default, PartialEq, Eq)]
+pub(crate) struct OAuthClient {
+    pub id: Option<String>,
+    pub secret: Option<String>,
+    pub scopes: Vec<String>,
+    /// 0 for any.
+    pub callback_port: u16,
+}
+
 /// How to reach a server. It may hold secrets, so it cannot be printed.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Definition {
@@ -27,6 +37,7 @@ pub struct Definition {
     pub(crate) folder: PathBuf,
     pub(crate) start_timeout: Duration,
     pub(crate) tool_timeout: Duration,
+    pub(crate) oauth: OAuthClient,
     /// The names and values of the variables that went into it.
     expanded: Vec<(String, String)>,
 }
@@ -45,8 +56,8 @@ fn mistake(keys: &[&str], cause: impl Into<String>) -> Mistake {
 
 impl Definition {
     /// The keys of an entry that [`Definition::read`] takes.
-    pub const KEYS: [&str; 9] =
-        ["command", "args", "env", "cwd", "url", "headers", "type", "startTimeout", "toolTimeout"];
+    pub const KEYS: [&str; 10] =
+        ["command", "args", "env", "cwd", "url", "headers", "oauth", "type", "startTimeout", "toolTimeout"];
 
     /// Reads an entry, taking each `${VAR}` from `environment`. Other keys are passed over.
     pub fn read(entry: &Value, environment: impl Fn(&str) -> Option<String>) -> Result<Self, Mistake> {
@@ -63,6 +74,7 @@ impl Definition {
             folder: folder.trim().into(),
             start_timeout: reader.seconds("startTimeout", DEFAULT_START_SECONDS)?,
             tool_timeout: reader.seconds("toolTimeout", DEFAULT_TOOL_SECONDS)?,
+            oauth: reader.oauth()?,
             expanded: reader.expanded,
         })
     }
@@ -72,6 +84,14 @@ impl Definition {
         let words =
             [&entry["url"], &entry["command"]].into_iter().chain(entry["args"].as_array().into_iter().flatten());
         words.filter_map(scalar).collect::<Vec<_>>().join(" ")
+    }
+
+    /// The address at which the user may sign in: any that has no `Authorization` among its headers.
+    pub(crate) fn login_url(&self) -> Option<&Url> {
+        match &self.target {
+            Target::Address { url, headers } if headers.iter().all(|(name, _)| name != AUTHORIZATION) => Some(url),
+            _ => None,
+        }
     }
 
     /// `text` with the variables' names in place of their values, since an error goes to a model.
@@ -143,6 +163,26 @@ impl<E: Fn(&str) -> Option<String>> Reader<'_, E> {
             })
         };
         Ok(Target::Address { url, headers: self.pairs("headers")?.into_iter().map(header).collect::<Result<_, _>>()? })
+    }
+
+    /// Other programs have keys of their own here, and `true` in place of the object. Those are passed over.
+    fn oauth(&mut self) -> Result<OAuthClient, Mistake> {
+        let oauth = &self.entry["oauth"];
+        let mut text = |key: &str| match &oauth[key] {
+            Value::Null => Ok(None),
+            Value::Array(words) if key == "scopes" => {
+                Ok(Some(words.iter().filter_map(scalar).collect::<Vec<_>>().join(" ")))
+            }
+            value => self.text(value, &["oauth", key]).map(|text| Some(text.trim().to_owned())),
+        };
+        let port = text("callbackPort")?.map_or(Ok(0), |port| port.parse());
+        Ok(OAuthClient {
+            id: text("clientId")?,
+            secret: text("clientSecret")?,
+            scopes: text("scopes")?.unwrap_or_default().split_whitespace().map(Into::into).collect(),
+            callback_port: port
+                .map_err(|_| mistake(&["oauth", "callbackPort"], "`callbackPort` must be up to 65535"))?,
+        })
     }
 
     fn pairs(&mut self, key: &str) -> Result<Vec<(String, String)>, Mistake> {
@@ -239,6 +279,7 @@ mod tests {
             (json!({ "command": "a", "env": { "T": "${UNSET}" } }), "env.T", "UNSET is not set"),
             (json!({ "command": "a", "toolTimeout": 60_000 }), "toolTimeout", "seconds"),
             (json!({ "url": "localhost:3000" }), "url", "http://"),
+            (json!({ "url": "http://localhost", "oauth": { "callbackPort": 70_000 } }), "oauth.callbackPort", "65535"),
             (json!({ "url": "http://localhost", "type": "sse" }), "type", "streamable HTTP"),
             (json!({ "url": "http://localhost", "headers": { "A": "b\nc" } }), "headers.A", "no header may hold"),
         ] {

@@ -3,7 +3,6 @@
 use reqwest::header::{ACCEPT, CONTENT_TYPE, HeaderName, HeaderValue};
 use reqwest::redirect::Policy;
 use reqwest::{Client, Url};
-use rmcp::transport::StreamableHttpClientTransport;
 use rmcp::transport::streamable_http_client::StreamableHttpClientTransportConfig;
 
 use crate::Fault;
@@ -24,12 +23,13 @@ pub fn http_client(url: &Url) -> reqwest::Result<Client> {
     codedrop_host::http::client_for(url).redirect(redirects).build()
 }
 
-pub(crate) fn transport(
+/// What a transport to `url` is made of.
+pub(crate) fn transport_parts(
     url: &Url,
     headers: &[(HeaderName, HeaderValue)],
-) -> Result<StreamableHttpClientTransport<Client>, Fault> {
+) -> Result<(Client, StreamableHttpClientTransportConfig), Fault> {
     let client = http_client(url).map_err(|error| Fault::new("cannot be reached.").saying(&error.to_string()))?;
     let headers = headers.iter().filter(|(name, _)| ![ACCEPT, CONTENT_TYPE].contains(name)).cloned().collect();
     let config = StreamableHttpClientTransportConfig::with_uri(url.as_str()).custom_headers(headers);
-    Ok(StreamableHttpClientTransport::with_client(client, config))
+    Ok((client, config))
 }

@@ -10,8 +10,10 @@ use tokio::runtime::Runtime;
 use tokio::task::{AbortHandle, block_in_place};
 
 use crate::connection::{CallFailure, Connection};
+use crate::login::Login;
+use crate::sign_in::sign_in;
 use crate::stdio::ServerProcess;
-use crate::{Definition, Fault, ToolAnswer};
+use crate::{Definition, Fault, LoginState, Logins, Prompt, ToolAnswer};
 
 /// How often a waiting caller is asked whether it wants to go on.
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
@@ -49,6 +51,10 @@ pub struct Status {
     /// Those that it last listed, also after a crash.
     pub tools: Arc<[Tool]>,
     pub last_fault: Option<Fault>,
+    pub prompts: Arc<[Prompt]>,
+    /// What it wants its clients' models to know.
+    pub instructions: Arc<str>,
+    pub login: LoginState,
 }
 
 /// One of the user's MCP servers.
@@ -61,6 +67,8 @@ pub struct Server(Arc<Shared>);
 struct Shared {
     definition: Definition,
     folder: PathBuf,
+    /// Set if the user may sign in to it.
+    login: Option<Login>,
     state: Mutex<State>,
     changed: Condvar,
     /// A caller and the background task may notice the same end.
@@ -82,8 +90,19 @@ struct State {
 impl Server {
     /// Starts nothing yet. `on_change` is called whenever the status has changed.
     pub fn new(definition: Definition, folder: PathBuf, on_change: impl Fn() + Send + Sync + 'static) -> Self {
+        Self::with_logins(definition, folder, None, on_change)
+    }
+
+    /// Does [`Self::new`], for a server that the user may sign in to.
+    pub fn with_logins(
+        definition: Definition,
+        folder: PathBuf,
+        logins: Option<&Logins>,
+        on_change: impl Fn() + Send + Sync + 'static,
+    ) -> Self {
         let folder = folder.join(&definition.folder);
         Self(Arc::new(Shared {
+            login: logins.zip(definition.login_url()).map(|(logins, url)| logins.at(url)),
             definition,
             folder,
             state: Mutex::default(),
@@ -161,10 +180,57 @@ impl Server {
         arguments: Map<String, Value>,
         stop: impl Fn() -> bool,
     ) -> Result<ToolAnswer, Fault> {
+        self.call_with_images(tool, arguments, |_| false, stop)
+    }
+
+    /// Does [`Self::call`], and offers each image of the result to `take_image`, which gives whether the model gets it.
+    pub fn call_with_images(
+        &self,
+        tool: &str,
+        arguments: Map<String, Value>,
+        take_image: impl Fn(&[u8]) -> bool,
+        stop: impl Fn() -> bool,
+    ) -> Result<ToolAnswer, Fault> {
         let (life, connection) = self.connection()?;
         let tool = tool.to_owned();
         let timeout = self.0.definition.tool_timeout;
-        match self.wait_for(async move { connection.call(tool, arguments, timeout).await }, stop)? {
+        let result = self.answer_to(life, async move { connection.call(tool, arguments, timeout).await }, stop)?;
+        Ok(ToolAnswer::of(result, &take_image))
+    }
+
+    /// The text of one of its prompts.
+    pub fn prompt(&self, name: &str, arguments: Map<String, Value>, stop: impl Fn() -> bool) -> Result<String, Fault> {
+        let (life, connection) = self.connection()?;
+        let name = name.to_owned();
+        // The user's request waits for it, so it gets no longer than a start.
+        let timeout = self.0.definition.start_timeout;
+        self.answer_to(life, async move { connection.prompt(name, arguments, timeout).await }, stop)
+    }
+
+    /// Signs the user in, and returns when their browser has come back. `open` is given the page for that browser.
+    /// The tokens count from the server's next start.
+    pub fn sign_in(&self, open: impl FnOnce(String) + Send + 'static) -> Result<(), Fault> {
+        let signing = sign_in(self.login()?.clone(), self.0.definition.oauth.clone(), open);
+        self.wait_for(signing, || false)?.map_err(|fault| self.0.masked(fault))
+    }
+
+    /// Takes its tokens out of the keychain.
+    pub fn sign_out(&self) -> Result<(), Fault> {
+        self.login().map(Login::forget)
+    }
+
+    fn login(&self) -> Result<&Login, Fault> {
+        let cause = "has no login: it is a program, or has an `Authorization` header in mcp.json.";
+        self.0.login.as_ref().ok_or_else(|| Fault::new(cause))
+    }
+
+    fn answer_to<T: Send + 'static>(
+        &self,
+        life: u64,
+        request: impl Future<Output = Result<T, CallFailure>> + Send + 'static,
+        stop: impl Fn() -> bool,
+    ) -> Result<T, Fault> {
+        match self.wait_for(request, stop)? {
             Ok(answer) => Ok(answer),
             Err(CallFailure::Refused(fault)) => Err(self.0.masked(fault)),
             Err(CallFailure::Lost(fault)) => Err(self.0.fail(life, fault)),
@@ -250,21 +316,25 @@ impl Shared {
         let starting = async {
             let started =
                 |program: &Arc<ServerProcess>| self.update(life, |state| state.program = Some(program.clone()));
-            let connection = Connection::open(target, &self.folder, started).await?;
-            Ok((connection.tools().await?, Arc::new(connection)))
+            let connection = Connection::open(target, &self.folder, self.login.as_ref(), started).await?;
+            Ok((connection.tools().await?, connection.prompts().await, Arc::new(connection)))
         };
         let late = |_| {
             let seconds = start_timeout.as_secs();
             Err(Fault::new(format!("did not start within {seconds} s. `startTimeout` in mcp.json gives it longer.")))
         };
         let fault = match tokio::time::timeout(*start_timeout, starting).await.unwrap_or_else(late) {
-            Ok((tools, connection)) => {
+            Ok((tools, prompts, connection)) => {
                 self.update(life, |state| {
                     state.status.phase = Phase::Running;
                     state.status.tools = tools.into();
+                    state.status.prompts = prompts.into();
+                    state.status.instructions = connection.instructions().into();
+                    state.status.login =
+                        if connection.is_signed_in { LoginState::SignedIn } else { LoginState::Unneeded };
                     state.connection = Some(connection.clone());
                 });
-                while connection.tools_changed().await {
+                while connection.lists_changed().await {
                     self.relist(life, &connection).await;
                     tokio::time::sleep(RELISTING_PAUSE).await;
                 }
@@ -277,7 +347,11 @@ impl Shared {
 
     async fn relist(&self, life: u64, connection: &Connection) {
         if let Ok(Ok(tools)) = tokio::time::timeout(self.definition.start_timeout, connection.tools()).await {
-            self.update(life, |state| state.status.tools = tools.into());
+            let prompts = connection.prompts().await;
+            self.update(life, |state| {
+                state.status.tools = tools.into();
+                state.status.prompts = prompts.into();
+            });
         }
     }
 
@@ -289,7 +363,15 @@ impl Shared {
         if let Some(program) = self.program(life) {
             program.end();
         }
+        let challenged = self.login.as_ref().zip(fault.challenge.as_ref());
+        if let Some((login, challenge)) = challenged {
+            // Without the note, signing in asks the server for a challenge anew.
+            let _ = login.note_challenge(challenge);
+        }
         self.update(life, |state| {
+            if challenged.is_some() {
+                state.status.login = LoginState::Wanted;
+            }
             state.mark_failed(fault.clone());
             // It is not closed: an answer that came just before the end may still be on its way to its caller.
             state.connection = None;
@@ -310,8 +392,8 @@ impl Shared {
         })
     }
 
-    fn masked(&self, Fault { cause, detail }: Fault) -> Fault {
-        Fault { cause: self.definition.masked(&cause), detail: self.definition.masked(&detail) }
+    fn masked(&self, fault: Fault) -> Fault {
+        Fault { cause: self.definition.masked(&fault.cause), detail: self.definition.masked(&fault.detail), ..fault }
     }
 
     /// Changes the state, unless that life is over.

@@ -26,6 +26,13 @@ pub enum Program {
     Words(Vec<Pipeline>),
 }
 
+impl Program {
+    /// One program with its arguments.
+    pub fn of_words(words: Vec<String>) -> Self {
+        Self::Words(vec![Pipeline { joiner: Joiner::Always, programs: vec![words] }])
+    }
+}
+
 /// All that it takes to start a job.
 #[derive(Debug, Clone)]
 pub struct Launch {

@@ -22,6 +22,7 @@ const TOOL_FILTERS: [&str; 7] =
     ["allowedtools", "blockedtools", "deniedtools", "disabledtools", "enabledtools", "excludetools", "includetools"];
 
 /// A server as it is configured. A file that cannot be read stands as one entry, under its own name.
+#[derive(Clone)]
 pub struct ServerEntry {
     pub name: String,
     pub file: String,

@@ -16,6 +16,7 @@ mod address;
 mod fetch;
 mod page;
 mod preview;
+mod relevance;
 mod search;
 
 pub use address::{Resolver, Route, literal_private, parse_url, route};

@@ -25,7 +25,7 @@
 <div class="card divided">
   <Loaded from={servers}>
     {#snippet children(servers)}
-      {#each servers as { name, file, target, state, tools, last_error }, index (index)}
+      {#each servers as { name, file, target, state, tools, last_error, login }, index (index)}
         <div class="stack">
           <div class="row wrapping">
             <PlugIcon class="muted" />
@@ -33,6 +33,15 @@
               <p><Text text={name} /> <span class="badge {tones[state]}">{t(`mcp.state.${state}`)}</span></p>
               <p class="muted small"><Text text={[target, file].filter(Boolean).join(" · ")} /></p>
             </div>
+            {#if login === "wanted"}
+              <button class="primary" onclick={() => attempt(() => ipc.signInToMcpServer({ project, name }))}>
+                {t("mcp.sign_in")}
+              </button>
+            {:else if login === "signed_in"}
+              <button onclick={() => attempt(() => ipc.signOutOfMcpServer({ project, name }))}>
+                {t("mcp.sign_out")}
+              </button>
+            {/if}
             {#if state !== "untrusted" && target}
               <button onclick={() => attempt(() => ipc.restartMcpServer({ project, name }))}>
                 {t(state === "idle" ? "mcp.start" : "mcp.restart")}
@@ -41,7 +50,11 @@
           </div>
           {#if tools.length > 0}<p class="mono muted small"><Text text={tools.join(", ")} /></p>{/if}
           {#if state === "untrusted"}<Note tone="warn">{t("mcp.untrusted")}</Note>{/if}
-          {#if last_error && state !== "untrusted"}<Note tone="bad"><Text text={last_error} lines /></Note>{/if}
+          {#if login === "wanted"}
+            <Note tone="warn">{t("mcp.wants_login")}</Note>
+          {:else if last_error && state !== "untrusted"}
+            <Note tone="bad"><Text text={last_error} lines /></Note>
+          {/if}
         </div>
       {:else}
         <Empty icon={PlugIcon} title={t("mcp.none")} text={t("mcp.none_hint")} />

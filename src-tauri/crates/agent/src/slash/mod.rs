@@ -28,7 +28,7 @@ impl SlashCommand {
         Self { name: name.into(), arguments: arguments.into(), about }
     }
 
-    /// The built-in commands, then the project's and the user's own.
+    /// The built-in commands, then the project's and the user's own, then the prompts of their MCP servers.
     pub fn all(engine: &Engine, project: &str) -> Result<Vec<Self>> {
         let built_in = [
             Self::new("help", "", t!("slash.help")),
@@ -52,7 +52,9 @@ impl SlashCommand {
             Self::new("agents", "", t!("slash.agents")),
         ];
         let own = engine.slash_commands(project)?.into_iter().map(|own| Self::new(&own.name, "", own.description));
-        Ok(built_in.into_iter().chain(own).collect())
+        let prompts = engine.mcp_prompts(project)?.into_iter();
+        let prompts = prompts.map(|prompt| Self::new(&prompt.command, &prompt.arguments, prompt.description));
+        Ok(built_in.into_iter().chain(own).chain(prompts).collect())
     }
 
     /// Its two cells in `/help`.
@@ -96,11 +98,11 @@ pub fn first_word(text: &str) -> (&str, &str) {
     text.split_once(char::is_whitespace).map_or((text, ""), |(word, rest)| (word, rest.trim()))
 }
 
-/// Whether `name` is a command or a skill from a file, which the engine expands in a request.
+/// Whether `name` is a command or a skill from a file, or an MCP server's prompt. The engine expands those in a request.
 pub fn is_users_own(engine: &Engine, project: &str, name: &str) -> Result<bool> {
     let commands = engine.slash_commands(project)?.into_iter().map(|command| command.name);
     let skills = engine.skills(project)?.into_iter().map(|skill| skill.name);
-    Ok(commands.chain(skills).any(|known| known.eq_ignore_ascii_case(name)))
+    Ok(commands.chain(skills).any(|known| known.eq_ignore_ascii_case(name)) || engine.is_mcp_command(project, name)?)
 }
 
 impl SlashCommands {

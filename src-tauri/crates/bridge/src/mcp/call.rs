@@ -46,6 +46,12 @@ impl Call {
         ServedTool::find(&self.tool).is_some_and(|tool| tool.declaration.has(fact))
     }
 
+    /// Whether it waits for the user's approval, here or in the app.
+    pub async fn is_asking(&self, guest: &Guest) -> bool {
+        let call = self.clone();
+        blocking(guest, move |guest| guest.is_asking(&call.conversation, &call.bound()?)).await.unwrap_or(false)
+    }
+
     /// Like [`Self::run`] but quicker, where nothing ever waits for an approval: the turn holds a pooled thread.
     pub async fn run_unattended(&self, guest: &Guest) -> Result<CallEnd, Error> {
         let call = self.bound()?;
@@ -67,7 +73,7 @@ impl Call {
     }
 
     /// Ends when the turn is done. Dropping the future withdraws its question and ends its command.
-    pub async fn run(&self, guest: &Guest, on_state: impl Fn(TurnState)) -> Result<CallEnd, Error> {
+    pub async fn run(&self, guest: &Guest) -> Result<CallEnd, Error> {
         let call = self.bound()?;
         let conversation = self.conversation.clone();
         let mut events = guest.subscribe();
@@ -78,7 +84,6 @@ impl Call {
         })
         .await?;
         while turn.state != TurnState::Done {
-            on_state(turn.state);
             // Having missed events is as good as hearing of this turn.
             while events.recv().await.is_ok_and(|event| !matches!(event, Event::Turn { turn: id, .. } if id == turn.id))
             {
@@ -102,6 +107,16 @@ pub(crate) struct CallAnswer {
 impl CallAnswer {
     pub fn error(text: impl Into<String>) -> Self {
         Self { text: text.into(), is_error: true, mode: None }
+    }
+
+    pub fn withdrawn() -> Self {
+        Self::error("The call was withdrawn. Check how far it got before you repeat it.")
+    }
+}
+
+impl From<Error> for CallAnswer {
+    fn from(error: Error) -> Self {
+        Self::error(error.message)
     }
 }
 

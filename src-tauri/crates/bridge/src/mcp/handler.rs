@@ -1,4 +1,4 @@
-//! Answers a client's requests, in either era of the protocol and on either transport.
+//! Answers a client's requests, in either era of the protocol and on any transport.
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
@@ -7,7 +7,7 @@ use std::time::Duration;
 use axum::http::request::Parts;
 use codedrop_engine::Guest;
 use codedrop_engine::mcp::ServedTool;
-use codedrop_engine::view::{Error, Mode, TurnState};
+use codedrop_engine::view::{Error, Mode};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, DiscoverResult, Implementation,
     ListToolsResult, PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig, Tool,
@@ -15,15 +15,18 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use tokio::sync::{Mutex, watch};
+use tokio::sync::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::call::{Call, CallAnswer};
+use super::patience;
+use super::pending::{PendingCalls, Waiter};
 use super::relay::Relay;
 use crate::blocking;
 
 /// Well within the minute after which clients give up on a silent call.
 const PROGRESS_EVERY: Duration = Duration::from_secs(5);
+const FIRST_PROGRESS: Duration = Duration::from_millis(500);
 
 /// The conversations of a project's clients, by the name that each gives.
 #[derive(Default)]
@@ -33,14 +36,47 @@ pub(crate) struct Conversations(Mutex<HashMap<Option<String>, String>>);
 #[derive(Clone, Default)]
 pub(crate) struct Listening(pub CancellationToken);
 
+/// A project as it is served on one transport. All of its connections share this.
+pub(crate) struct Serving {
+    pub guest: Guest,
+    pub project: String,
+    /// Set for `codedrop mcp`, which cannot ask by itself.
+    pub relay: Option<Relay>,
+    /// A call that takes longer is answered with an id.
+    pub patience: Option<Duration>,
+    /// The name under which the user let in the one client of a connector, which has no session and takes no stream.
+    pub remote_client: Option<String>,
+    pub calls: PendingCalls,
+    /// Those of the clients that have no session, and get a new handler for each HTTP request.
+    pub sessionless: Conversations,
+}
+
+impl Serving {
+    pub fn new(guest: Guest, project: String) -> Self {
+        Self {
+            guest,
+            project,
+            relay: None,
+            patience: None,
+            remote_client: None,
+            calls: PendingCalls::default(),
+            sessionless: Conversations::default(),
+        }
+    }
+
+    async fn run(self: Arc<Self>, call: Call) -> CallAnswer {
+        let ended = match &self.relay {
+            Some(relay) => relay.run(call).await,
+            None => Box::pin(call.run(&self.guest)).await.map(CallAnswer::from),
+        };
+        ended.unwrap_or_else(CallAnswer::from)
+    }
+}
+
 pub(crate) struct Handler {
-    guest: Guest,
-    project: String,
+    serving: Arc<Serving>,
     /// A client that began with `initialize` has a handler, and so a conversation, of its own.
     own: Conversations,
-    /// A client of the 2026 protocol has no session, and gets a new handler for each HTTP request.
-    sessionless: Arc<Conversations>,
-    relay: Option<Relay>,
     instructions: OnceLock<String>,
     /// The mode in which the client last listed the tools.
     listed_in: Mutex<Option<Mode>>,
@@ -48,45 +84,42 @@ pub(crate) struct Handler {
 
 type Context = RequestContext<RoleServer>;
 
-fn has_session(context: &Context) -> bool {
-    context.protocol_version().is_none_or(|version| version.has_initialize())
-}
-
 impl Handler {
-    pub fn new(guest: Guest, project: String, sessionless: Arc<Conversations>, relay: Option<Relay>) -> Self {
-        Self {
-            guest,
-            project,
-            own: Conversations::default(),
-            sessionless,
-            relay,
-            instructions: OnceLock::new(),
-            listed_in: Mutex::default(),
-        }
+    pub fn new(serving: Arc<Serving>) -> Self {
+        Self { serving, own: Conversations::default(), instructions: OnceLock::new(), listed_in: Mutex::default() }
+    }
+
+    fn has_session(&self, context: &Context) -> bool {
+        self.serving.remote_client.is_none()
+            && context.protocol_version().is_none_or(|version| version.has_initialize())
+    }
+
+    fn client(&self, context: &Context) -> Option<String> {
+        self.serving.remote_client.clone().or_else(|| Some(context.client_info()?.name))
     }
 
     async fn conversation(&self, context: &Context) -> Result<String, Error> {
-        let name = context.client_info().map(|client| client.name);
-        let mut known = if has_session(context) { &self.own } else { &*self.sessionless }.0.lock().await;
+        let name = self.client(context);
+        let mut known = if self.has_session(context) { &self.own } else { &self.serving.sessionless }.0.lock().await;
         if let Some(id) = known.get(&name) {
             return Ok(id.clone());
         }
-        let project = self.project.clone();
+        let project = self.serving.project.clone();
         let client = name.clone();
-        let id = blocking(&self.guest, move |guest| guest.open_mcp_conversation(&project, client)).await?;
+        let id = blocking(&self.serving.guest, move |guest| guest.open_mcp_conversation(&project, client)).await?;
         known.insert(name, id.clone());
         Ok(id)
     }
 
     async fn mode(&self, context: &Context) -> Result<Mode, Error> {
         let id = self.conversation(context).await?;
-        blocking(&self.guest, move |guest| Ok(guest.conversation(&id)?.project.mode)).await
+        blocking(&self.serving.guest, move |guest| Ok(guest.conversation(&id)?.project.mode)).await
     }
 
     /// Tells a client with a session when the mode has changed the tools since it listed them.
     async fn announce_tools(&self, context: &Context, mode: Option<Mode>) {
         let mut listed = self.listed_in.lock().await;
-        if let Some(before) = listed.filter(|_| has_session(context))
+        if let Some(before) = listed.filter(|_| self.has_session(context))
             && mode.is_some_and(|now| (now == Mode::Plan) != (before == Mode::Plan))
         {
             *listed = None;
@@ -95,49 +128,51 @@ impl Handler {
         }
     }
 
-    async fn answer(
-        &self,
-        request: CallToolRequestParams,
-        context: &Context,
-        doing: &watch::Sender<&str>,
-    ) -> Result<CallAnswer, Error> {
+    /// Gives a hold on the call that `request` starts, repeats or collects, or else the whole answer to it.
+    async fn take_up(&self, request: CallToolRequestParams, context: &Context) -> Result<Waiter, CallAnswer> {
+        let serving = &self.serving;
+        let arguments = request.arguments.unwrap_or_default();
+        if serving.patience.is_some() && request.name == patience::TOOL {
+            return patience::collect(&serving.calls, &arguments);
+        }
         let Some(tool) = ServedTool::find(&request.name).map(|tool| tool.declaration.name.clone()) else {
             let listed = ServedTool::listed(self.mode(context).await?);
             let names = listed.iter().map(|tool| tool.declaration.name.as_str()).collect::<Vec<_>>().join(", ");
-            return Ok(CallAnswer::error(format!("There is no tool `{:.64}`. The tools are {names}.", request.name)));
+            return Err(CallAnswer::error(format!("There is no tool `{:.64}`. The tools are {names}.", request.name)));
         };
-        let call = Call {
-            conversation: self.conversation(context).await?,
-            tool,
-            arguments: request.arguments.unwrap_or_default(),
-        };
-        let answer = match &self.relay {
-            Some(relay) => relay.run(call).await?,
-            None => {
-                let on_state = |state| {
-                    let now = if state == TurnState::Waiting {
-                        "Waiting for the user's approval in CodeDrop"
-                    } else {
-                        "Running"
-                    };
-                    doing.send_if_modified(|doing| std::mem::replace(doing, now) != now);
-                };
-                Box::pin(call.run(&self.guest, on_state)).await?.into()
-            }
+        let call = Call { conversation: self.conversation(context).await?, tool, arguments };
+        let work = |call| serving.clone().run(call);
+        Ok(serving.calls.join_or_start(&serving.guest, self.client(context), call, work).await?)
+    }
+
+    async fn answer(&self, waiter: &Waiter, context: &Context) -> CallAnswer {
+        let listening = context.extensions.get::<Parts>().and_then(|parts| parts.extensions.get::<Listening>());
+        let Listening(listening) = listening.cloned().unwrap_or_default();
+        let answer = tokio::select! {
+            // A result is not spent on a client that has left.
+            biased;
+            () = context.ct.cancelled() => CallAnswer::withdrawn(),
+            () = listening.cancelled() => CallAnswer::withdrawn(),
+            answer = waiter.answer() => answer,
+            answer = patience::run_out(self.serving.patience, waiter, &self.serving.guest) => answer,
+            () = self.report_progress(waiter.call(), context) => CallAnswer::withdrawn(),
         };
         self.announce_tools(context, answer.mode).await;
-        Ok(answer)
+        answer
     }
-}
 
-/// Tells a client that asked for progress what its call is doing, at each change and at intervals. Never ends.
-async fn report_progress(context: &Context, mut doing: watch::Receiver<&str>) {
-    let Some(token) = context.meta.get_progress_token() else { return std::future::pending().await };
-    for count in 1_u32.. {
-        let _ = tokio::time::timeout(PROGRESS_EVERY, doing.changed()).await;
-        let progress =
-            ProgressNotificationParam::new(token.clone(), count.into()).with_message(*doing.borrow_and_update());
-        let _ = context.peer.notify_progress(progress).await;
+    /// Tells a client that asked for progress what its call is doing, at intervals. Never ends.
+    async fn report_progress(&self, call: &Call, context: &Context) {
+        let token = context.meta.get_progress_token().filter(|_| self.serving.remote_client.is_none());
+        let Some(token) = token else { return std::future::pending().await };
+        tokio::time::sleep(FIRST_PROGRESS).await;
+        for count in 1_u32.. {
+            let is_asking = call.is_asking(&self.serving.guest).await;
+            let doing = if is_asking { "Waiting for the user's approval in CodeDrop" } else { "Running" };
+            let progress = ProgressNotificationParam::new(token.clone(), count.into()).with_message(doing);
+            let _ = context.peer.notify_progress(progress).await;
+            tokio::time::sleep(PROGRESS_EVERY).await;
+        }
     }
 }
 
@@ -153,7 +188,8 @@ fn described(ServedTool { declaration, read_only, destructive, open_world }: Ser
 
 impl ServerHandler for Handler {
     fn get_info(&self) -> ServerConfig {
-        let instructions = || self.guest.mcp_instructions(&self.project).unwrap_or_else(|error| error.message);
+        let Serving { guest, project, .. } = &*self.serving;
+        let instructions = || guest.mcp_instructions(project).unwrap_or_else(|error| error.message);
         ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_tool_list_changed().build())
             .with_server_info(Implementation::new("codedrop", env!("CARGO_PKG_VERSION")))
             .with_instructions(self.instructions.get_or_init(instructions))
@@ -173,23 +209,14 @@ impl ServerHandler for Handler {
     ) -> Result<ListToolsResult, ErrorData> {
         let mode = self.mode(&context).await.map_err(|error| ErrorData::internal_error(error.message, None))?;
         *self.listed_in.lock().await = Some(mode);
-        Ok(ListToolsResult::with_all_items(ServedTool::listed(mode).into_iter().map(described).collect()))
+        let tools = ServedTool::listed(mode).into_iter().map(described);
+        Ok(ListToolsResult::with_all_items(tools.chain(self.serving.patience.map(|_| patience::tool())).collect()))
     }
 
     async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse, ErrorData> {
-        let listening = context.extensions.get::<Parts>().and_then(|parts| parts.extensions.get::<Listening>());
-        let Listening(listening) = listening.cloned().unwrap_or_default();
-        let (doing, told) = watch::channel(if self.relay.is_some() {
-            "Running, or waiting for approval in CodeDrop"
-        } else {
-            "Running"
-        });
-        let withdrawn = || CallAnswer::error("The call was withdrawn. Check how far it got before you repeat it.");
-        let CallAnswer { text, is_error, .. } = tokio::select! {
-            answer = self.answer(request, &context, &doing) => answer.unwrap_or_else(|error| CallAnswer::error(error.message)),
-            () = report_progress(&context, told) => withdrawn(),
-            () = context.ct.cancelled() => withdrawn(),
-            () = listening.cancelled() => withdrawn(),
+        let CallAnswer { text, is_error, .. } = match self.take_up(request, &context).await {
+            Ok(waiter) => self.answer(&waiter, &context).await,
+            Err(answer) => answer,
         };
         let content = vec![ContentBlock::text(text)];
         Ok(if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())

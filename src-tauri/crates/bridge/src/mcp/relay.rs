@@ -129,7 +129,7 @@ pub(crate) async fn take(
     let conversation = call.conversation.clone();
     shared.with(move |guest| guest.check_relayed(&project, &conversation, mode)).await?;
     Ok(Json(tokio::select! {
-        turn = call.run(&shared.guest, |_| {}) => turn.map_or_else(|error| CallAnswer::error(error.message), CallAnswer::from),
+        turn = call.run(&shared.guest) => turn.map_or_else(CallAnswer::from, CallAnswer::from),
         () = shared.until_closed() => CallAnswer::error(LOST),
     }))
 }

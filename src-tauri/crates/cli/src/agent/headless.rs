@@ -12,7 +12,9 @@ use codedrop_engine::view::{CallResult, Mode, Status, Verdict};
 use codedrop_words::{phrase, reworded, status_name, t, why};
 use pulldown_cmark::{Parser, Tag, TagEnd};
 use serde::Serialize;
+use serde_json::json;
 
+use super::stream;
 use crate::arguments::{AgentFlags, Flags, Format};
 use crate::render::{self, visible};
 use crate::session::Session;
@@ -32,7 +34,11 @@ struct Report {
 
 #[derive(Default, Serialize)]
 struct Usage {
+    /// Whether the server counted every request. Otherwise the counts are too low.
+    reported: bool,
     input_tokens: u64,
+    cached_tokens: u64,
+    cache_write_tokens: u64,
     output_tokens: u64,
     cost_usd: Option<f64>,
 }
@@ -47,6 +53,7 @@ pub fn run(flags: Flags, agent: AgentFlags) -> Result<()> {
     }
     match format {
         Format::Json => render::print(&serde_json::to_string(&report)?),
+        Format::StreamJson => stream::print("result", serde_json::to_value(&report)?),
         Format::Text if ended.is_ok() => render::print(&report.result),
         Format::Text => {}
     }
@@ -65,7 +72,17 @@ fn work(flags: Flags, agent: &AgentFlags, report: &mut Report) -> Result<()> {
     ensure!(!request.trim().is_empty(), t!("headless.no_request"));
     let session = Session::open(flags, false, false)?;
     let project = session.project()?.id;
+    let is_streamed = session.flags.output_format == Format::StreamJson;
+    let log: fn(Event) = if is_streamed { stream::tell } else { log };
     let mut commands = super::open(&session, &project, agent, Arc::new(log))?;
+    if is_streamed {
+        let agent = &commands.agent;
+        let model = agent.model().map(|(model, _)| model);
+        stream::print(
+            "start",
+            json!({ "session_id": agent.session().listing.id, "model": model, "mode": agent.mode()? }),
+        );
+    }
     session.warn_of_configuration(&project)?;
     for problem in commands.problems()? {
         log(Event::Warning(problem));
@@ -83,7 +100,14 @@ fn work(flags: Flags, agent: &AgentFlags, report: &mut Report) -> Result<()> {
             }
             let total = usage.total();
             let cost_usd = usage.cost(&commands.agent.limits().prices);
-            report.usage = Usage { input_tokens: total.input, output_tokens: total.output, cost_usd };
+            report.usage = Usage {
+                reported: total.requests > 0 && total.uncounted == 0,
+                input_tokens: total.input,
+                cached_tokens: total.cached,
+                cache_write_tokens: total.cache_written,
+                output_tokens: total.output,
+                cost_usd,
+            };
             report.files_modified = files_modified;
             report.denied = denied;
             result?

@@ -3,6 +3,7 @@
 mod headless;
 mod interactive;
 mod setup;
+mod stream;
 
 use std::io::IsTerminal;
 use std::process::ExitCode;
@@ -41,6 +42,9 @@ fn interactive_commands() -> [SlashCommand; 2] {
 fn open(session: &Session, project: &str, flags: &AgentFlags, observer: Arc<dyn Observer>) -> Result<SlashCommands> {
     let choices = Choices { model: session.flags.model.clone(), tools: flags.tools.clone() };
     let mut agent = Agent::new(&session.engine, project, choices, observer)?;
+    if let Some(count) = flags.max_turns {
+        agent.limit_turns(count.get())?;
+    }
     if flags.latest {
         agent.resume(None)?;
     } else if let Some(Some(name)) = &flags.resume {

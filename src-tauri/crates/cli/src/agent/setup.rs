@@ -40,13 +40,13 @@ pub fn first(session: &Session, project: &str, agent: &mut Agent, screen: &mut S
 /// Asks for all three, and saves them.
 pub fn again(engine: &Engine, agent: &mut Agent, screen: &mut Screen) -> Result<()> {
     screen.say(DIM, &t!("setup.examples"));
-    let endpoint = loop {
-        match Endpoint::new(&ask(screen, &t!("setup.address"), false)?, None) {
-            Ok(endpoint) => break endpoint,
+    let (base_url, endpoint) = loop {
+        let address = ask(screen, &t!("setup.address"), false)?;
+        match Endpoint::new(&address, None) {
+            Ok(endpoint) => break (address, endpoint),
             Err(error) => screen.say(YELLOW, &reworded(error, t!("setup.bad_address"))),
         }
     };
-    let base_url = endpoint.base_url.clone();
     let key = ask(screen, &t!("setup.key"), true)?;
     let model = choose_model(screen, Endpoint { key: Some(key.clone()).filter(|key| !key.is_empty()), ..endpoint })?;
     let settings = ModelSettings { base_url, model, ..ModelSettings::default() };
@@ -65,7 +65,7 @@ pub fn again(engine: &Engine, agent: &mut Agent, screen: &mut Screen) -> Result<
             (true, true) => t!("setup.saved_in_file"),
         },
     );
-    if let Some((_, client)) = agent.model().filter(|(_, client)| client.address() != saved.base_url) {
+    if let Some((_, client)) = agent.model().filter(|(_, client)| !saved.base_url.starts_with(client.address())) {
         screen.say(YELLOW, &t!("setup.overridden", address = client.address()));
     }
     Ok(())

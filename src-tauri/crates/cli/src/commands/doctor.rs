@@ -23,7 +23,7 @@ pub fn check_without_data(error: anyhow::Error, format: Format) -> Result<bool> 
 
 fn print(findings: Vec<Finding>, format: Format) -> Result<bool> {
     let checkup = codedrop_words::checkup(findings);
-    render::print(&if format == Format::Json {
+    render::print(&if format != Format::Text {
         serde_json::to_string(&checkup)?
     } else {
         render::visible(&checkup.text)

@@ -21,7 +21,7 @@ use codedrop_agent::{Event, Observer};
 use codedrop_engine::Engine;
 use codedrop_engine::view::{Mode, Project};
 use codedrop_words::{mode_name, t};
-pub use commands::{common_commands, key_help};
+pub use commands::{common_commands, key_help, mode_effect};
 use completion::Completer;
 use shell::Shell;
 use transcript::Transcript;

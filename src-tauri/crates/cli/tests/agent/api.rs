@@ -1,4 +1,4 @@
-//! A Chat Completions server that answers from a script, and keeps what it was sent.
+//! A model's server that answers from a script, and keeps what it was sent. The answers here are Chat Completions'.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::io::{BufRead, BufReader, Read, Write};
@@ -18,6 +18,8 @@ pub struct Answer {
 
 #[derive(Clone)]
 pub struct Request {
+    /// Beneath `/v1/`.
+    pub path: String,
     pub headers: BTreeMap<String, String>,
     pub body: Value,
     pub bytes: usize,
@@ -124,6 +126,9 @@ impl Request {
 
     /// As strict APIs do: each call is followed by its result, and no result stands alone.
     fn is_sound(&self) -> bool {
+        if self.path != "chat/completions" {
+            return true;
+        }
         let mut open = VecDeque::new();
         let in_order = self.messages().iter().all(|message| {
             if message["role"] == "tool" {
@@ -177,11 +182,13 @@ fn serve(mut stream: &TcpStream, script: &Script, requests: &Mutex<Vec<Request>>
     let headers: BTreeMap<_, _> = headers.map(|(name, value)| (name.to_lowercase(), value.to_owned())).collect();
     let mut body = vec![0; headers.get("content-length").map_or(0, |length| length.parse().unwrap())];
     reader.read_exact(&mut body)?;
-    let answer = if head[0].starts_with("GET /v1/models ") {
-        json_answer("200 OK", json!({ "data": [{ "id": "large" }, { "id": "small" }] }))
+    let answer = if head[0].starts_with("GET /v1/models") {
+        let thinking = json!({ "thinking": { "types": { "adaptive": { "supported": true } } } });
+        let small = json!({ "id": "small", "max_tokens": 32_000, "capabilities": thinking });
+        json_answer("200 OK", json!({ "data": [{ "id": "large" }, small] }))
     } else {
-        assert!(head[0].starts_with("POST /v1/chat/completions "), "{}", head[0]);
-        let request = Request { headers, body: serde_json::from_slice(&body)?, bytes: body.len() };
+        let path = head[0].strip_prefix("POST /v1/").unwrap().split(' ').next().unwrap().to_owned();
+        let request = Request { path, headers, body: serde_json::from_slice(&body)?, bytes: body.len() };
         requests.lock().unwrap().push(request.clone());
         if request.is_sound() { script(&request) } else { failure("400 No", "a call and its result are parted") }
     };

@@ -2,6 +2,7 @@
 
 #![allow(clippy::unwrap_used)]
 
+mod acp;
 mod api;
 #[cfg(unix)]
 mod asking;
@@ -19,8 +20,11 @@ mod providers;
 #[cfg(unix)]
 mod pty;
 mod scene;
+mod scripts;
 mod settings;
 #[cfg(unix)]
 mod steering;
 #[cfg(unix)]
 mod tasks;
+mod vendor_streams;
+mod vendors;

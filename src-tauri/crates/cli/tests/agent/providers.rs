@@ -92,7 +92,8 @@ fn split_characters_comments_and_a_last_chunk_of_usage_are_read() {
     scene.settings(json!({ "run": { "prices": { "small": { "input": 2, "output": 10 } } } }));
     let report = scene.done("go", &[]);
     assert_eq!(report["result"], "你好，世界 🦊");
-    assert_eq!(report["usage"], json!({ "input_tokens": 1000, "output_tokens": 500, "cost_usd": 0.007 }));
+    let usage = ["reported", "input_tokens", "output_tokens", "cost_usd"].map(|name| report["usage"][name].clone());
+    assert_eq!(json!(usage), json!([true, 1000, 500, 0.007]));
 }
 
 #[test]
@@ -186,12 +187,30 @@ fn each_kind_of_overflow_is_compacted_and_tried_once_more() {
         "Prompt is too long",
         "maximum context length",
         "exceeded model token limit",
+        "Range of input length should be [1, 30720]",
+        "The input token count (1200000) exceeds the maximum number of tokens allowed",
+        "This model's maximum prompt length is 131072",
+        "Your input exceeds the context window of this model",
+        "prompt too long; exceeded max context length by 100918 tokens",
+        "Prompt exceeds max length",
+        "invalid params, context window exceeds limit",
+        "Please reduce the length of the messages or completion",
+        "The number of tokens to keep from the initial prompt is greater than the context length",
+        "The model is loaded with context length of only 4096 tokens",
+        "Context size has been exceeded",
     ];
     for overflow in signs.map(|sign| failure("400 No", sign)).into_iter().chain([failure("413 Large", "")]) {
         let scene = Scene::playing([read("a.txt"), overflow, say("the summary"), say("done")]);
         assert_eq!(scene.done("go", &[])["result"], "done");
         holds(scene.api.request(3).text(0), "the summary");
     }
+    let inside_200 = unfinished(&[json!({ "error": { "message": "Context size has been exceeded" } })]);
+    for overflow in [vec![inside_200], vec![raw(""), raw("")]] {
+        let scene = Scene::playing([vec![read("a.txt")], overflow, vec![say("the summary"), say("done")]].concat());
+        assert_eq!(scene.done("go", &[])["result"], "done");
+    }
+    let scene = Scene::playing([failure("429 Slow\r\nRetry-After: 0", "Too many tokens, please wait"), say("done")]);
+    assert_eq!(scene.done("go", &[])["result"], "done");
     let overflow = || failure("413 Large", "");
     let scene = Scene::playing([read("a.txt"), overflow(), say("the summary"), overflow()]);
     holds(scene.failed("go", &[]), "too long for the model");

@@ -12,6 +12,21 @@ use crate::api::{Answer, Api};
 pub const BINARY: &str = env!("CARGO_BIN_EXE_codedrop");
 pub const KEY: &str = "sk-test-0123456789";
 
+/// A program or a folder of `tests/peers`.
+pub fn peer(path: &str) -> String {
+    let path = PathBuf::from(env!("CARGO_MANIFEST_DIR")).join("../../../tests/peers").join(path);
+    assert!(path.exists(), "{} is missing; `npm test` installs it", path.display());
+    path.display().to_string()
+}
+
+pub fn everything() -> String {
+    peer("node_modules/@modelcontextprotocol/server-everything/dist/index.js")
+}
+
+/// One transparent pixel.
+pub const PNG: &str =
+    "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNkYPhfDwAChwGA60e6kgAAAABJRU5ErkJggg==";
+
 pub struct Scene {
     folder: tempfile::TempDir,
     pub api: Api,
@@ -78,7 +93,7 @@ impl Scene {
         self.write("../home/settings.json", settings.to_string());
     }
 
-    fn command(&self, program: &str, arguments: &[&str]) -> Command {
+    pub fn command(&self, program: &str, arguments: &[&str]) -> Command {
         let mut command = Command::new(program);
         command.args(arguments).current_dir(self.root()).env_clear().envs(self.variables.clone());
         command

@@ -17,6 +17,10 @@ fn uses_everything(entry: Value) {
     );
     expect(&bench.call("tool: all__get-tiny-image"), Status::Ok, &["[image: image/png, ", "not shown]"]);
     expect(&bench.call("tool: all__get-resource-links\ncount: 1"), Status::Ok, &["](demo://"]);
+    let document = "demo://resource/static/document/architecture.md";
+    expect(&bench.call("tool: all__list_resources"), Status::Ok, &[document, "{resourceId}"]);
+    expect(&bench.call(&format!("tool: all__read_resource\nuri: {document}")), Status::Ok, &["Architecture"]);
+    expect(&bench.call("tool: all__read_resource\nuri: demo://none"), Status::Error, &["demo://none"]);
     let weather = bench.call("tool: all__get-structured-content\nlocation: Chicago");
     assert_eq!(weather.output.matches("temperature").count(), 1, "{weather:?}");
     expect(&bench.call("tool: all__get-structured-content\nlocation: Atlantis"), Status::Error, &["Chicago"]);
@@ -71,6 +75,27 @@ fn a_chat_gets_names_first_and_a_schema_on_request() {
     expect(&bench.call("tool: mcp__none__sum"), Status::Error, &["The MCP servers are all."]);
     let prompt = bench.engine.prompt(&bench.project, "").unwrap();
     assert!(prompt.contains("get-sum") && prompt.contains("mcp_help") && !prompt.contains("First number"), "{prompt}");
+}
+
+#[test]
+fn a_chat_gets_a_servers_instructions_and_prompts_unless_a_rule_denies_the_server() {
+    let bench = Bench::with_servers(Mode::Default, json!({ "all": everything() }));
+    let expand = |request: &str| bench.engine.expand(&bench.conversation, request).map_err(|error| error.message);
+    assert!(expand("/mcp__all__args-prompt \"New York\" NY").unwrap().contains("weather in New York, NY"));
+    assert!(expand("/all__args-prompt").unwrap_err().contains("CITY [STATE]"));
+    assert!(expand("/mcp__all__none").unwrap_err().contains("/mcp__all__simple-prompt"));
+    assert_eq!(expand("/usr/lib/__init__.py fails").unwrap(), "/usr/lib/__init__.py fails");
+    let first_message = || bench.engine.prompt(&bench.project, "").unwrap();
+    let instructed = first_message();
+    assert!(
+        instructed.contains("the MCP server `all` says") && instructed.contains("Everything Server"),
+        "{instructed}"
+    );
+
+    bench.engine.add_rule(&bench.project, Verdict::Deny, "mcp__all").unwrap();
+    assert!(expand("/mcp__all__simple-prompt").unwrap_err().contains("denies"));
+    assert_eq!(bench.engine.mcp_prompts(&bench.project).unwrap(), []);
+    assert!(!first_message().contains("Everything Server") && instructed.len() < first_message().len() + 4000);
 }
 
 #[test]

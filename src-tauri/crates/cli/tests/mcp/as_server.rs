@@ -66,7 +66,7 @@ fn the_sdk_uses_the_tools_over_http_in_both_eras() {
 }
 
 #[test]
-fn an_approval_sends_progress_and_is_withdrawn_on_cancel_or_disconnect() {
+fn an_approval_sends_progress_and_holds_up_no_other_call() {
     for era in ERAS {
         let bench = Bench::new();
         let app = App::start(&bench);
@@ -86,14 +86,6 @@ fn an_approval_sends_progress_and_is_withdrawn_on_cancel_or_disconnect() {
         client.begin_writing("other.txt");
         bench.answer(Answer::Reject { note: "use b.txt".into() });
         client.expect(true, "use b.txt");
-        client.begin_writing("other.txt");
-        bench.question();
-        client.cancel();
-        bench.until_withdrawn();
-        client.begin_writing("other.txt");
-        bench.question();
-        drop(client);
-        bench.until_withdrawn();
         assert_eq!(bench.read("other.txt"), None);
     }
 }

@@ -143,7 +143,11 @@ impl Bench {
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.folder.path()).env("CODEDROP_HOME", self.home.path()).env("HOME", self.home.path());
-        command.env("CODEDROP_LANG", "en");
+        let certificate = self.home.path().join("tunnel.pem");
+        command.env("CODEDROP_LANG", "en").env("TUNNEL_CERTIFICATE", &certificate);
+        if certificate.exists() {
+            command.env("NODE_EXTRA_CA_CERTS", certificate);
+        }
         command
     }
 

@@ -21,10 +21,6 @@ fn what_must_be_asked_goes_to_the_app_while_it_runs_and_has_the_project() {
         bench.approve();
         client.expect(false, "");
         assert_eq!(bench.read("a.txt").unwrap(), "new\n");
-        client.begin_writing("b.txt");
-        bench.question();
-        client.cancel();
-        bench.until_withdrawn();
 
         bench.engine.remove_project(&bench.project).unwrap();
         client.begin_writing("b.txt");

@@ -43,10 +43,19 @@ pub struct Client {
 
 impl Client {
     pub fn connect(bench: &Bench, era: &str, entry: &Value) -> Self {
-        let talker = bench.node("mcp/client.js", &[era, &entry.to_string()]);
-        let mut client = Self { talker, instructions: String::new(), heard: Vec::new() };
+        let mut client = Self::start(bench, era, entry);
         client.instructions = client.next("instructions").as_str().unwrap().into();
         client
+    }
+
+    /// Does not wait until it has connected.
+    pub fn start(bench: &Bench, era: &str, entry: &Value) -> Self {
+        let talker = bench.node("mcp/client.js", &[era, &entry.to_string()]);
+        Self { talker, instructions: String::new(), heard: Vec::new() }
+    }
+
+    pub fn order(&mut self, order: Value) {
+        self.talker.say(order);
     }
 
     /// The next event of this kind.
@@ -78,9 +87,27 @@ impl Client {
     }
 
     #[track_caller]
-    pub fn expect(&mut self, is_error: bool, part: &str) {
+    pub fn expect(&mut self, is_error: bool, part: &str) -> String {
         let result = self.next("result");
         let text = result["content"][0]["text"].as_str().unwrap_or_default();
         assert!(result["isError"] == is_error && text.contains(part), "{result}");
+        text.into()
+    }
+
+    /// The arguments with which `await_result` collects the call that has just been answered with an id.
+    #[track_caller]
+    pub fn handle(&mut self, doing: &str) -> Value {
+        json!({ "id": self.expect(false, doing).rsplit_once("id: ").unwrap().1 })
+    }
+
+    /// Calls `await_result` until the call has finished, and gives its text.
+    pub fn collect(&mut self, handle: &Value) -> String {
+        loop {
+            self.begin("await_result", handle.clone());
+            let text = self.expect(false, "");
+            if !text.starts_with("Not finished") {
+                return text;
+            }
+        }
     }
 }

@@ -66,14 +66,26 @@ impl Engine {
         self.services().approvals.withdraw(is_bridged, "the user switched the bridge off");
     }
 
+    /// Takes down the questions of the connector's clients, since it is closing.
+    pub(super) fn withdraw_remote(&self) {
+        let is_remote = |head: &ApprovalHead| TurnRules::for_door(head.asker.door).1.remote;
+        self.services().approvals.withdraw(is_remote, "the user switched the connector off");
+    }
+
     /// Asks whether the browser that shows `code` may connect.
     pub fn ask_to_pair(&self, name: &str, code: &str) -> Result<Pairing> {
+        self.ask_to_admit(Door::Browser, None, name, code)
+    }
+
+    /// Asks whether the client that shows `code` may come in by `door`, to `project` or to all that are offered.
+    pub(super) fn ask_to_admit(&self, door: Door, project: Option<&str>, name: &str, code: &str) -> Result<Pairing> {
         if !self.is_attended() {
             return Err(Error::nobody_to_ask());
         }
         let name = codedrop_protocol::one_line(name, 60);
-        let asker = Asker { door: Door::Browser, name: Some(name.clone()) };
-        let heading = Heading { asker, project: None, turn: None, subject: name.clone() };
+        let asker = Asker { door, name: Some(name.clone()) };
+        let project = project.map(|id| self.project(id)).transpose()?.map(Into::into);
+        let heading = Heading { asker, project, turn: None, subject: name.clone() };
         let question = Question::Pair { name, code: code.into() };
         self.services().approvals.post(heading, question, Default::default(), None).map(Pairing)
     }

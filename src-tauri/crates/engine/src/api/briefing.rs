@@ -9,12 +9,12 @@ use codedrop_protocol::{Audience, Declaration, Output};
 
 use super::Engine;
 use super::conversations::check_size;
-use crate::Result;
 use crate::services::code::quoting::{self, Quoted, Wish};
 use crate::store::Conversation;
 use crate::turn::seen::SeenLog;
 use crate::turn::{news, quoted};
 use crate::view::{Door, Error, ErrorCode, Event, Mode, NewConversation, Opening};
+use crate::{Result, Terms};
 
 /// What a first message fills with code unless a size is given. More seldom helps, and crowds a free account's context.
 const DEFAULT_FIRST_MESSAGE_BYTES: usize = 48_000;
@@ -27,8 +27,11 @@ impl Engine {
     pub fn start_conversation(&self, door: Door, new: NewConversation) -> Result<Opening> {
         let started = Instant::now();
         check_size(&new.request)?;
-        let Expanded { mut request, mut read } = self.valid_workspace(&new.project)?.expand(&new.request)?;
         let is_preview = new.preview == Some(true);
+        let project = self.valid_workspace(&new.project)?;
+        // A preview is made while the user types, and must send a server none of that.
+        let Expanded { mut request, mut read } =
+            if is_preview { project.expand(&new.request)? } else { self.services().expand(&project, &new.request)? };
         let conversation = if is_preview {
             self.draft_conversation(door, &new, None)?
         } else {
@@ -53,10 +56,11 @@ impl Engine {
         let wants_code = new.code != Some(false) && !conversation.requests.is_empty();
         let tree_bytes = (size / if wants_code { 20 } else { 4 }).clamp(MIN_TREE_BYTES, MAX_TREE_BYTES);
         let mode = workspace.policy.mode;
+        let mcp_tools = self.services().mcp.tools(&workspace);
         let briefing = Briefing {
-            context: &context(&workspace, tree_bytes)?,
+            context: &self.context(&workspace, tree_bytes, &mcp_tools)?,
             tools: &codedrop_tools::offered(Audience::Chat, mode),
-            mcp_tools: &self.services().mcp.tools(&workspace),
+            mcp_tools: &mcp_tools,
             plan_mode: mode == Mode::Plan,
             handover: handover.as_ref(),
             request: &request,
@@ -158,14 +162,30 @@ impl Engine {
         let terms = self.terms(conversation)?;
         let workspace = self.conversation_workspace(conversation)?;
         let own = terms.tools(workspace.policy.mode).into_iter().cloned();
-        Ok(own.chain(self.services().mcp.tools(&workspace).into_iter().filter(|tool| terms.may_call(tool))).collect())
+        Ok(own.chain(self.mcp_tools_under(&terms, &workspace)).collect())
+    }
+
+    fn mcp_tools_under(&self, terms: &Terms, workspace: &Workspace) -> Vec<Declaration> {
+        self.services().mcp.tools(workspace).into_iter().filter(|tool| terms.may_call(tool)).collect()
     }
 
     /// The branch, the tests, the system, the shell, the skills, the tree and the guidance, for a door with structured calls.
     pub fn project_context(&self, conversation: &str) -> Result<String> {
         let workspace = self.conversation_workspace(conversation)?;
         let state = prompt::state_of_project(&quoting::state_of(&workspace));
-        Ok(state + &prompt::project_context(&context(&workspace, MAX_TREE_BYTES)?))
+        let mcp_tools = self.mcp_tools_under(&self.terms(conversation)?, &workspace);
+        Ok(state + &prompt::project_context(&self.context(&workspace, MAX_TREE_BYTES, &mcp_tools)?))
+    }
+
+    /// The servers of `mcp_tools` add their instructions to the guidance.
+    fn context(&self, workspace: &Workspace, tree_bytes: usize, mcp_tools: &[Declaration]) -> Result<Context> {
+        Ok(Context {
+            project: workspace.project.name(),
+            system: workspace.shell()?.describe(),
+            skills: workspace.skills().into_iter().map(|skill| (skill.name, skill.description)).collect(),
+            tree: codedrop_tools::project_tree_within(&GuardedView::new(workspace, &[]), tree_bytes),
+            guidance: [workspace.guidance(), self.services().mcp.guidance(workspace, mcp_tools)].concat(),
+        })
     }
 
     fn handover(&self, workspace: &Workspace, earlier: &str, last_said: Option<String>) -> Result<Handover> {
@@ -186,14 +206,4 @@ impl Engine {
 /// The paths of those of `read` that are a whole file.
 fn whole_files(read: &[(String, Excerpt)]) -> impl Iterator<Item = &str> {
     read.iter().filter(|(_, excerpt)| excerpt.total == Some(excerpt.count)).map(|(path, _)| path.as_str())
-}
-
-fn context(workspace: &Workspace, tree_bytes: usize) -> Result<Context> {
-    Ok(Context {
-        project: workspace.project.name(),
-        system: workspace.shell()?.describe(),
-        skills: workspace.skills().into_iter().map(|skill| (skill.name, skill.description)).collect(),
-        tree: codedrop_tools::project_tree_within(&GuardedView::new(workspace, &[]), tree_bytes),
-        guidance: workspace.guidance(),
-    })
 }

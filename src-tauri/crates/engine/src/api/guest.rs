@@ -35,12 +35,20 @@ enum Reach {
     Offered,
     /// The one that the user started `codedrop mcp` in, offered or not.
     Project(String),
+    /// The one that the user has opened to the connector, for as long as it is offered.
+    Remote(String),
 }
 
 impl Engine {
     /// A handle that reaches only the offered projects, and can decide nothing.
     pub fn guest(&self) -> Guest {
         Guest { engine: self.clone(), reach: Reach::Offered }
+    }
+
+    /// A handle for the connector. It reaches one offered project, and there only the conversations that it opens.
+    pub fn remote_guest(&self, project: &str) -> Result<Guest> {
+        let guest = Guest { engine: self.clone(), reach: Reach::Remote(project.into()) };
+        guest.check_project(project).map(|()| guest)
     }
 }
 
@@ -78,13 +86,18 @@ impl Guest {
         if self.reach != Reach::Undecided {
             self.check_project(project)?;
         }
-        Ok(Self { reach: Reach::Project(project.into()), ..self })
+        Ok(if self.is_remote() { self } else { Self { reach: Reach::Project(project.into()), ..self } })
+    }
+
+    fn is_remote(&self) -> bool {
+        matches!(self.reach, Reach::Remote(_))
     }
 
     /// Fails unless it reaches `project`.
     pub fn check_project(&self, project: &str) -> Result<()> {
         let is_reached = match &self.reach {
             Reach::Project(own) => own == project,
+            Reach::Remote(own) => own == project && self.engine.offers(project),
             Reach::Undecided | Reach::Offered => self.engine.offers(project),
         };
         if is_reached {
@@ -106,7 +119,8 @@ impl Guest {
         let conversation = self.engine.database().conversation(id)?;
         self.check_project(&conversation.project)?;
         let (_, rules) = TurnRules::for_door(conversation.asker.door);
-        if rules.bridged { Ok(&self.engine) } else { Err(Error::unknown("conversation")) }
+        let is_reached = if self.is_remote() { rules.remote } else { rules.bridged };
+        if is_reached { Ok(&self.engine) } else { Err(Error::unknown("conversation")) }
     }
 
     /// The engine, for something about a turn that this reaches.
@@ -122,7 +136,7 @@ impl Guest {
     /// The projects that it reaches.
     pub fn projects(&self) -> Result<Vec<ProjectLabel>> {
         match &self.reach {
-            Reach::Project(own) => Ok(vec![self.engine.project(own)?.into()]),
+            Reach::Project(own) | Reach::Remote(own) => Ok(vec![self.engine.project(own)?.into()]),
             Reach::Undecided | Reach::Offered => self.engine.offered_projects(),
         }
     }
@@ -137,7 +151,7 @@ impl Guest {
     pub fn open_mcp_conversation(&self, project: &str, client: Option<String>) -> Result<String> {
         self.check_project(project)?;
         let new = NewConversation { project: project.into(), site: client, ..Default::default() };
-        self.engine.open_conversation(Door::Mcp, &new)
+        self.engine.open_conversation(if self.is_remote() { Door::Connector } else { Door::Mcp }, &new)
     }
 
     /// See [`Engine::mcp_instructions`].
@@ -163,7 +177,7 @@ impl Guest {
     pub fn relay_token(&self) -> Result<String> {
         match self.reach {
             Reach::Project(_) => self.engine.local_token(),
-            Reach::Undecided | Reach::Offered => Err(Error::new(ErrorCode::Forbidden, "A listener relays no call.")),
+            _ => Err(Error::new(ErrorCode::Forbidden, "A listener relays no call.")),
         }
     }
 
@@ -176,6 +190,16 @@ impl Guest {
     pub fn ask_to_pair(&self, name: &str, code: &str) -> Result<PendingPairing> {
         let question = self.engine.ask_to_pair(name, code)?;
         Ok(PendingPairing { engine: self.engine.clone(), name: name.into(), question })
+    }
+
+    /// Asks the user whether the site that shows `code` may use `project` through the connector. A yes makes no token.
+    pub fn ask_to_admit(&self, project: &str, name: &str, code: &str) -> Result<Pairing> {
+        self.in_project(project)?.ask_to_admit(Door::Connector, Some(project), name, code)
+    }
+
+    /// Takes down the questions of the connector's clients, since it is closing.
+    pub fn withdraw_remote(&self) {
+        self.engine.withdraw_remote();
     }
 
     /// See [`Engine::accepts_token`].
@@ -236,6 +260,7 @@ forward! {
     current_task() -> Option<Task>;
     set_chat_address(address: &str) -> ();
     has_news() -> bool;
+    is_asking(call: &FoundCall) -> bool;
     prepare_follow_up(request: &str) -> Outgoing;
     prepare_reminder() -> Outgoing;
     told(receipt: &str) -> ();

@@ -51,7 +51,7 @@ impl Engine {
 
     fn request_message(&self, id: &str, request: &str, told: Told) -> Result<Outgoing> {
         let conversation = self.database().conversation(id)?;
-        let Expanded { request, read } = self.conversation_workspace(id)?.expand(request)?;
+        let Expanded { request, read } = self.services().expand(&self.conversation_workspace(id)?, request)?;
         let room = self.message_bytes(&conversation).saturating_sub(told.text.len() + "\n\n".len());
         let message = prompt::later_message(&request, room);
         let mut seen = SeenLog::default();

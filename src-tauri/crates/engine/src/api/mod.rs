@@ -9,6 +9,7 @@ pub(crate) mod guest;
 mod history;
 mod language;
 pub mod logs;
+mod mcp_servers;
 mod messages;
 pub mod model;
 mod paste;

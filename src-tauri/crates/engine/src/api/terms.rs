@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use super::Engine;
 use crate::services::workspaces::Workspaces;
-use crate::view::Mode;
-use crate::{Result, Terms};
+use crate::view::{Mode, Verdict};
+use crate::{Result, Rule, Terms};
 
 /// While it is held, its conversation runs under the terms that were set.
 #[must_use = "the terms end when the guard is dropped"]
@@ -25,6 +25,11 @@ impl Engine {
     /// The terms that a conversation runs under now. Change them, and give them to [`Self::set_terms`].
     pub fn terms(&self, conversation: &str) -> Result<Terms> {
         Ok(self.services().workspaces.terms(&self.database().conversation(conversation)?))
+    }
+
+    /// Sets the rules that all conversations' terms start with from now on. They are never saved.
+    pub fn set_default_rules(&self, rules: Vec<(Verdict, Rule)>) {
+        *self.services().workspaces.rules.lock() = rules;
     }
 
     /// Replaces a conversation's terms until the guard is dropped.

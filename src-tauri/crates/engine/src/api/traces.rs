@@ -20,6 +20,11 @@ impl Engine {
         Ok(self.database().history(&self.workspace(project)?).written(change)?)
     }
 
+    /// The images that a turn's calls gave, as `data:` addresses, once. See [`Terms::takes_images`](crate::Terms::takes_images).
+    pub fn take_images(&self, turn: &str) -> Vec<String> {
+        self.services().images.take(turn)
+    }
+
     /// All that is kept of what a call's commands printed, which may be far more than its result holds.
     /// `None` if it started none, or too long ago.
     pub fn printed(&self, turn: &str, call: usize) -> Option<String> {

@@ -8,7 +8,7 @@ use codedrop_protocol::{FoundCall, Outcome};
 use super::Engine;
 use crate::store::StoredTurn;
 use crate::turn::intake::Batch;
-use crate::turn::{delivery, report};
+use crate::turn::{delivery, intake, report};
 use crate::view::{Activity, Claim, Error, ErrorCode, Event, Reply, Turn, TurnState, UndoState};
 use crate::{CallEnd, Result, random_id};
 
@@ -68,6 +68,17 @@ impl Engine {
             announce(turn);
         })?;
         self.turn(&id)
+    }
+
+    /// Whether a turn that has just this call waits for the user, in any process.
+    pub fn is_asking(&self, conversation: &str, call: &FoundCall) -> Result<bool> {
+        let fingerprint = intake::label(call).fingerprint;
+        let unfinished = self.database().read(|tables| tables.unfinished_turns())?;
+        Ok(unfinished.into_iter().map(|turn| turn.record).any(|turn| {
+            let is_same =
+                turn.conversation == conversation && turn.calls.iter().all(|it| it.fingerprint == fingerprint);
+            is_same && turn.state == TurnState::Waiting
+        }))
     }
 
     /// Takes over the unfinished turns of processes that have ended. A door that can ask calls this once, at its start.

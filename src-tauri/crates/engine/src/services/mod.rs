@@ -4,6 +4,7 @@ pub(crate) mod approvals;
 pub(crate) mod clients;
 pub(crate) mod code;
 pub(crate) mod folders;
+pub(crate) mod images;
 pub(crate) mod jobs;
 pub(crate) mod mcp;
 pub(crate) mod saved_jobs;
@@ -15,7 +16,8 @@ pub(crate) mod workspaces;
 use std::sync::Arc;
 
 use codedrop_host::Keychain;
-use codedrop_project::UserFolders;
+use codedrop_mcp::Logins;
+use codedrop_project::{Expanded, UserFolders, Workspace};
 
 use crate::Result;
 use crate::store::Database;
@@ -26,6 +28,7 @@ pub(crate) struct Services {
     pub approvals: Arc<approvals::Approvals>,
     pub keychain: Keychain,
     pub clients: clients::Clients,
+    pub images: images::Images,
     pub jobs: jobs::Jobs,
     pub code: code::CodeIndexes,
     pub web: web::Web,
@@ -33,6 +36,15 @@ pub(crate) struct Services {
 }
 
 impl Services {
+    /// A request with all that it names: files, skills, a command of the user's, or an MCP server's prompt.
+    pub fn expand(&self, workspace: &Workspace, typed: &str) -> Result<Expanded> {
+        let mut expanded = workspace.expand(typed)?;
+        if let Some(prompt) = self.mcp.prompt_in(workspace, &expanded.request.text)? {
+            expanded.request.attached = prompt.then(expanded.request.attached);
+        }
+        Ok(expanded)
+    }
+
     pub fn open(options: terms::Options, folders: UserFolders) -> Result<Self> {
         let database = Arc::new(Database::open(&folders.data)?);
         let events = &database.events;
@@ -41,10 +53,11 @@ impl Services {
         Ok(Self {
             approvals: Arc::new(approvals::Approvals::new(events.clone())),
             clients: clients::Clients::new(database.clone(), keychain.clone()),
+            images: images::Images::default(),
             jobs: jobs::Jobs::new(events.clone(), database.folder()),
             code: code::CodeIndexes::new(events.clone()),
             web: web::Web::new(workspaces.clone(), events.clone()),
-            mcp: mcp::McpServers::new(events.clone()),
+            mcp: mcp::McpServers::new(events.clone(), Logins::new(keychain.clone(), database.folder().join("logins"))),
             keychain,
             workspaces,
             database,

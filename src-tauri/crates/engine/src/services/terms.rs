@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use codedrop_policy::{Rule, Verdict};
 use codedrop_protocol::{Audience, Declaration, Trait};
 
 use crate::view::{Door, Limits, Mode};
@@ -61,6 +62,10 @@ pub struct Terms {
     pub ceiling: Mode,
     /// The project counts as trusted.
     pub trusted: bool,
+    /// Flags' rules, which count beside the project's own.
+    pub rules: Vec<(Verdict, Rule)>,
+    /// The model can look at images, and its door [takes](crate::Engine::take_images) them after each turn.
+    pub takes_images: bool,
     /// Somebody answers approvals. Otherwise whatever would be asked is denied.
     pub attended: bool,
     /// The only tools that may be called, by name or alias.
@@ -105,6 +110,8 @@ pub(crate) struct TurnRules {
     pub resumed: bool,
     /// Its questions go when the bridge is switched off.
     pub bridged: bool,
+    /// It comes from the internet, so its changes and commands ask in any mode.
+    pub remote: bool,
     default_message_bytes: usize,
 }
 
@@ -116,6 +123,7 @@ impl TurnRules {
             leased: false,
             resumed: true,
             bridged: false,
+            remote: false,
             default_message_bytes: DEFAULT_MESSAGE_BYTES,
         };
         match door {
@@ -126,6 +134,7 @@ impl TurnRules {
             Door::Sample => (Audience::Chat, plain),
             Door::Terminal => (Audience::Agent, Self { resumed: false, ..plain }),
             Door::Mcp => (Audience::McpClient, Self { parallel: true, resumed: false, bridged: true, ..plain }),
+            Door::Connector => (Audience::McpClient, Self { parallel: true, resumed: false, remote: true, ..plain }),
         }
     }
 
@@ -142,8 +151,10 @@ impl Terms {
         Self {
             audience,
             mode: options.mode,
-            ceiling: Mode::Bypass,
+            ceiling: if turns.remote { Mode::Default } else { Mode::Bypass },
             trusted: options.trust,
+            rules: Vec::new(),
+            takes_images: false,
             attended: options.attended,
             only_tools: None,
             lifetime: Lifetime::Lasting,

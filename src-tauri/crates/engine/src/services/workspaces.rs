@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use codedrop_project::{Config, Overrides, SavedProject, UserFolders, Workspace};
+use codedrop_policy::{Origin, Rule, Verdict};
+use codedrop_project::{Config, ConfiguredRule, Overrides, SavedProject, UserFolders, Workspace};
 use parking_lot::Mutex;
 
 use super::folders;
@@ -14,6 +15,8 @@ use crate::store::{Conversation, Database};
 pub(crate) struct Workspaces {
     database: Arc<Database>,
     pub options: Options,
+    /// Flags' rules, which count in every project beside its own.
+    pub rules: Mutex<Vec<(Verdict, Rule)>>,
     pub folders: UserFolders,
     /// By conversation: the terms that replace its door's.
     terms: Mutex<HashMap<String, Terms>>,
@@ -23,13 +26,21 @@ pub(crate) struct Workspaces {
 
 impl Workspaces {
     pub fn new(database: Arc<Database>, options: Options, folders: UserFolders) -> Self {
-        Self { database, options, folders, terms: Mutex::default(), default_model: Mutex::default() }
+        Self {
+            database,
+            options,
+            folders,
+            rules: Mutex::default(),
+            terms: Mutex::default(),
+            default_model: Mutex::default(),
+        }
     }
 
     pub fn terms(&self, conversation: &Conversation) -> Terms {
         let set = self.terms.lock().get(&conversation.id).cloned();
         set.unwrap_or_else(|| {
-            Terms::for_door(conversation.asker.door, &self.options, self.default_model.lock().clone())
+            let terms = Terms::for_door(conversation.asker.door, &self.options, self.default_model.lock().clone());
+            Terms { rules: self.rules.lock().clone(), ..terms }
         })
     }
 
@@ -48,7 +59,11 @@ impl Workspaces {
 
     pub fn of_saved(&self, project: SavedProject) -> Result<Workspace> {
         let Options { mode, trust: trusted, .. } = self.options;
-        self.load(project, None, Overrides { mode, trusted, ..Overrides::default() })
+        self.load(
+            project,
+            None,
+            Overrides { mode, trusted, saved_rules: of_flags(&self.rules.lock()), ..Overrides::default() },
+        )
     }
 
     pub fn of_conversation(&self, id: &str) -> Result<Workspace> {
@@ -63,6 +78,7 @@ impl Workspaces {
             ceiling: Some(terms.ceiling),
             trusted: terms.trusted,
             planning: conversation.planning,
+            saved_rules: of_flags(&terms.rules),
             ..Overrides::default()
         };
         self.load(project, Some(conversation), overrides)
@@ -103,4 +119,9 @@ impl Workspaces {
         }
         Ok(())
     }
+}
+
+fn of_flags(rules: &[(Verdict, Rule)]) -> Vec<ConfiguredRule> {
+    let configured = |(verdict, rule)| ConfiguredRule { verdict, rule, origin: Origin::Flag, id: None, active: true };
+    rules.iter().cloned().map(configured).collect()
 }

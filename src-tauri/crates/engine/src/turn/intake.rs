@@ -74,7 +74,7 @@ fn within_limit(mut calls: Vec<FoundCall>) -> Vec<FoundCall> {
     vec![FoundCall { call: Err(fault), ..calls.swap_remove(0) }]
 }
 
-fn label(found: &FoundCall) -> CallLabel {
+pub(crate) fn label(found: &FoundCall) -> CallLabel {
     let summary = found.call.as_ref().map(|call| call.summary()).unwrap_or_default();
     let fingerprint = hash_of(format!("{} {:?}", found.tool, found.call).as_bytes())[..16].to_owned();
     CallLabel { tool: found.tool.clone(), summary, block: found.block, fingerprint }

@@ -38,7 +38,7 @@ impl Expansions {
         let waiting = services.database.read(|tables| tables.news(conversation, 0)).unwrap_or_default();
         let expand = |(id, news): &(i64, News)| {
             let typed = news.request()?;
-            Some((*id, services.workspaces.of_conversation(conversation).ok()?.expand(typed).ok()?.request))
+            Some((*id, services.expand(&services.workspaces.of_conversation(conversation).ok()?, typed).ok()?.request))
         };
         Self(waiting.iter().filter_map(expand).collect())
     }

@@ -177,6 +177,11 @@ impl RunningTurn {
         progress.acting = 0;
     }
 
+    /// Sends an image along with the results, if the model takes that one. Gives whether it does.
+    pub fn attach_image(&self, bytes: &[u8]) -> bool {
+        self.terms.takes_images && self.services().images.add(&self.id, bytes)
+    }
+
     pub fn halt(&self) -> Option<Halt> {
         self.turns.active.lock().get(&self.id).and_then(|active| active.halt)
     }

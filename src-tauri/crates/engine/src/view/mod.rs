@@ -2,6 +2,7 @@
 
 mod app;
 mod approval;
+mod connector;
 mod doctor;
 mod error;
 mod paste;
@@ -22,6 +23,7 @@ pub use codedrop_history::{Conflict, ConflictKind, OtherWork, Settlement, TakeBa
 pub use codedrop_policy::{Block, Decision, Mode, Origin, Reach, Reason, RuleFlaw, Verdict, WiderRule};
 pub use codedrop_project::{CheckCommand, ConfigWarning, Trust, TrustRequest, TrustState, WarningCause};
 pub use codedrop_protocol::Status;
+pub use connector::*;
 pub use doctor::*;
 pub use paste::*;
 pub use project::{VersionMatch as Fit, *};

@@ -26,6 +26,26 @@ pub struct McpServer {
     pub state: ServerState,
     pub tools: Vec<String>,
     pub last_error: Option<String>,
+    /// Set once it has asked for the user's account.
+    pub login: Option<McpLogin>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum McpLogin {
+    Wanted,
+    SignedIn,
+}
+
+/// An MCP server's prompt, as a slash command.
+#[derive(Debug, Clone, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct McpPrompt {
+    /// Without the slash.
+    pub command: String,
+    /// As in `CITY [STATE]`.
+    pub arguments: String,
+    pub description: String,
 }
 
 /// A folder that is served on loopback.

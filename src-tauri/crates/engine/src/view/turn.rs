@@ -16,6 +16,8 @@ pub enum Door {
     Sample,
     Terminal,
     Mcp,
+    /// An MCP client that a chat's own site runs, and that comes through the user's tunnel.
+    Connector,
 }
 
 /// Who is asking.

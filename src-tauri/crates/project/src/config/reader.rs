@@ -17,7 +17,7 @@ use crate::{ConfigWarning, WarningCause, read_text};
 
 const TOP_KEYS: [&str; 2] = ["permissions", "run"];
 const PERMISSION_KEYS: [&str; 4] = ["defaultMode", "allow", "ask", "deny"];
-const RUN_KEYS: [&str; 12] = [
+const RUN_KEYS: [&str; 15] = [
     "commandTimeout",
     "shell",
     "check",
@@ -28,10 +28,13 @@ const RUN_KEYS: [&str; 12] = [
     "maxTurns",
     "goalRounds",
     "contextTokens",
+    "maxOutputTokens",
+    "reasoningEffort",
+    "extraBody",
     "prices",
     "searxngUrl",
 ];
-const PRICE_KEYS: [&str; 3] = ["input", "output", "cachedInput"];
+const PRICE_KEYS: [&str; 4] = ["input", "output", "cachedInput", "cacheWrite"];
 
 /// One settings file, as far as it could be read.
 #[derive(Debug, Default)]
@@ -104,11 +107,14 @@ impl Reader<'_> {
                 "check" => run.check = self.text(key, value),
                 "quoteCode" => run.quote_code = self.switch(key, value),
                 "encoding" => run.encoding = self.encoding(value),
-                "languageServers" => run.language_servers = self.language_servers(value),
+                "languageServers" => run.language_servers = self.fields(key, value),
                 "model" => run.model = self.text(key, value),
                 "maxTurns" => run.max_turns = self.count(key, value),
                 "goalRounds" => run.goal_rounds = self.count(key, value),
                 "contextTokens" => run.context_tokens = self.count(key, value),
+                "maxOutputTokens" => run.max_output_tokens = self.count(key, value),
+                "reasoningEffort" => run.reasoning_effort = self.text(key, value),
+                "extraBody" => run.extra_body = self.fields(key, value),
                 "prices" => run.prices = self.prices(value),
                 _ => run.searxng_url = self.text(key, value),
             }
@@ -208,9 +214,10 @@ impl Reader<'_> {
         Some(name)
     }
 
-    fn language_servers(&mut self, value: &Value<'_>) -> BTreeMap<String, serde_json::Value> {
-        let servers = self.object("languageServers", value).into_iter().flat_map(|object| &object.properties);
-        servers.map(|server| (server.name.as_str().to_owned(), server.value.clone().into())).collect()
+    /// An object whose fields are the user's own.
+    fn fields<T: FromIterator<(String, serde_json::Value)>>(&mut self, key: &str, value: &Value<'_>) -> T {
+        let fields = self.object(key, value).into_iter().flat_map(|object| &object.properties);
+        fields.map(|field| (field.name.as_str().to_owned(), field.value.clone().into())).collect()
     }
 
     fn prices(&mut self, value: &Value<'_>) -> BTreeMap<String, BTreeMap<String, f64>> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use codedrop_policy::{Mode, Rule};
 use schemars::JsonSchema;
 use serde::Deserialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 /// CodeDrop's settings, for one project or for all. Comments and trailing commas are allowed.
 #[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
@@ -56,7 +56,13 @@ pub struct RunSettings {
     pub goal_rounds: Option<u32>,
     /// The size of the model's context. The default is 128,000.
     pub context_tokens: Option<u64>,
-    /// By model: `input`, `output` and optionally `cachedInput`, in US dollars for a million tokens.
+    /// The most tokens in one reply of the terminal agent's model, its reasoning included.
+    pub max_output_tokens: Option<u64>,
+    /// How hard that model thinks, in its provider's word, such as `low`, `medium` or `high`.
+    pub reasoning_effort: Option<String>,
+    /// Fields that are laid over each request to that model. `null` takes one out. A project's count once it is trusted.
+    pub extra_body: Map<String, Value>,
+    /// By model: `input`, `output` and optionally `cachedInput` and `cacheWrite`, in US dollars for a million tokens.
     pub prices: BTreeMap<String, BTreeMap<String, f64>>,
     /// The address of a SearXNG instance, which then serves `web_search`. A project's counts once it is trusted.
     pub searxng_url: Option<String>,
@@ -74,6 +80,9 @@ impl RunSettings {
             max_turns: self.max_turns.or(general.max_turns),
             goal_rounds: self.goal_rounds.or(general.goal_rounds),
             context_tokens: self.context_tokens.or(general.context_tokens),
+            max_output_tokens: self.max_output_tokens.or(general.max_output_tokens),
+            reasoning_effort: self.reasoning_effort.or(general.reasoning_effort),
+            extra_body: general.extra_body.into_iter().chain(self.extra_body).collect(),
             prices: general.prices.into_iter().chain(self.prices).collect(),
             searxng_url: self.searxng_url.or(general.searxng_url),
             encoding: self.encoding.or(general.encoding),
@@ -89,6 +98,9 @@ impl RunSettings {
         }
         taken.extend(self.searxng_url.take().map(|url| ("run.searxngUrl".to_owned(), url)));
         taken.extend(self.check.take().map(|line| ("run.check".to_owned(), line)));
+        for (name, value) in std::mem::take(&mut self.extra_body) {
+            taken.push((format!("run.extraBody.{name}"), value.to_string()));
+        }
         taken
     }
 }

@@ -6,6 +6,7 @@ use std::str::FromStr;
 use std::time::Duration;
 
 use super::dotenv;
+use super::endpoint::{Api, Endpoint, checked_address};
 use crate::Result;
 use crate::api::Engine;
 use crate::view::{Error, ErrorCode, Finding, ModelSource as Source};
@@ -16,34 +17,12 @@ use codedrop_project::{RunSettings, read_text};
 const ADDRESS: &str = "OPENAI_BASE_URL";
 const KEY: &str = "OPENAI_API_KEY";
 const MODEL: &str = "OPENAI_MODEL";
+const API: &str = "CODEDROP_API";
 const HEADERS: &str = "OPENAI_EXTRA_HEADERS";
 const TEMPERATURE: &str = "OPENAI_TEMPERATURE";
 const IDLE: &str = "CODEDROP_MODEL_TIMEOUT";
 /// Where a key with no address beside it is meant to go.
 const OPENAI: &str = "https://api.openai.com/v1";
-
-/// A server that speaks the Chat Completions API. It has no `Debug`, since it holds the key.
-#[derive(Clone)]
-pub struct Endpoint {
-    pub base_url: String,
-    pub key: Option<String>,
-    pub headers: BTreeMap<String, String>,
-    pub temperature: Option<f64>,
-    /// How long it may send nothing.
-    pub idle_limit: Duration,
-}
-
-impl Endpoint {
-    pub fn new(address: &str, key: Option<String>) -> Result<Self> {
-        Ok(Self {
-            base_url: checked_address(address).map_err(bad)?,
-            key,
-            headers: BTreeMap::new(),
-            temperature: None,
-            idle_limit: Duration::from_secs(300),
-        })
-    }
-}
 
 /// The `run` settings that concern the agent, with their defaults filled in.
 #[derive(Debug, Clone, Default)]
@@ -51,7 +30,7 @@ pub struct Limits {
     pub max_turns: u32,
     pub goal_rounds: u32,
     pub context_tokens: u64,
-    /// By model: US dollars for a million tokens of `input`, `output` and `cachedInput`.
+    /// By model: US dollars for a million tokens of `input`, `output`, `cachedInput` and `cacheWrite`.
     pub prices: BTreeMap<String, BTreeMap<String, f64>>,
 }
 
@@ -90,17 +69,6 @@ fn bad(message: String) -> Error {
     Error::new(ErrorCode::BadSettings, message)
 }
 
-/// The address without the endings that people paste with it.
-pub(super) fn checked_address(address: &str) -> std::result::Result<String, String> {
-    let base = address.trim().trim_end_matches('/').trim_end_matches("/chat/completions");
-    match base.split_once("://") {
-        Some(("http" | "https", rest)) if !rest.is_empty() && !rest.contains(char::is_whitespace) => Ok(base.into()),
-        _ => Err(format!(
-            "`{address}` is not an API's address. It starts with https:// or http://, as in http://localhost:11434/v1."
-        )),
-    }
-}
-
 fn first<'a>(layers: impl IntoIterator<Item = &'a Layer>, name: &str) -> Option<(&'a Layer, &'a str)> {
     layers.into_iter().find_map(|layer| Some((layer, layer.get(name)?)))
 }
@@ -117,7 +85,12 @@ impl Engine {
         let layers = self.model_layers(Some(&workspace), &workspace.config.run)?;
         let run = workspace.config.run;
         Ok(Access {
-            endpoint: self.endpoint(&layers)?,
+            endpoint: self.endpoint(&layers)?.map(|endpoint| Endpoint {
+                max_output_tokens: run.max_output_tokens.filter(|limit| *limit > 0),
+                reasoning_effort: run.reasoning_effort.map(|effort| effort.to_lowercase()),
+                extra_body: run.extra_body,
+                ..endpoint
+            }),
             model: first(&layers, MODEL).map(|(_, model)| model.into()),
             limits: Limits {
                 max_turns: run.max_turns.unwrap_or(100).max(1),
@@ -157,7 +130,7 @@ impl Engine {
             let text = if path.is_dir() { None } else { read_text(&path, &path.display().to_string()).map_err(bad)? };
             Result::Ok(Layer { source, values: dotenv::parse(&text.unwrap_or_default()) })
         };
-        let set = [ADDRESS, KEY, MODEL, HEADERS, TEMPERATURE, IDLE]
+        let set = [ADDRESS, KEY, MODEL, API, HEADERS, TEMPERATURE, IDLE]
             .map(|name| Some((name.into(), std::env::var(name).ok()?)));
         let mut layers = vec![Layer { source: Source::Environment, values: set.into_iter().flatten().collect() }];
         if let Some(workspace) = workspace.filter(|workspace| workspace.policy.trusted) {
@@ -201,8 +174,13 @@ fn endpoint_at(layers: &[Layer], chosen: &Layer, address: &str, key: Option<Stri
         vouched(layers, chosen, HEADERS).map(|(_, text)| serde_json::from_str(text)).transpose().map_err(|_| {
             bad(format!("{HEADERS} must be a JSON object of strings, as in {{\"X-Title\": \"CodeDrop\"}}."))
         })?;
+    // An API that is named beside another address is that address's.
+    let named = first(layers.iter().filter(|layer| layer.source == chosen.source || layer.get(ADDRESS).is_none()), API);
+    let unknown = |name| bad(format!("{API} must be chat, responses or messages, not `{name}`."));
+    let api = named.map(|(_, name)| Api::named(name).ok_or_else(|| unknown(name))).transpose()?;
     let usual = Endpoint::new(address, key)?;
     Ok(Endpoint {
+        api: api.or(usual.api),
         headers: headers.unwrap_or_default(),
         temperature: number(layers, TEMPERATURE)?,
         idle_limit: number::<u32>(layers, IDLE)?

@@ -2,13 +2,16 @@
 
 mod access;
 mod dotenv;
+mod endpoint;
 mod settings;
 
 use std::sync::Arc;
 
-pub use access::{Access, Endpoint, Limits};
+pub use access::{Access, Limits};
+pub use endpoint::{Api, Endpoint};
 
 use super::Engine;
+pub use crate::services::images::{MAX_IMAGE_BYTES, MAX_IMAGES, image_address};
 pub use crate::services::terms::Assignment;
 use crate::services::terms::Delegate;
 use crate::view::{Door, Error, ErrorCode, Mode, NewConversation, Status};

@@ -2,7 +2,7 @@
 
 use codedrop_history::random_id;
 
-use super::access::checked_address;
+use super::endpoint::checked_address;
 use crate::Result;
 use crate::api::Engine;
 use crate::store::SavedModel;

@@ -1,29 +1,37 @@
 //! The user's MCP servers: which of them count in a project, and their tools.
 
 mod names;
+mod prompts;
 
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Duration;
 
-use codedrop_mcp::{Fault, Phase, Server, Status, Tool, strict_schema};
+use codedrop_mcp::{Fault, LoginState, Logins, Phase, Server, Status, Tool, strict_schema};
 use codedrop_project::ServerEntry;
+use codedrop_protocol::prompt::Guidance;
 use codedrop_protocol::{Class, Declaration, one_line};
 use names::ServerName;
 use parking_lot::Mutex;
 
 use crate::store::Events;
-use crate::view::{Event, McpServer, Mode, ServerState, Verdict};
+use crate::view::{Event, McpLogin, McpServer, Mode, ServerState, Verdict};
 use codedrop_project::Workspace;
 
 /// How long a list of tools waits for servers that are starting. They go on starting, and join a later list.
 const LISTING_TIMEOUT: Duration = Duration::from_secs(5);
 const MAX_DESCRIPTION_BYTES: usize = 4096;
+/// For one server's instructions, and for those of all servers together.
+const MAX_INSTRUCTION_BYTES: usize = 2048;
+const MAX_ALL_INSTRUCTION_BYTES: usize = 6144;
 
 pub(crate) struct McpServers {
     /// By project and name.
     servers: Mutex<HashMap<(String, String), Arc<Server>>>,
+    /// By project: the servers that a door has added to those in the files.
+    added: Mutex<HashMap<String, Vec<ServerEntry>>>,
     events: Events,
+    logins: Logins,
 }
 
 /// Whether the MCP tool with these `names` would be denied, so that it is neither listed nor started.
@@ -77,8 +85,13 @@ impl KnownServer {
         format!("The MCP server `{}` {}", one_line(&self.name.typed, 60), fault.cause)
     }
 
+    /// A fault with what the server said, for the user.
+    pub fn explain(&self, fault: &Fault) -> String {
+        format!("{}\n{}", self.sentence(fault), fault.detail).trim_end().to_owned()
+    }
+
     pub fn view(self) -> McpServer {
-        let Status { phase, tools, last_fault } =
+        let Status { phase, tools, last_fault, login, .. } =
             self.server.as_ref().map(|server| server.status()).unwrap_or_default();
         let state = match phase {
             _ if !self.entry.trusted => ServerState::Untrusted,
@@ -88,17 +101,29 @@ impl KnownServer {
             Phase::Running => ServerState::Running,
             Phase::Failed => ServerState::Failed,
         };
-        let fault =
-            last_fault.map(|fault| format!("{}\n{}", self.sentence(&fault), fault.detail).trim_end().to_owned());
+        let fault = last_fault.map(|fault| self.explain(&fault));
+        let login = match login {
+            LoginState::Wanted => Some(McpLogin::Wanted),
+            LoginState::SignedIn => Some(McpLogin::SignedIn),
+            _ => None,
+        };
         let ServerEntry { name, file, target, definition, .. } = self.entry;
         let tools = tools.iter().map(|tool| tool.name.clone()).collect();
-        McpServer { name, file, target, state, tools, last_error: definition.err().or(fault) }
+        McpServer { name, file, target, state, tools, last_error: definition.err().or(fault), login }
     }
 }
 
 impl McpServers {
-    pub fn new(events: Events) -> Self {
-        Self { servers: Mutex::default(), events }
+    pub fn new(events: Events, logins: Logins) -> Self {
+        Self { servers: Mutex::default(), added: Mutex::default(), events, logins }
+    }
+
+    /// Counts `entry` among the project's servers for as long as this process runs, unless a file has its name.
+    pub fn add(&self, project: &str, entry: ServerEntry) {
+        let mut added = self.added.lock();
+        let entries = added.entry(project.into()).or_default();
+        entries.retain(|earlier| earlier.name != entry.name);
+        entries.push(entry);
     }
 
     /// Ends the servers that `chosen` holds for, by project and name, side by side. Waits until they are gone.
@@ -115,7 +140,14 @@ impl McpServers {
     /// Reads the files afresh, and ends each server that they no longer define in the same way. Starts none.
     pub fn known(&self, workspace: &Workspace) -> Vec<KnownServer> {
         let project = &workspace.project;
-        let entries = workspace.server_entries();
+        let mut entries = workspace.server_entries();
+        for added in self.added.lock().get(&project.id).into_iter().flatten() {
+            let is_same = |entry: &ServerEntry| entry.name.eq_ignore_ascii_case(&added.name);
+            entries.retain(|entry| entry.trusted || !is_same(entry));
+            if !entries.iter().any(is_same) {
+                entries.push(added.clone());
+            }
+        }
         let counts = |entry: &ServerEntry| entry.definition.as_ref().ok().filter(|_| entry.trusted).cloned();
         self.close_where(|owner, name, server| {
             let is_current =
@@ -128,8 +160,9 @@ impl McpServers {
             let server = counts(&entry).map(|definition| {
                 let events = self.events.clone();
                 let event = Event::Services { project: project.id.clone() };
+                let announce = move || events.emit(event.clone());
                 let new =
-                    || Arc::new(Server::new(definition, project.root.clone(), move || events.emit(event.clone())));
+                    || Arc::new(Server::with_logins(definition, project.root.clone(), Some(&self.logins), announce));
                 servers.entry((project.id.clone(), entry.name.clone())).or_insert_with(new).clone()
             });
             KnownServer { name: ServerName::new(&entry.name, names.iter().map(String::as_str)), entry, server }
@@ -165,5 +198,24 @@ impl McpServers {
             }
         }
         declarations
+    }
+
+    /// The instructions of the servers that have a tool among `offered`. They share a bounded room equally.
+    pub fn guidance(&self, workspace: &Workspace, offered: &[Declaration]) -> Vec<Guidance> {
+        let mut instructing = Vec::new();
+        for known in if offered.is_empty() { Vec::new() } else { self.known(workspace) } {
+            let text = known.server.as_ref().map(|server| server.status().instructions).unwrap_or_default();
+            if !text.trim().is_empty() && offered.iter().any(|tool| known.name.tool_in(&tool.name).is_some()) {
+                instructing.push((one_line(&known.name.typed, 60), text));
+            }
+        }
+        let share = MAX_INSTRUCTION_BYTES.min(MAX_ALL_INSTRUCTION_BYTES / instructing.len().max(1));
+        let guidance = |(name, text): (String, Arc<str>)| {
+            let text = text.trim();
+            let part = if text.len() > share { "the start of " } else { "" };
+            let file = format!("{part}what the MCP server `{name}` says about its own tools");
+            Guidance { file, text: text[..text.floor_char_boundary(share)].into() }
+        };
+        instructing.into_iter().map(guidance).collect()
     }
 }

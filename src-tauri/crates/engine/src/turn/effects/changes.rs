@@ -14,6 +14,7 @@ use codedrop_policy::{Access, CallReach, Ruling};
 use codedrop_project::{GuardedView, Workspace};
 use codedrop_protocol::{Output, Rest, Trait};
 use codedrop_tools::{Plan, Planned, Refusal, with_near_paths};
+use rayon::prelude::*;
 
 use super::commands::{self, ApprovedCommands};
 use super::held::{StepCall, StepCalls};
@@ -105,7 +106,9 @@ impl Proposal for PlannedChanges<'_> {
 }
 
 fn syntax_warnings(workspace: &Workspace, set: &ChangeSet) -> Vec<Warning> {
-    let warnings = checks::rewritten(workspace, set).filter_map(|(path, before, after)| {
+    let files: Vec<_> = checks::rewritten(workspace, set).collect();
+    // The dialog waits for this, and parsing is most of what a large step costs.
+    let warnings = files.into_par_iter().filter_map(|(path, before, after)| {
         let first = new_syntax_errors(&Revision::new(path, before.as_deref(), after)?).into_iter().next()?;
         let message = first.message.trim_start_matches("syntax error: ").to_owned();
         Some(Warning::SyntaxError { path: first.path, line: first.at.line, message })

@@ -88,10 +88,12 @@ fn send(turn: &RunningTurn, authorized: Authorized<'_, PlannedToolCall>) -> Perf
     }
     turn.begin_acting(1, Durability::Synced)?;
     let advice = "ask the tool for less";
-    Ok(match usable(&known)?.call(&tool.name, arguments, || turn.must_stop()) {
+    let take_image = |bytes: &[u8]| turn.attach_image(bytes);
+    Ok(match usable(&known)?.call_with_images(&tool.name, arguments, take_image, || turn.must_stop()) {
         Ok(Answer { text, is_error: true }) => CallOutcome::error(quoting("The tool failed.".into(), &text, advice)),
         Ok(Answer { text, .. }) if text.is_empty() => CallOutcome::ok("The tool ran, and gave no output."),
         Ok(Answer { text, .. }) => CallOutcome::ok(quoting(Output::default(), &text, advice)),
+        Err(fault) if fault.is_unauthorized() => failure(&known, &fault, "The call did nothing.").into(),
         Err(fault) => failure(&known, &fault, "The call was sent once, and may have acted.").into(),
     })
 }

@@ -2,10 +2,11 @@
 
 use codedrop_policy::{Access, CallReach};
 use codedrop_project::{GuardedView, Workspace};
-use codedrop_protocol::{Output, Rest};
+use codedrop_protocol::{Output, Rest, one_line};
 use codedrop_tools::{Look, Refusal};
 
 use super::run_pathless;
+use crate::services::images::MAX_IMAGE_BYTES;
 use crate::turn::RunningTurn;
 use crate::turn::gate::{Authorized, Proposed};
 use crate::turn::outcome::{CallOutcome, Performed};
@@ -32,6 +33,12 @@ pub(super) fn read(turn: &RunningTurn, call: &ResolvedCall<'_>, paths: &[String]
         let looked = look.take().map_or(Ok(Output::default()), |look| look(&view));
         let mut outcome = looked.map_or_else(CallOutcome::from, CallOutcome::ok);
         let read = view.read.take();
+        for (path, _) in read.iter().filter(|(_, excerpt)| excerpt.binary.is_some() && turn.terms.takes_images) {
+            if authorized.workspace.root.bytes(path, MAX_IMAGE_BYTES).is_ok_and(|bytes| turn.attach_image(&bytes)) {
+                outcome.output =
+                    outcome.output.say(format!("The image `{}` follows the results.", one_line(path, 300)));
+            }
+        }
         outcome.output =
             with_guidance(turn, authorized.workspace, read.iter().map(|(path, _)| path.as_str()), outcome.output)?;
         turn.state.lock().seen.add_reads(read);
