@@ -119,7 +119,7 @@ fn messages(mark: &str, text: &str, calls: &[(&str, Value)]) -> Vec<Value> {
     let more = json!({ "output_tokens": 1, "cache_creation": null, "inference_geo": null, "service_tier": null, "speed": null });
     let ending = |reason: Option<&str>| json!({ "stop_reason": reason, "stop_sequence": null, "stop_details": null, "container": null });
     let message = json!({
-        "id": format!("msg_{mark}"), "type": "message", "role": "assistant", "model": "small", "content": [],
+        "id": format!("msg_{mark}"), "type": "message", "role": "assistant", "model": "small", "content": [], "diagnostics": null,
         "usage": with(with(counts, more), unused.clone()),
     });
     let mut events = vec![json!({ "type": "message_start", "message": with(message, ending(None)) })];
