@@ -22,6 +22,7 @@ mod search;
 pub use address::{Resolver, Route, literal_private, parse_url, route};
 pub use fetch::{Guard, Network, Response};
 pub use preview::{Preview, Site};
+pub use relevance::ignored_words;
 pub use search::{Hit, Search};
 use tokio::runtime::Runtime;
 pub use url::Url;

@@ -1,4 +1,6 @@
 //! Whether a search's hits are about its query.
+//!
+//! For a rare query Bing may give well-formed results for another one, or for its first word alone. SearXNG passes Bing's on.
 
 use crate::Hit;
 
@@ -9,7 +11,7 @@ const COMMON: &str = "about and are best can does example examples for from get 
 const STEM_CHARS: usize = 4;
 
 /// The words of `query` that no hit has, if they are half of it, or one is a name from code.
-pub(crate) fn ignored_words(query: &str, hits: &[Hit]) -> Vec<String> {
+pub fn ignored_words(query: &str, hits: &[Hit]) -> Vec<String> {
     let found: String = hits.iter().map(|hit| format!("{} {} {} ", hit.title, hit.url, hit.snippet)).collect();
     let found = found.to_lowercase();
     let words = telling_words(query);

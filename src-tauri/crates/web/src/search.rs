@@ -6,7 +6,7 @@ use serde_json::Value;
 use url::Url;
 
 use crate::page::{parse, squeezed};
-use crate::{Error, Guard, Network, Response, parse_url, relevance};
+use crate::{Error, Guard, Network, Response, parse_url};
 
 const BING: &str = "https://www.bing.com/search";
 const MAX_HITS: usize = 10;
@@ -71,14 +71,6 @@ impl Search {
             Self::Searxng(_) => searxng(&response),
         };
         Ok(hits.map_err(Error::Search)?.into_iter().take(MAX_HITS).collect())
-    }
-
-    /// The words of `query` that no hit has, if they are so many or so rare that the hits seem to be for another query.
-    ///
-    /// For a rare query Bing may give well-formed results for another one, or for its first word alone.
-    pub fn ignored_words(&self, query: &str, hits: &[Hit]) -> Vec<String> {
-        let is_suspect = matches!(self, Self::Bing(_)) && !hits.is_empty();
-        if is_suspect { relevance::ignored_words(query, hits) } else { Vec::new() }
     }
 }
 

@@ -75,6 +75,7 @@
     gap: 4px;
     margin: 0;
     padding-left: 20px;
+    list-style: disc;
   }
 
   select {

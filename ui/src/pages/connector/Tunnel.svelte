@@ -27,6 +27,7 @@
 <Section title={t("tunnel.title")} hint={t("tunnel.hint", { local })}>
   <form class="row wrapping" onsubmit={submit}>
     <input
+      type="text"
       class="grow"
       aria-label={t("tunnel.address")}
       placeholder="https://example.ngrok-free.app"

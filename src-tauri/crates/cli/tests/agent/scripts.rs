@@ -1,4 +1,7 @@
-//! The flags for scripts, and what the agent gets from an MCP server.
+//! The flags for scripts, and what the agent gets from an MCP server and a search engine.
+
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
 
 use serde_json::{Value, json};
 
@@ -55,4 +58,24 @@ fn a_servers_prompt_instructions_and_images_reach_the_model() {
     assert!(request.tools().contains(&"mcp__all__read_resource"));
     holds(request.text(1), "follows the results");
     holds(request.messages().last().unwrap(), "data:image/png;base64,iVBOR");
+}
+
+#[test]
+fn results_for_another_query_are_said_to_be_so() {
+    let engine = TcpListener::bind("127.0.0.1:0").unwrap();
+    let port = engine.local_addr().unwrap().port();
+    std::thread::spawn(move || {
+        let hits = json!({ "results": [{ "title": "Tokio", "url": "https://a.test/", "content": "A runtime" }] });
+        for mut stream in engine.incoming().flatten() {
+            BufReader::new(&stream).lines().map_while(Result::ok).find(String::is_empty);
+            write!(stream, "HTTP/1.0 200 OK\r\n\r\n{hits}").unwrap();
+        }
+    });
+    let search = |query| ("web_search", json!({ "query": query }));
+    let scene = Scene::playing([calls(&[search("tokio graceful shutdown"), search("tokio runtime")]), say("done")]);
+    scene.settings(json!({ "run": { "searxngUrl": format!("http://127.0.0.1:{port}") } }));
+    scene.done("go", &["--allow", &format!(r"web_search(http://127\.0\.0\.1:{port}/.*)")]);
+    let request = scene.api.request(1);
+    holds(request.text(1), "No result mentions graceful, shutdown.");
+    assert!(request.text(0).starts_with("Read a result"), "{}", request.text(0));
 }

@@ -41,7 +41,7 @@ fn search(turn: &RunningTurn, call: &ResolvedCall<'_>, query: &str) -> Performed
     let engine = Search::chosen(settings.searxng_url.as_deref()).map_err(failure)?;
     let mut guard = FetchGuard { turn, call, search: Some((&engine, query)), passed: Vec::new(), refusal: None };
     let hits = engine.run(query, &Network::system(), &mut guard);
-    guard.outcome(hits.map(|hits| listed(&hits, &engine.ignored_words(query, &hits))).map_err(failure))
+    guard.outcome(hits.map(|hits| listed(query, &hits)).map_err(failure))
 }
 
 fn fetch(turn: &RunningTurn, call: &ResolvedCall<'_>, url: &Url, first_line: u64) -> Performed {
@@ -194,18 +194,18 @@ impl Guard for FetchGuard<'_> {
     }
 }
 
-/// `ignored` are the words of the query that the hits seem to have passed over.
-fn listed(hits: &[Hit], ignored: &[String]) -> Output {
+fn listed(query: &str, hits: &[Hit]) -> Output {
     if hits.is_empty() {
         return "The search engine has no results for this. Try fewer or other words.".into();
     }
     let each =
         (1..).zip(hits).map(|(number, Hit { title, url, snippet })| format!("{number}. {title}\n{url}\n{snippet}\n"));
     let mut output = Output::default();
+    let ignored = codedrop_web::ignored_words(query, hits);
     if !ignored.is_empty() {
         output = output.say(format!(
-            "No result mentions {}. Bing sometimes answers another query than the one it was sent, so these may have \
-             nothing to do with yours. Try other words or fetch_url on a known site, or the user can set `run.searxngUrl`.",
+            "No result mentions {}. A search engine sometimes answers another query than the one it was sent, so these \
+             may have nothing to do with yours. Try other words, or fetch_url on a known site.",
             one_line(&ignored.join(", "), 200)
         ));
     }
