@@ -239,13 +239,12 @@ export async function tour(app: App, chinese: boolean, look: Look): Promise<void
   await press("tab.permissions");
   await stop("permissions-mistake", t("error.bad_settings"));
 
+  await go(t("nav.welcome"));
+  await stop("welcome-done", t("welcome.ready"));
   await go(t("nav.add"));
   await app.desktop.pickFolder(t("shell.pick_folder"), new Project(app, "notes", { "a.md": "" }).root, "Return");
   await stop("trust-offer", t("trust.offer"));
   await press("app.dismiss");
-
-  await go(t("nav.welcome"));
-  await stop("welcome-done", t("welcome.ready"));
   await press("welcome.try");
   await (await ask("approval-sample", t("approval.sample"), t("approval.approve"))).click(t("approval.reject"));
   await app.desktop.tray.click(t("tray.on"));

@@ -46,6 +46,11 @@
     place = next;
     unfolded = false;
   }
+
+  function add() {
+    unfolded = false;
+    onadd();
+  }
 </script>
 
 {#snippet entry({ id, name, root, mode, missing }: Project)}
@@ -81,7 +86,7 @@
   <div class="projects folding scrolling">
     <p class="caption">{t("nav.projects")}</p>
     {#each projects.filter((project) => project.added) as project (project.id)}{@render entry(project)}{/each}
-    <button class="entry muted" onclick={onadd}><FolderPlusIcon />{t("nav.add")}</button>
+    <button class="entry muted" onclick={add}><FolderPlusIcon />{t("nav.add")}</button>
     {#if others.length > 0}
       <p class="caption">{t("nav.others")}</p>
       {#each others as project (project.id)}{@render entry(project)}{/each}

@@ -179,7 +179,7 @@ fn a_dead_tunnel_is_named_and_loses_no_work() {
     exposed.connector.set_address(&exposed.address).unwrap();
     let is_refused = |tunnel| matches!(tunnel, TunnelState::Unreachable { cause } if cause.contains("refused"));
     eventually(|| is_refused(exposed.connector.status().tunnel).then_some(()));
-    assert_eq!(bench.engine.approvals(), [asked.clone()]);
+    assert_eq!(bench.engine.approvals(), std::slice::from_ref(&asked));
     bench.write("go", "");
     bench.approve();
     bench.result(&asked.turn.unwrap());
