@@ -105,7 +105,7 @@ impl Ruling {
     fn of(decision: Decision, rule: impl FnOnce(&str) -> String) -> Self {
         let is_savable = !matches!(decision.reason, Reason::Rule { .. } | Reason::UserDecides);
         let rule = (decision.verdict == Verdict::Ask && is_savable).then(|| rule(&decision.subject));
-        Self { decision, read_only: None, rules: Vec::from_iter(rule), wider: Vec::new(), moves_head: false }
+        Self { rules: Vec::from_iter(rule), ..Self::plain(decision) }
     }
 
     fn of_change(decision: Decision) -> Self {

@@ -1,9 +1,10 @@
 //! Commands that are refused in every mode.
 
 use crate::Block;
+use crate::shell::cmdlet_named;
 
 const REMOVERS: [&str; 8] = ["del", "erase", "rd", "remove-item", "ri", "rm", "rmdir", "shred"];
-const FORMATTERS: [&str; 12] = [
+const FORMATTERS: [&str; 15] = [
     "blkdiscard",
     "clear-disk",
     "diskpart",
@@ -15,14 +16,40 @@ const FORMATTERS: [&str; 12] = [
     "mkswap",
     "newfs",
     "remove-partition",
+    "remove-storagepool",
+    "remove-virtualdisk",
+    "reset-physicaldisk",
     "wipefs",
 ];
 const PARTITIONERS: [&str; 6] = ["cfdisk", "fdisk", "gdisk", "parted", "sfdisk", "sgdisk"];
-const HOME_NAMES: [&str; 7] =
-    ["~", "$home", "${home}", "$env:userprofile", "$env:home", "%userprofile%", "$env:homepath"];
-const DRIVE_NAMES: [&str; 2] = ["$env:systemdrive", "%systemdrive%"];
+/// Environment variables of Windows that name a folder, each with its path from the root.
+const FOLDER_VARIABLES: [(&str, &str); 6] = [
+    ("homedrive", ""),
+    ("programdata", "programdata"),
+    ("programfiles", "program files"),
+    ("systemdrive", ""),
+    ("systemroot", "windows"),
+    ("windir", "windows"),
+];
+/// What PowerShell and Windows allow before a drive.
+const PATH_PREFIXES: [&str; 4] = ["microsoft.powershell.core/", "filesystem::", "//?/", "//./"];
 /// Wiping one of these is as good as wiping the root.
-const SYSTEM_FOLDERS: [&str; 10] = ["bin", "boot", "etc", "home", "lib", "root", "users", "usr", "var", "windows"];
+const SYSTEM_FOLDERS: [&str; 14] = [
+    "bin",
+    "boot",
+    "etc",
+    "home",
+    "lib",
+    "program files",
+    "program files (x86)",
+    "programdata",
+    "root",
+    "users",
+    "usr",
+    "var",
+    "windows",
+    "windows/system32",
+];
 const DISKS: [&str; 12] = ["sd", "hd", "vd", "xvd", "nvme", "mmcblk", "disk", "rdisk", "mapper/", "md", "dm-", "loop"];
 
 /// The first block that `commands` run into. They start in the absolute path `folder`.
@@ -37,13 +64,19 @@ pub(crate) fn blocked<'a>(
     }
     let home = absolute(home, &[], &[]);
     let mut folder = absolute(folder, &[], &home);
+    let mut listed = Vec::new();
     for words in commands {
         let Some((name, args)) = words.split_first() else { continue };
         let name = name.as_str();
-        if matches!(name, "cd" | "pushd" | "chdir" | "set-location" | "sl") {
-            folder =
-                absolute(args.iter().rfind(|arg| !arg.starts_with('-')).map_or("~", String::as_str), &folder, &home);
-        } else if wiped(name, args).any(|target| is_vital(&absolute(target, &folder, &home), &home)) {
+        let cmdlet = cmdlet_named(name);
+        let is_piped_to = cmdlet == Some("Remove-Item") && operands(args).all(|path| path.starts_with("$_"));
+        let targets = if is_piped_to { listed.clone() } else { wiped(name, args) };
+        if cmdlet != Some("ForEach-Object") {
+            listed = all_listed(cmdlet, args);
+        }
+        if matches!(cmdlet, Some("Set-Location" | "Push-Location")) {
+            folder = absolute(operands(args).last().unwrap_or("~"), &folder, &home);
+        } else if targets.iter().any(|target| is_vital(&absolute(target, &folder, &home), &home)) {
             return Some(Block::Wipe);
         } else if harms_a_disk(name, args) {
             return Some(Block::Disk);
@@ -54,45 +87,81 @@ pub(crate) fn blocked<'a>(
     None
 }
 
+/// The arguments that are neither a parameter nor the value of one that takes no path. `-Path:a` gives `a`.
+fn operands(args: &[String]) -> impl Iterator<Item = &str> {
+    let takes_no_path =
+        |arg: &str| ["-depth", "-ea", "-erroraction", "-exclude"].contains(&arg.to_lowercase().as_str());
+    let args = args.iter().enumerate().filter(move |(at, _)| *at == 0 || !takes_no_path(&args[at - 1]));
+    args.filter_map(|(_, arg)| match arg.split_once(':') {
+        _ if !arg.starts_with('-') => Some(arg.as_str()),
+        attached => attached.map(|(_, value)| value).filter(|value| !["$false", "$true"].contains(value)),
+    })
+}
+
+/// The paths that a cmdlet passes down the pipe whole, with no filter.
+fn all_listed<'a>(cmdlet: Option<&str>, args: &'a [String]) -> Vec<&'a str> {
+    let is_filtered = args.iter().any(|arg| ["-filter", "-include"].contains(&arg.to_lowercase().as_str()));
+    match (cmdlet, &operands(args).collect::<Vec<_>>()[..]) {
+        (Some("Get-ChildItem"), []) if !is_filtered => vec!["."],
+        (Some("Get-ChildItem" | "Get-Item"), [paths]) if !is_filtered => paths.split_terminator(',').collect(),
+        _ => Vec::new(),
+    }
+}
+
 /// The paths that a command removes with all that is in them.
-fn wiped<'a>(name: &str, args: &'a [String]) -> impl Iterator<Item = &'a str> {
-    let has = |wanted: &[&str]| args.iter().any(|arg| wanted.contains(&arg.as_str()));
+fn wiped<'a>(name: &str, args: &'a [String]) -> Vec<&'a str> {
+    let has = |wanted: &[&str]| args.iter().any(|arg| wanted.contains(&arg.to_ascii_lowercase().as_str()));
     let recursive = args.iter().map(|arg| arg.to_ascii_lowercase()).any(|arg| {
         let short = arg.starts_with('-') && !arg.starts_with("--") && arg != "-force" && arg.contains('r');
-        short || arg.starts_with("--r") || arg == "/s" || arg.contains("/s/") && arg.len() <= 6 || arg == "/q/s"
+        let is_switches = arg.starts_with('/') && arg.split('/').all(|switch| switch.len() <= 1);
+        short || arg.starts_with("--r") || is_switches && arg.contains('s')
     });
     let targets = match name {
         "find" if has(&["-delete", "rm"]) && !has(&["-name", "-iname", "-path", "-regex", "-empty"]) => {
             &args[..args.iter().position(|arg| arg.starts_with('-') && arg.len() > 2).unwrap_or(args.len())]
         }
+        "robocopy" if has(&["/mir", "/purge"]) => args.get(1..2).unwrap_or_default(),
         name if REMOVERS.contains(&name) => args,
         _ => &[],
     };
-    let descends = recursive || name == "find";
-    let all_of_it = move |target: &&str| descends || target.ends_with('*');
-    let paths = targets
-        .iter()
-        .map(|arg| arg.split_once(':').filter(|_| arg.starts_with('-')).map_or(arg.as_str(), |(_, path)| path));
-    paths.filter(|arg| !arg.starts_with('-') && !arg.is_empty()).flat_map(|arg| arg.split(',')).filter(all_of_it)
+    let descends = recursive || !REMOVERS.contains(&name);
+    let all_of_it = |target: &&str| !target.is_empty() && (descends || target.ends_with('*'));
+    operands(targets).flat_map(|arg| arg.split(',')).filter(all_of_it).collect()
+}
+
+/// The name in `$env:name` or `%name%`.
+fn variable(text: &str) -> Option<&str> {
+    text.strip_prefix("$env:").or_else(|| text.strip_prefix('%')?.strip_suffix('%'))
+}
+
+/// Whether the first part of a path, in lower case, is some shell's name for the user's home.
+pub(crate) fn is_home(first: &str) -> bool {
+    let without_drive = ["$env:homedrive", "%homedrive%"].iter().find_map(|drive| first.strip_prefix(drive));
+    ["~", "$home", "${home}"].contains(&first)
+        || first.starts_with("${home:")
+        || matches!(variable(without_drive.unwrap_or(first)), Some("home" | "homepath" | "userprofile"))
 }
 
 /// The parts of a path in lower case, without its drive, and without a last part that stands for everything.
 fn absolute(path: &str, folder: &[String], home: &[String]) -> Vec<String> {
     let path = path.to_lowercase().replace('\\', "/");
-    let (first, rest) = path.split_once('/').unwrap_or((&path, ""));
-    let is_drive = first.len() == 2 && first.ends_with(':') || DRIVE_NAMES.contains(&first);
-    let (mut parts, rest) = match first {
-        _ if first.is_empty() || is_drive => (Vec::new(), rest),
-        _ if HOME_NAMES.contains(&first) || first.starts_with("${home:") => (home.to_vec(), rest),
-        _ if first.strip_prefix('~').is_some_and(|user| home.last().is_some_and(|last| last == user)) => {
-            (home.to_vec(), rest)
-        }
-        _ => (folder.to_vec(), path.as_str()),
+    let path = PATH_PREFIXES.iter().fold(path.as_str(), |path, prefix| path.strip_prefix(prefix).unwrap_or(path));
+    let (first, rest) = path.split_once('/').unwrap_or((path, ""));
+    let is_drive = first.len() == 2 && first.ends_with(':');
+    let user = home.last().map_or("", String::as_str);
+    let known = FOLDER_VARIABLES.iter().find(|(name, _)| variable(first) == Some(name));
+    let (mut parts, rest) = match known {
+        Some((_, known)) => (known.split_terminator('/').map(String::from).collect(), rest),
+        None if first.is_empty() || is_drive => (Vec::new(), rest),
+        None if is_home(first) || first.strip_prefix('~') == Some(user) => (home.to_vec(), rest),
+        None if ["$pwd", "%cd%"].contains(&first) => (folder.to_vec(), rest),
+        None => (folder.to_vec(), path),
     };
     for part in rest.split('/') {
         match part {
             "" | "." => {}
             ".." => drop(parts.pop()),
+            part if variable(part) == Some("username") => parts.push(user.to_owned()),
             part => parts.push(part.to_owned()),
         }
     }
@@ -101,20 +170,21 @@ fn absolute(path: &str, folder: &[String], home: &[String]) -> Vec<String> {
 }
 
 fn is_vital(path: &[String], home: &[String]) -> bool {
-    home.starts_with(path) || matches!(path, [only] if SYSTEM_FOLDERS.contains(&only.as_str()))
+    home.starts_with(path) || SYSTEM_FOLDERS.contains(&path.join("/").as_str())
 }
 
 fn is_disk(path: &str) -> bool {
     let path = path.to_ascii_lowercase().replace('\\', "/").replace("/./", "/").replace("//", "/");
     let device = path.strip_prefix("/dev/").is_some_and(|name| DISKS.iter().any(|start| name.starts_with(start)));
-    device || path.starts_with("/physicaldrive")
+    let is_volume = matches!(path.as_bytes(), [b'/', _, b':']);
+    device || is_volume || path.starts_with("/physicaldrive")
 }
 
 fn harms_a_disk(name: &str, args: &[String]) -> bool {
     let any = |test: &dyn Fn(&str) -> bool| args.iter().any(|arg| test(arg));
     match name {
         "dd" => any(&|arg| arg.strip_prefix("of=").is_some_and(is_disk)),
-        "tee" | "shred" => any(&is_disk),
+        "add-content" | "out-file" | "set-content" | "shred" | "tee" => any(&is_disk),
         "cp" | "mv" => args.last().is_some_and(|arg| is_disk(arg)),
         "format" => any(&|arg| arg.trim_end_matches('\\').len() == 2 && arg.contains(':')),
         "diskutil" => any(&|arg| {

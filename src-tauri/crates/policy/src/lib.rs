@@ -15,6 +15,7 @@
 
 mod access;
 mod blocks;
+mod cmdlets;
 mod command;
 mod decision;
 mod judge;
@@ -23,6 +24,7 @@ mod programs;
 mod read_only;
 mod rule;
 mod shell;
+mod sweep;
 mod wider;
 
 pub use access::{Access, Address, Author, CallReach, Command, CommandText};

@@ -10,7 +10,8 @@ pub fn line_of(commands: &[Vec<String>], dialect: Dialect) -> String {
 
 pub(crate) fn script_of(commands: &[Vec<String>], dialect: Dialect) -> Script {
     let commands = || commands.iter().filter(|words| !words.is_empty());
-    let simple = |words: &Vec<String>| Simple { text: text_of(words, dialect), words: words.clone(), assigns: false };
+    let simple =
+        |words: &Vec<String>| Simple { text: text_of(words, dialect), words: words.clone(), ..Simple::default() };
     let pipeline = |words: &Vec<String>| Pipeline { joiner: Joiner::OnSuccess, programs: vec![words.clone()] };
     Script {
         commands: commands().map(simple).collect(),
@@ -21,7 +22,7 @@ pub(crate) fn script_of(commands: &[Vec<String>], dialect: Dialect) -> Script {
 
 pub(crate) fn text_of(words: &[String], dialect: Dialect) -> String {
     let text = words.iter().map(|word| quoted(word, dialect)).collect::<Vec<_>>().join(" ");
-    if dialect == Dialect::PowerShell && text.starts_with('\'') { format!("& {text}") } else { text }
+    if dialect != Dialect::Posix && text.starts_with('\'') { format!("& {text}") } else { text }
 }
 
 fn quoted(word: &str, dialect: Dialect) -> String {
@@ -29,11 +30,12 @@ fn quoted(word: &str, dialect: Dialect) -> String {
     if !word.is_empty() && word.chars().all(|c| c.is_alphanumeric() || marks.contains(c)) {
         return word.into();
     }
-    let escaped = |c: char| match (dialect, c) {
-        (Dialect::Posix, '\'') => r"'\''".to_owned(),
-        (Dialect::PowerShell, '\'' | '‘' | '’' | '‚' | '‛') => format!("{c}{c}"),
-        _ => c.to_string(),
-    };
+    if dialect == Dialect::Posix { format!("'{}'", word.replace('\'', r"'\''")) } else { in_quotes(word) }
+}
+
+/// `word` as a literal string of PowerShell.
+pub(crate) fn in_quotes(word: &str) -> String {
+    let escaped = |c: char| if "'‘’‚‛".contains(c) { format!("{c}{c}") } else { c.to_string() };
     format!("'{}'", word.chars().map(escaped).collect::<String>())
 }
 

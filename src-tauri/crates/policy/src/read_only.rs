@@ -1,6 +1,7 @@
 //! The short list of programs that only read, each with its harmless flags.
 
 use crate::Dialect;
+use crate::sweep::Sweep;
 
 /// What a read-only command looks at.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -14,6 +15,9 @@ pub(crate) struct Reading {
     /// It is `git diff`, so only git knows which files it prints.
     pub diffs: bool,
     pub needs_trust: bool,
+    pub sweeps: Vec<Sweep>,
+    /// It has a path of which nobody knows where it leads.
+    pub unjudged: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

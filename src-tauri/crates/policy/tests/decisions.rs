@@ -4,10 +4,11 @@
 use codedrop_policy::*;
 use proptest::prelude::*;
 
-/// A project at /home/me/project with a secret and a private folder.
+/// A project at /home/me/project with secrets, a private folder, and a link that leads out of it.
 struct Sample;
 
-const FILES: [&str; 4] = ["a.txt", "src/b.ts", ".env", "private/a.txt"];
+const FILES: [&str; 6] = ["a.txt", "src/b.ts", ".env", "private/a.txt", "certs/server.key", "linked/c.md"];
+const LINK: &str = "linked/out";
 
 impl Surroundings for Sample {
     fn folder_and_home(&self) -> (String, String) {
@@ -15,8 +16,14 @@ impl Surroundings for Sample {
     }
 
     fn place(&self, path: &str) -> Option<Place> {
-        let real = if path == "link-to-env" { ".env" } else { path };
-        (!path.starts_with('/') && !path.starts_with("..")).then(|| Place::at(real))
+        let path = path.trim_start_matches("../project/").trim_start_matches("./");
+        let is_outside = path.starts_with('/') || path.starts_with("..") || path.contains(":/") || path == LINK;
+        let real = match path.trim_end_matches('/') {
+            "link-to-env" => ".env",
+            "." => "",
+            path => path,
+        };
+        (!is_outside).then(|| Place::at(real))
     }
 
     fn exists(&self, path: &str) -> bool {
@@ -24,7 +31,12 @@ impl Surroundings for Sample {
     }
 
     fn find_beneath(&self, path: &str, wanted: &dyn Fn(&Place) -> bool) -> Option<Place> {
-        FILES.iter().filter(|file| path == "." || file.starts_with(path)).map(|file| Place::at(file)).find(wanted)
+        let folder = self.place(path)?.path;
+        FILES.iter().filter(|file| file.starts_with(&folder)).map(|file| Place::at(file)).find(wanted)
+    }
+
+    fn links_beneath(&self, path: &str, _: usize) -> Option<Vec<String>> {
+        Some(Vec::from_iter((self.place(path)?.path == "linked").then(|| LINK.to_owned())))
     }
 
     fn diffed(&self, words: &[String]) -> Option<Vec<Place>> {
@@ -53,7 +65,11 @@ fn rows() -> Vec<(Policy, Dialect, &'static str, String)> {
         if let Some(heading) = row.strip_prefix('[') {
             let parts: Vec<_> = heading.strip_suffix(']').unwrap().split(" | ").collect();
             let words: Vec<_> = parts[0].split(' ').collect();
-            dialect = if words[0] == "posix" { Dialect::Posix } else { Dialect::PowerShell };
+            dialect = match words[0] {
+                "posix" => Dialect::Posix,
+                "powershell" => Dialect::PowerShell,
+                _ => Dialect::Other,
+            };
             current = Policy { trusted: words.len() > 2, ..policy(Mode::named(words[1]).unwrap(), &parts[1..]) };
         } else {
             let (expected, line) = row.split_once(' ').unwrap();
@@ -175,6 +191,37 @@ fn a_read_only_line_gives_its_words_and_operators() {
 }
 
 #[test]
+fn a_read_only_line_of_cmdlets_is_rebuilt_from_what_was_judged() {
+    let policy = Policy { trusted: true, ..Policy::default() };
+    for (line, rebuilt) in [
+        ("git status; git log -1", None),
+        ("pwd\r\npwd\r\n", Some("Get-Location; Get-Location")),
+        ("ls -r src *.ts 2>$null", Some("Get-ChildItem -Recurse -Path 'src' -Filter '*.ts' 2>$null")),
+        ("gc -lit:a,\"it's\" && pwd", Some("Get-Content -LiteralPath 'a','it''s' && Get-Location")),
+        ("ls | ? Length -gt 1kb", Some("Get-ChildItem | Where-Object -GT -Property 'Length' -Value 1kb")),
+        ("pip list | sls \"‘a’\"", Some("pip 'list' | Select-String -Pattern '‘‘a’’'")),
+    ] {
+        let ruling = ruling(&policy, line, Dialect::PowerShell);
+        assert_eq!((ruling.read_only.is_some(), ruling.rebuilt.as_deref()), (true, rebuilt), "{line}");
+    }
+}
+
+#[test]
+fn always_allow_offers_a_rule_for_each_part_of_a_powershell_chain() {
+    let asked = ruling(&Policy::default(), "cd web; pytest -q 2>&1 | select -Last 9", Dialect::PowerShell);
+    assert_eq!(asked.rules, ["cd web", "pytest -q 2>&1"].map(|text| Rule::exact(Kind::Command, text)));
+    assert_eq!(asked.wider.iter().map(|wider| wider.subject.as_str()).collect::<Vec<_>>(), ["pytest"]);
+}
+
+#[test]
+fn only_on_windows_is_cat_surely_the_cmdlet_in_a_line_that_runs_as_typed() {
+    let policy = policy(Mode::Default, &["allow Bash(make)"]);
+    let verdict = |line| ruling(&policy, line, Dialect::PowerShell).decision.verdict;
+    assert_eq!(verdict("make; cat a.txt"), if cfg!(windows) { Verdict::Allow } else { Verdict::Ask });
+    assert_eq!(verdict("make; gc a.txt"), Verdict::Allow);
+}
+
+#[test]
 fn paths_are_judged_in_the_documented_order() {
     use {Mode::*, Verdict::*};
     let cases: &[(Mode, &[&str], &str, Verdict, Verdict)] = &[
@@ -220,7 +267,7 @@ proptest! {
         other in proptest::sample::select(vec!["mkdir y", "unknown", "./ls", "sh -c ls", "A=1 make", "npm publish"]),
         blanks in proptest::array::uniform2("[ \t]{0,2}"),
         swapped: bool,
-        dialect in prop_oneof![Just(Dialect::Posix), Just(Dialect::PowerShell)],
+        dialect in prop_oneof![Just(Dialect::Posix), Just(Dialect::PowerShell), Just(Dialect::Other)],
     ) {
         let policy = policy(Mode::AcceptEdits, &["allow Bash(npm test.*)", "allow Bash(touch .*)"]);
         prop_assert_eq!(ruling(&policy, allowed, Dialect::Posix).decision.verdict, Verdict::Allow);

@@ -44,8 +44,10 @@ impl Shell {
     pub fn dialect(&self) -> Dialect {
         if ["ash", "bash", "dash", "ksh", "sh", "zsh"].contains(&self.name().as_str()) {
             Dialect::Posix
-        } else {
+        } else if self.is_powershell() {
             Dialect::PowerShell
+        } else {
+            Dialect::Other
         }
     }
 

@@ -50,6 +50,23 @@ impl Surroundings for Folder<'_> {
         Some(workspace.place_at(&found))
     }
 
+    fn links_beneath(&self, path: &str, depth: usize) -> Option<Vec<String>> {
+        let mut links = Vec::new();
+        let mut pending = vec![(self.workspace.root.absolute(&self.place(path)?.path), path.to_owned(), 1)];
+        while let Some((folder, typed, level)) = pending.pop() {
+            for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+                let kind = entry.file_type().ok()?;
+                let path = || format!("{}/{}", typed.trim_end_matches('/'), entry.file_name().to_string_lossy());
+                if kind.is_symlink() {
+                    links.push(path());
+                } else if kind.is_dir() && level < depth {
+                    pending.push((entry.path(), path(), level + 1));
+                }
+            }
+        }
+        Some(links)
+    }
+
     fn diffed(&self, words: &[String]) -> Option<Vec<Place>> {
         let root = &self.workspace.root;
         let folder = root.absolute(self.path);

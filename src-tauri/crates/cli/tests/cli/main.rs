@@ -13,5 +13,6 @@ mod doctor;
 mod doors;
 mod logs;
 mod moving;
+mod powershell;
 mod scratch;
 mod serve;

@@ -3,24 +3,18 @@
 //! The grammar finds the commands. A line counts as understood only if every byte of it is then accounted
 //! for as a literal word, a blank or one of four operators, so a quirk of the grammar can only make it ask.
 
-use std::ops::Range;
+use tree_sitter::Node;
 
-use tree_sitter::{Node, Parser};
-
-use super::{Joiner, Pipeline, Redirect, Script, Simple};
-
-const BLANKS: [char; 2] = [' ', '\t'];
+use super::scan::scan;
+use super::{BLANKS, Redirect, Script, Simple, nodes, pipelines, tree_of};
 
 pub(super) fn parse(typed: &str) -> Script {
     let line = typed.replace("\\\n", "");
-    let mut parser = Parser::new();
-    let tree = parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok().and_then(|()| parser.parse(&line, None));
-    let Some(tree) = tree else { return super::powershell::scan(typed) };
+    let Some(tree) = tree_of(&line, &tree_sitter_bash::LANGUAGE.into()) else { return scan(typed) };
     let mut script = Script::default();
     let mut literal = line.len() == typed.len();
     let mut spans = Vec::new();
-    let mut pending = vec![tree.root_node()];
-    while let Some(node) = pending.pop() {
+    for node in nodes(&tree) {
         let text = |node: Node<'_>| &line[node.byte_range()];
         match node.kind() {
             "command" => {
@@ -43,13 +37,10 @@ pub(super) fn parse(typed: &str) -> Script {
             "herestring_redirect" => script.fed.push(unquote(text(node).trim_start_matches(['<', ' '])).0),
             _ => {}
         }
-        let first = pending.len();
-        pending.extend(node.children(&mut node.walk()));
-        pending[first..].reverse();
     }
     if tree.root_node().has_error() {
         // The shell may still run the part before the fault.
-        script.commands.extend(super::powershell::scan(&line).commands);
+        script.commands.extend(scan(&line).commands);
     } else if literal {
         script.pipelines = pipelines(&line, &spans, &script.commands);
     }
@@ -105,27 +96,4 @@ fn unquote(typed: &str) -> (String, bool) {
         }
     }
     (word, literal && quote.is_none())
-}
-
-fn pipelines(line: &str, spans: &[Range<usize>], commands: &[Simple]) -> Option<Vec<Pipeline>> {
-    let trimmed = |range: Range<usize>| line.get(range).map(|gap| gap.trim_matches([' ', '\t', '\n']));
-    let mut pipelines: Vec<Pipeline> = Vec::new();
-    let mut end = 0;
-    for (span, simple) in spans.iter().zip(commands) {
-        let gap = line.get(end..span.start)?;
-        let joiner = match (trimmed(end..span.start)?, pipelines.last_mut()) {
-            ("", None) | (";", Some(_)) => Some(Joiner::Always),
-            ("", Some(_)) if gap.contains('\n') => Some(Joiner::Always),
-            ("&&", Some(_)) => Some(Joiner::OnSuccess),
-            ("||", Some(_)) => Some(Joiner::OnFailure),
-            ("|", Some(last)) => {
-                last.programs.push(simple.words.clone());
-                None
-            }
-            _ => return None,
-        };
-        pipelines.extend(joiner.map(|joiner| Pipeline { joiner, programs: vec![simple.words.clone()] }));
-        end = span.end;
-    }
-    (!pipelines.is_empty() && matches!(trimmed(end..line.len())?, "" | ";")).then_some(pipelines)
 }

@@ -3,7 +3,7 @@
 use super::{Dialect, Redirect, Script};
 
 /// Programs that run the rest of their words.
-const WRAPPERS: [&str; 27] = [
+const WRAPPERS: [&str; 28] = [
     ".",
     "builtin",
     "busybox",
@@ -21,6 +21,7 @@ const WRAPPERS: [&str; 27] = [
     "nohup",
     "npx",
     "pkexec",
+    "saps",
     "setsid",
     "start",
     "start-process",
@@ -33,7 +34,7 @@ const WRAPPERS: [&str; 27] = [
     "xargs",
 ];
 const POSIX_SHELLS: [&str; 10] = ["ash", "bash", "dash", "eval", "fish", "ksh", "sh", "su", "trap", "zsh"];
-const OTHER_SHELLS: [&str; 5] = ["cmd", "iex", "invoke-expression", "powershell", "pwsh"];
+const POWERSHELLS: [&str; 4] = ["iex", "invoke-expression", "powershell", "pwsh"];
 const GIT_OPTIONS_WITH_VALUE: [&str; 6] = ["-C", "-c", "--config-env", "--git-dir", "--namespace", "--work-tree"];
 const MAX_DEPTH: usize = 4;
 /// How far after a wrapper the wrapped program is looked for.
@@ -87,7 +88,8 @@ impl Spellings {
         self.commands.push(std::iter::once(name.clone()).chain(args.iter().cloned()).collect());
         let dialect = match name.as_str() {
             name if POSIX_SHELLS.contains(&name) => Dialect::Posix,
-            name if OTHER_SHELLS.contains(&name) => Dialect::PowerShell,
+            name if POWERSHELLS.contains(&name) => Dialect::PowerShell,
+            "cmd" => Dialect::Other,
             _ => return None,
         };
         let is_option = |arg: &String| arg.starts_with('-') || name == "cmd" && arg.starts_with('/');

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use codedrop_files::path;
 use codedrop_history::{Durability, History, Recording};
-use codedrop_policy::{Joiner, Pipeline, line_of};
+use codedrop_policy::{Joiner, Pipeline, Ruling, line_of};
 use codedrop_process::{Ending, Launch, Program};
 use codedrop_project::{GuardedView, Workspace};
 use codedrop_protocol::{CUT_MARK, Output, Rest, one_line};
@@ -29,7 +29,7 @@ const STARTUP: Duration = Duration::from_millis(1500);
 pub(super) fn run(turn: &RunningTurn, authorized: &Authorized<'_, PlannedCommand<'_>>) -> Performed {
     let Authorized { workspace, proposal: command, rulings, .. } = authorized;
     let PlannedCommand { run, folder, .. } = command;
-    let read_only = rulings.iter().flatten().find_map(|ruling| ruling.read_only.as_deref());
+    let read_only = rulings.iter().flatten().find(|ruling| ruling.read_only.is_some());
     turn.save_results()?;
     if !workspace.root.absolute(folder).is_dir() {
         return Err(CallOutcome::error(format!(
@@ -75,13 +75,18 @@ fn run_jobs(
     turn: &RunningTurn,
     workspace: &Workspace,
     command: &PlannedCommand<'_>,
-    read_only: Option<&[Pipeline]>,
+    read_only: Option<&Ruling>,
 ) -> Performed {
     let PlannedCommand { run, line, folder, seconds, .. } = command;
     let shell = workspace.shell().map_err(Error::from)?;
     let jobs = match (&run.program, read_only) {
-        (PlannedProgram::Line(_), Some(pipelines)) => vec![(line.clone(), Program::Words(pipelines.to_vec()))],
-        (PlannedProgram::Line(_), None) => vec![(line.clone(), Program::Shell(shell, line.clone()))],
+        (PlannedProgram::Line(_), Some(Ruling { rebuilt: Some(rebuilt), .. })) => {
+            vec![(line.clone(), Program::Shell(shell, rebuilt.clone()))]
+        }
+        (PlannedProgram::Line(_), Some(Ruling { read_only: Some(pipelines), .. })) => {
+            vec![(line.clone(), Program::Words(pipelines.clone()))]
+        }
+        (PlannedProgram::Line(_), _) => vec![(line.clone(), Program::Shell(shell, line.clone()))],
         (PlannedProgram::Words(commands), _) => {
             let alone =
                 |one: &[Vec<String>]| Program::Words(vec![Pipeline { joiner: Joiner::Always, programs: one.to_vec() }]);
