@@ -35,6 +35,13 @@ export const toPackage: Need[] = [...toBuild, program("dpkg-shlibdeps", "dpkg-de
 
 export const toCheckWindows: Need[] = [program("cc", "build-essential"), program("llvm-rc", "llvm")];
 
+export const toBuildForWindows: Need[] = [
+  program("cc", "build-essential"),
+  program("x86_64-w64-mingw32-gcc", "gcc-mingw-w64-x86-64-win32"),
+];
+
+export const toRunWine: Need[] = [...toBuildForWindows, program("wine"), program("wineserver", "wine64")];
+
 export const toFuzz: Need[] = [program("cc", "build-essential"), program("c++", "build-essential")];
 
 export const toBrowse: Need[] = [program("chromium")];
