@@ -24,8 +24,8 @@ export const buildForFirefox = () => run("npm", "run", "--silent", "build:firefo
 
 export const buildWindows = () => buildEmbedded("ui", "ui/dist");
 
-export function programsIn(folder: string): Programs {
-  const suffix = process.platform === "win32" ? ".exe" : "";
+export function programsIn(folder: string, platform = process.platform): Programs {
+  const suffix = platform === "win32" ? ".exe" : "";
   return { app: resolve(folder, `codedrop-desktop${suffix}`), cli: resolve(folder, `codedrop${suffix}`) };
 }
 

@@ -9,8 +9,9 @@ import { makeInstaller } from "./package.ts";
 import { installPackage } from "./peers.ts";
 import { apt, provide, toTest } from "./prerequisites.ts";
 import { Failure, output, refuseArguments, run, succeeds } from "./programs.ts";
+import { underWine } from "./windows-install-check.ts";
 
-const ways = { deb: fromDeb, cargo: withCargo };
+const ways = { deb: fromDeb, cargo: withCargo, windows: underWine };
 
 function testInstalled(way: keyof typeof ways, folder: string): Promise<void> {
   const { app, cli } = programsIn(folder);
@@ -73,10 +74,10 @@ export async function checkInstall(args: string[]): Promise<void> {
   refuseArguments(args, [...Object.keys(ways), "--debug"]);
   if (process.platform !== "linux") throw new Failure("This check needs Linux, as the tests of the real windows do.");
   const named = Object.entries(ways).filter(([name]) => args.includes(name));
-  await provide(toTest);
   await installPackage("tests/peers");
   for (const [name, check] of named.length > 0 ? named : Object.entries(ways)) {
+    if (name !== "windows") await provide(toTest);
     await check(!args.includes("--debug"));
-    console.error(`\nInstalled by way of ${name}, the app, the extension and the command line do their job.`);
+    console.error(`\nInstalled by way of ${name}, CodeDrop passes the check.`);
   }
 }

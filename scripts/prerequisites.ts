@@ -44,6 +44,10 @@ export const toRunWine: Need[] = [...toBuildForWindows, program("wine"), program
 
 export const toFuzz: Need[] = [program("cc", "build-essential"), program("c++", "build-essential")];
 
+export const toPackageForWindows: Need[] = [program("makensis", "nsis")];
+
+export const toRunInstaller: Need[] = [program("Xvfb", "xvfb")];
+
 export const toBrowse: Need[] = [program("chromium")];
 
 export const toTest: Need[] = [
