@@ -33,6 +33,10 @@ function rustTests(): Command[] {
 export async function test(args: string[]): Promise<void> {
   refuseArguments(args);
   await provide(toTest);
+  // No other system's package tool has a Chromium, and Google Chrome does not load an unpacked extension by a flag.
+  if (process.platform !== "linux" && !process.env.CHROMIUM_BIN) {
+    await run("npm", "exec", "--", "playwright-core", "install", "--no-shell", "chromium");
+  }
   await installPeers();
   await installPackage("editors/vscode");
   await buildExtension();

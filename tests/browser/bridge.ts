@@ -1,19 +1,23 @@
-import { spawn, spawnSync, type ChildProcess } from "node:child_process";
+import { spawnSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
-import { once } from "node:events";
+import { EventEmitter, once } from "node:events";
 import { existsSync } from "node:fs";
 import { mkdir, mkdtemp, readFile, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { stripVTControlCharacters } from "node:util";
+import { spawn, type IPty } from "@lydell/node-pty";
 import type { Mode, Turn, TurnList } from "../../extension/src/generated/bridge";
 
-const PROMPT = "[y/n] ";
+/** Without the space that follows it, which Windows draws as a move of the cursor. */
+const PROMPT = "[y/n]";
 const TIMEOUT_MS = 60_000;
+const IS_WINDOWS = process.platform === "win32";
 
 export function bridgeBinary(): string {
-  const binary = process.env.CODEDROP_BIN ?? fileURLToPath(new URL("../../target/debug/codedrop", import.meta.url));
+  const built = new URL(`../../target/debug/codedrop${IS_WINDOWS ? ".exe" : ""}`, import.meta.url);
+  const binary = process.env.CODEDROP_BIN ?? fileURLToPath(built);
   if (!existsSync(binary))
     throw new Error(`${binary} is missing. Run \`cargo build -p codedrop\`, or set CODEDROP_BIN.`);
   return binary;
@@ -37,14 +41,16 @@ export async function startBridge(options: BridgeOptions = {}): Promise<Bridge> 
   return bridge;
 }
 
-/** `codedrop serve` on a scratch project, in a terminal that `script` provides, where the test answers it. */
+/** `codedrop serve` on a scratch project, in a terminal where the test answers it. */
 export class Bridge {
   readonly token = randomUUID();
   readonly project: string;
   port = 0;
   /** What the terminal has shown since the bridge last started. */
   output = "";
-  private terminal: ChildProcess | undefined;
+  /** Set while the bridge runs. */
+  private terminal: IPty | undefined;
+  private readonly events = new EventEmitter();
   private answered = 0;
 
   constructor(
@@ -56,31 +62,29 @@ export class Bridge {
 
   async start(): Promise<void> {
     const { mode = "default", approveAll } = this.options;
-    const command = `echo "pid $$"; exec "$BINARY" serve --port ${this.port} --cwd . --permission-mode ${mode}`;
-    const env = { BINARY: bridgeBinary(), CODEDROP_HOME: join(this.scratch, "home"), CODEDROP_TOKEN: this.token };
-    const terminal = spawn("script", ["-qfec", command, "/dev/null"], {
-      cwd: this.project,
-      env: { ...process.env, ...env, SHELL: "/bin/sh", CODEDROP_LANG: "en" },
-    });
-    this.terminal = terminal;
+    const args = ["serve", "--port", String(this.port), "--cwd", ".", "--permission-mode", mode];
+    const env = { CODEDROP_HOME: join(this.scratch, "home"), CODEDROP_TOKEN: this.token, CODEDROP_LANG: "en" };
+    this.terminal = spawn(bridgeBinary(), args, { cwd: this.project, env: { ...process.env, ...env }, cols: 200 });
     this.output = "";
     this.answered = 0;
-    // The last question of a killed bridge may be read, and answered, after its terminal has closed.
-    terminal.stdin.on("error", () => undefined);
-    terminal.stdout.setEncoding("utf8").on("data", (text: string) => {
+    this.terminal.onData((text) => {
       this.output += stripVTControlCharacters(text);
       if (approveAll && this.asked > this.answered) this.type("y");
+      this.events.emit("output");
     });
-    await once(terminal, "spawn");
+    this.terminal.onExit(() => {
+      this.terminal = undefined;
+      this.events.emit("exit");
+    });
     this.port = Number(await this.until(() => /Listening on http:\/\/127\.0\.0\.1:(\d+)\s/.exec(this.output)?.[1]));
   }
 
   /** Ends the bridge with no chance to tidy up. */
   async kill(): Promise<void> {
-    const { terminal } = this;
-    if (!terminal || terminal.exitCode !== null) return;
-    process.kill(Number(/pid (\d+)/.exec(this.output)?.[1]), "SIGKILL");
-    await once(terminal, "exit");
+    if (!this.terminal) return;
+    // Windows has no signals, and always ends a program so.
+    this.terminal.kill(IS_WINDOWS ? undefined : "SIGKILL");
+    await once(this.events, "exit");
   }
 
   async close(): Promise<void> {
@@ -125,7 +129,7 @@ export class Bridge {
 
   private type(answer: string): void {
     this.answered = this.asked;
-    this.terminal?.stdin?.write(`${answer}\n`);
+    this.terminal?.write(`${answer}\r`);
   }
 
   private async until<Value>(probe: () => Value | undefined | false): Promise<Value> {
@@ -133,8 +137,8 @@ export class Bridge {
     for (;;) {
       const value = probe();
       if (value) return value;
-      if (!this.terminal?.stdout) throw new Error("The bridge is not started.");
-      await once(this.terminal.stdout, "data", { signal }).catch(() => {
+      if (!this.terminal) throw new Error(`The bridge is not running. Its terminal showed:\n${this.output}`);
+      await once(this.events, "output", { signal }).catch(() => {
         throw new Error(`The bridge did not get there. Its terminal shows:\n${this.output}`);
       });
     }

@@ -37,7 +37,8 @@ export function extensionFolder(): string {
 }
 
 export function chromiumBinary(): string {
-  const found = ["chromium", "chromium-browser"].map((name) => which.sync(name, { nothrow: true })).find(Boolean);
+  const names = ["chromium", "chromium-browser", chromium.executablePath()];
+  const found = names.map((name) => which.sync(name, { nothrow: true })).find(Boolean);
   const binary = process.env.CHROMIUM_BIN ?? found;
   if (!binary) throw new Error("Chromium was not found. Install it, or set CHROMIUM_BIN to its path.");
   return binary;
@@ -89,7 +90,8 @@ export class Chromium {
   ) {
     this.profile = join(scratch, "profile");
     // Chromium names an unpacked extension by the hash of its path, written in the letters a to p.
-    const hash = createHash("sha256").update(this.extension).digest("hex").slice(0, 32);
+    const path = Buffer.from(this.extension, process.platform === "win32" ? "utf16le" : "utf8");
+    const hash = createHash("sha256").update(path).digest("hex").slice(0, 32);
     this.extensionId = hash.replace(/./g, (digit) => (parseInt(digit, 16) + 10).toString(36));
   }
 

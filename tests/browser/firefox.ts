@@ -8,6 +8,12 @@ import type { StandIn } from "../sites";
 
 const TIMEOUT_MS = 60_000;
 const DEFAULT_BRIDGE_PORT = 19876;
+const FIREFOXES = [
+  "firefox-esr",
+  "firefox",
+  "/Applications/Firefox.app/Contents/MacOS/firefox",
+  `${process.env.ProgramFiles}/Mozilla Firefox/firefox.exe`,
+];
 
 function firefoxFolder(): string {
   const folder = fileURLToPath(new URL("../../extension/dist/firefox-mv3", import.meta.url));
@@ -16,7 +22,7 @@ function firefoxFolder(): string {
 }
 
 function firefoxBinary(): string {
-  const found = ["firefox-esr", "firefox"].map((name) => which.sync(name, { nothrow: true })).find(Boolean);
+  const found = FIREFOXES.map((name) => which.sync(name, { nothrow: true })).find(Boolean);
   const binary = process.env.FIREFOX_BIN ?? found;
   if (!binary) throw new Error("Firefox was not found. Install it, or set FIREFOX_BIN to its path.");
   return binary;

@@ -18,12 +18,12 @@ async function steer(chat: ChatTab, request: string): Promise<void> {
 test("requests typed during a reply and a command go once, with the result or on their own", async () => {
   const first = gate();
   const last = gate();
-  const wait = call("run_command", { command: "sh wait.sh" });
+  const wait = call("run_command", { command: "node wait.cjs" });
   const model = [{ text: wait, hold: first.hold }, { text: "Done.", hold: last.hold }, readLog, "The docs too."];
-  const files = { "wait.sh": "until [ -e go ]; do sleep 0.05; done\n" };
+  const files = { "wait.cjs": `setInterval(() => require("node:fs").existsSync("go") && process.exit(), 50);\n` };
   const { site, bridge, chat } = await scene("chatgpt", model, { files, approveAll: true });
   await chat.agentSend("Run it");
-  await chat.page.getByText("sh wait.sh").waitFor();
+  await chat.page.getByText("node wait.cjs").waitFor();
   await steer(chat, "用制表符缩进");
   await steer(chat, "Never mind");
   await chat.dock.getByRole("listitem").last().getByRole("button", { name: "Withdraw" }).click();

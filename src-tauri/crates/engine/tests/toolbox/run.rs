@@ -26,6 +26,7 @@ fn files_run_with_their_arguments_as_text() {
     let run = |path: &str| bench.call(json!({"tool": "run_file", "path": path, "args": "\"a b\" $HOME;* it's"}));
     expect(&run("-c.py"), Status::Ok, &["['a b', '$HOME;*', \"it's\"]"]);
     expect(&run("src/脚本 一.js"), Status::Ok, &["[\"a b\",\"$HOME;*\",\"it's\"]"]);
+    #[cfg(unix)]
     expect(&run("a.sh"), Status::Error, &["Exit status 3", "<a b><$HOME;*><it's>"]);
     let built = run("a b.rs");
     expect(&built, Status::Ok, &["[\"a b\", \"$HOME;*\", \"it's\"]"]);
