@@ -21,6 +21,13 @@ async function runAll(commands: Command[]): Promise<void> {
   if (failures.length > 0) throw new Failure(failures.join("\n"));
 }
 
+/** Waits for all of `lanes`, also after one fails, so that none is left running. */
+async function together(...lanes: Promise<void>[]): Promise<void> {
+  const errors = (await Promise.allSettled(lanes)).flatMap((lane) => (lane.status === "rejected" ? [lane.reason] : []));
+  const unexpected = errors.find((error) => !(error instanceof Failure));
+  if (errors.length > 0) throw unexpected ?? new Failure(errors.map((error: Failure) => error.message).join("\n"));
+}
+
 function rustTests(): Command[] {
   if (!succeeds("cargo", "nextest", "--version")) return [["cargo", "test", "--workspace"]];
   // Nextest runs no example of the documentation.
@@ -30,20 +37,28 @@ function rustTests(): Command[] {
   ];
 }
 
-export async function test(args: string[]): Promise<void> {
-  refuseArguments(args);
-  await provide(toTest);
+async function installForTests(): Promise<void> {
   // No other system's package tool has a Chromium, and Google Chrome does not load an unpacked extension by a flag.
   if (process.platform !== "linux" && !process.env.CHROMIUM_BIN) {
     await run("npm", "exec", "--", "playwright-core", "install", "--no-shell", "chromium");
   }
   await installPeers();
   await installPackage("editors/vscode");
+  if (process.platform === "linux") await installPage(LIGHTEST_PAGE);
+}
+
+async function buildForTests(): Promise<void> {
   await buildExtension();
   await buildForFirefox();
   await buildWindows();
   // The programs and their tests in one build: built apart, they get different features, and libraries compile twice.
   await run("cargo", "build", "--workspace", "--bins", "--tests");
+}
+
+export async function test(args: string[]): Promise<void> {
+  refuseArguments(args);
+  await provide(toTest);
+  await together(installForTests(), buildForTests());
   const { app, cli } = programsIn(join(targetFolder, "debug"));
   process.env.CODEDROP_BIN = cli;
   process.env.CODEDROP_DESKTOP_BIN = app;
@@ -53,13 +68,12 @@ export async function test(args: string[]): Promise<void> {
     ["npm", "run", "package", "--prefix", "editors/vscode"],
     ["npm", "test", "--workspace", "ui"],
     ["npm", "test", "--workspace", "extension"],
-    ["npm", "run", "test:browser", "--workspace", "tests"],
   ];
-  if (process.platform === "linux") {
-    await installPage(LIGHTEST_PAGE);
-    commands.push(["npm", "run", "test:desktop", "--workspace", "tests"], PAGE_TESTS);
-  } else console.error("\nThe tests of the real windows need Linux (Xvfb, D-Bus), and are not part of this run.");
-  await runAll(commands);
+  if (process.platform === "linux") commands.push(["npm", "run", "test:desktop", "--workspace", "tests"]);
+  else console.error("\nThe tests of the real windows need Linux (Xvfb, D-Bus), and are not part of this run.");
+  // The tests that drive a browser or a window spend half of their time waiting, so two run side by side.
+  const inBrowsers: Command[] = [["npm", "run", "test:browser", "--workspace", "tests"]];
+  await together(runAll(commands), runAll(process.platform === "linux" ? [...inBrowsers, PAGE_TESTS] : inBrowsers));
 }
 
 /** Runs the main job on each of the chat pages by other people. */
