@@ -23,7 +23,13 @@ impl Error {
     pub(crate) fn io(path: &str) -> impl FnOnce(io::Error) -> Self {
         move |source| match source.kind() {
             io::ErrorKind::NotFound => Self::NotFound(path.to_owned()),
+            _ if crate::is_held(&source) => Self::Io { path: path.to_owned(), source: crate::held_error() },
             _ => Self::Io { path: path.to_owned(), source },
         }
+    }
+
+    /// Whether another program has the file open.
+    pub fn is_held(&self) -> bool {
+        matches!(self, Self::Io { source, .. } if crate::is_held(source))
     }
 }

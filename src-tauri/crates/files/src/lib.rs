@@ -22,6 +22,7 @@ mod diff;
 mod draft;
 mod edit;
 mod error;
+mod held;
 mod listing;
 mod lookalike;
 pub mod path;
@@ -32,6 +33,7 @@ mod search;
 mod spelling;
 mod stat;
 mod text;
+mod volume;
 mod walk;
 
 pub use change_set::{ChangeSet, Content, Entry, Hash, Node, hash_of, hash_reader};
@@ -42,6 +44,7 @@ pub use diff::{MAX_MERGED_BYTES, Merged, merge};
 pub use draft::{Draft, Rewrite, Touch, Use};
 pub use edit::{Edit, EditError, FilePatch, parse_patch};
 pub use error::Error;
+pub use held::{held_error, is_held, with_retries};
 pub use listing::{Glob, Listing};
 pub use read::Excerpt;
 pub use resolve::Resolved;
@@ -50,6 +53,7 @@ pub use search::{Hits, Query};
 pub use spelling::{Spellings, folded};
 pub use stat::Stat;
 pub use text::{decode, encoding_named, is_binary};
+pub use volume::{canonical, is_share, keeps_births};
 pub use walk::{Found, IgnoreFiles, Surveyed, Walker};
 
 /// The largest file that is edited.

@@ -71,7 +71,7 @@ impl Root {
     /// An indented list of what is beneath `folder`, and whether it is whole. Shallow levels are served first.
     pub fn tree(&self, folder: &str, listing: &Listing<'_>) -> Result<(String, bool)> {
         match self.stat(folder)?.ok_or_else(|| Error::NotFound(folder.into()))?.kind {
-            Some(Kind::Folder) => drop(self.dir().read_dir(path::shown(folder)).map_err(Error::io(folder))?),
+            Some(Kind::Folder) => drop(self.read_folder(folder)?),
             _ => return Err(Error::Refused(format!("`{folder}` is a file. Use read_file."))),
         }
         let walker = Walker::new(self);

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::path::{Component, Path, PathBuf};
 
+use crate::volume::{as_windows_opens, plain, volume};
 use crate::{Error, Kind, Result, Root, Spellings, path};
 
 const MAX_LINKS: usize = 40;
@@ -62,21 +63,30 @@ impl Root {
 
     /// Resolves a program's argument as the system would from `folder`, where `\` and `~` may be plain characters.
     pub fn resolve_operand(&self, folder: &str, operand: &str) -> Result<Resolved> {
-        walk(self, operand, &Path::new(folder).join(operand), true)
+        if !cfg!(windows) {
+            return walk(self, operand, &Path::new(folder).join(operand), true);
+        }
+        // The rules must see the file that the program will open, however it is spelt.
+        let start = Path::new(folder).join(as_windows_opens(operand));
+        walk(self, operand, &start, true).or_else(|error| {
+            let may_be_short = matches!(error, Error::Refused(_)) && operand.contains('~');
+            let full = may_be_short.then(|| self.relative(&self.path().join(&start))).flatten().ok_or(error)?;
+            walk(self, operand, Path::new(&full), true)
+        })
     }
 }
 
 /// With `follow` off, a link at the end of the path is the result itself.
 pub(crate) fn resolve(tree: &impl Tree, typed: &str, follow: bool) -> Result<Resolved> {
-    let plain = typed.replace('\\', "/");
-    let has_drive = matches!(plain.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic());
-    if plain.contains(char::is_control) || plain.len() > 4096 {
+    let slashed = typed.replace('\\', "/");
+    let has_drive = matches!(slashed.as_bytes(), [letter, b':', b'/', ..] if letter.is_ascii_alphabetic());
+    if slashed.contains(char::is_control) || slashed.len() > 4096 {
         return Err(Error::Refused("The path holds a control character or is too long. Send a plain path.".into()));
     }
-    let start = match plain.strip_prefix("~/").or((plain == "~").then_some("")) {
+    let start = match slashed.strip_prefix("~/").or((slashed == "~").then_some("")) {
         Some(rest) => std::env::home_dir().ok_or_else(|| Error::Outside(typed.into()))?.join(rest),
         None if has_drive && !cfg!(windows) => return Err(Error::Outside(typed.into())),
-        None => PathBuf::from(plain),
+        None => PathBuf::from(slashed),
     };
     walk(tree, typed, &start, follow)
 }
@@ -136,14 +146,18 @@ fn parts_of(root: &Root, path: &Path, here: &mut String) -> Option<VecDeque<Stri
             .map(|part| Some(part.as_os_str().to_str()?.to_owned()))
             .collect()
     };
-    let path = dunce::simplified(path);
+    let path = plain(path);
+    let is_on_our_volume = || path.has_root() && [root.path(), &root.real].map(volume).contains(&volume(&path));
     match path.components().next() {
         // Merely looking at a path on another host would connect to it.
-        Some(Component::Prefix(prefix)) if Some(Component::Prefix(prefix)) != root.path().components().next() => None,
+        Some(Component::Prefix(_)) if !is_on_our_volume() => None,
         Some(Component::Prefix(_) | Component::RootDir) => {
             here.clear();
+            let top = plain(root.path());
+            // On Windows, a path that starts with a slash is on the project's volume.
+            let path = top.join(&path);
             // The root's path has no link in it, so one that begins with it needs no look at the disk.
-            if let Ok(inside) = path.strip_prefix(root.path()) {
+            if let Ok(inside) = path.strip_prefix(&top) {
                 return named(inside);
             }
             let mut starts: Vec<_> = path.ancestors().collect();
@@ -151,7 +165,7 @@ fn parts_of(root: &Root, path: &Path, here: &mut String) -> Option<VecDeque<Stri
             let (start, entered) = starts.into_iter().find_map(|start| Some((start, root.relative(start)?)))?;
             named(&Path::new(&entered).join(path.strip_prefix(start).ok()?))
         }
-        _ => named(path),
+        _ => named(&path),
     }
 }
 
@@ -171,10 +185,46 @@ pub(crate) fn look_up_on_disk(
         let path = path::join(folder, &spelt);
         return Ok(root.step(&path)?.map(|step| (path, step)));
     }
-    // An 8.3 short name such as `GIT~1` opens a file that no folder lists, and would get past every rule.
+    // An 8.3 short name such as `GIT~1` opens a file that no folder lists, and would get past every rule. On Windows
+    // it need not have a tilde.
     let typed = path::join(folder, name);
-    if name.contains('~') && root.stat(&typed)?.is_some() {
+    if (cfg!(windows) || name.contains('~')) && root.stat(&typed)?.is_some() {
         return Err(Error::Refused(format!("`{typed}` is a short name. Use the full one.")));
     }
     Ok(None)
+}
+
+#[cfg(all(test, windows))]
+mod tests {
+    use super::*;
+
+    /// An empty project with one link, `l`. Wine can make no junction, so this gives the target as Windows would.
+    struct Linked(Root, String);
+
+    impl Tree for Linked {
+        fn root(&self) -> &Root {
+            &self.0
+        }
+
+        fn step(&self, path: &str) -> Result<Option<Step>> {
+            Ok((path == "l").then(|| Step::Link(self.1.clone())))
+        }
+
+        fn look_up(&self, folder: &str, name: &str) -> Result<Option<(String, Step)>> {
+            let path = path::join(folder, name);
+            Ok(self.step(&path)?.map(|step| (path, step)))
+        }
+    }
+
+    #[test]
+    fn a_junctions_target_is_followed_only_into_the_project() {
+        let folder = tempfile::tempdir().unwrap();
+        let top = folder.path().canonicalize().unwrap().display().to_string();
+        let through = |target: String| resolve(&Linked(Root::open(folder.path()).unwrap(), target), "l/config", true);
+        let inside = through(format!(r"{top}\.git")).unwrap();
+        assert_eq!((inside.path.as_str(), &inside.aliases[..]), (".git/config", &["l/config".to_owned()][..]));
+        for target in [format!(r"{top}-beside"), format!(r"{top}\a/../.."), r"\\?\Volume{1}\a".into(), r"\".into()] {
+            assert!(matches!(through(target.clone()), Err(Error::Outside(_))), "{target}");
+        }
+    }
 }

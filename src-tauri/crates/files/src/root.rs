@@ -1,14 +1,18 @@
 //! The handle on a project's folder. Its methods take resolved paths.
 
+#[cfg(windows)]
+use std::fs::DirEntry;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
+#[cfg(not(windows))]
+use cap_std::fs::DirEntry;
 use cap_std::fs::{Dir, OpenOptions};
 use encoding_rs::Encoding;
 
-use crate::{Error, Kind, Node, Result, Stat, hash_reader, path};
+use crate::{Error, Kind, Node, Result, Stat, canonical, hash_reader, path, with_retries};
 
 /// A project's folder, held open so that no path can lead out of it.
 ///
@@ -18,23 +22,28 @@ use crate::{Error, Kind, Node, Result, Stat, hash_reader, path};
 pub struct Root {
     dir: Dir,
     path: PathBuf,
+    /// The system's own spelling of `path`, which on Windows starts with `\\?\` and names a mapped drive's share.
+    pub(crate) real: PathBuf,
     /// The `encoding` setting.
     pub(crate) encoding: Option<&'static Encoding>,
     /// CodeDrop's own data, when it lies inside the project.
     pub(crate) excluded: Option<String>,
     ignores_case: OnceLock<bool>,
+    keeps_births: OnceLock<bool>,
 }
 
 impl Root {
     /// Opens `folder`, following the links on the way to it.
     pub fn open(folder: &Path) -> io::Result<Self> {
-        let path = dunce::canonicalize(folder)?;
+        let path = canonical(folder)?;
         Ok(Self {
             dir: Dir::open_ambient_dir(&path, cap_std::ambient_authority())?,
+            real: std::fs::canonicalize(&path)?,
             path,
             encoding: None,
             excluded: None,
             ignores_case: OnceLock::new(),
+            keeps_births: OnceLock::new(),
         })
     }
 
@@ -51,6 +60,11 @@ impl Root {
     /// Whether the volume takes names that differ in letter case for one.
     pub(crate) fn ignores_case(&self) -> bool {
         *self.ignores_case.get_or_init(|| crate::spelling::volume_ignores_case(&self.path))
+    }
+
+    /// Whether the volume's times of birth are real.
+    pub(crate) fn keeps_births(&self) -> bool {
+        *self.keeps_births.get_or_init(|| crate::keeps_births(&self.path))
     }
 
     /// The canonical path of the folder.
@@ -76,8 +90,8 @@ impl Root {
 
     /// The project-relative path of something that exists.
     pub fn relative(&self, absolute: &Path) -> Option<String> {
-        let real = dunce::canonicalize(absolute).ok()?;
-        let parts = real.strip_prefix(&self.path).ok()?.iter().map(|part| part.to_str());
+        let real = std::fs::canonicalize(absolute).ok()?;
+        let parts = real.strip_prefix(&self.real).ok()?.iter().map(|part| part.to_str());
         Some(parts.collect::<Option<Vec<_>>>()?.join("/"))
     }
 
@@ -110,7 +124,9 @@ impl Root {
 
     /// Where the link at `path` points, as it is written in the link.
     pub fn link_target(&self, path: &str) -> Result<String> {
-        let target = self.dir.read_link_contents(path).map_err(Error::io(path))?;
+        let target =
+            if cfg!(windows) { std::fs::read_link(self.absolute(path)) } else { self.dir.read_link_contents(path) };
+        let target = target.map_err(Error::io(path))?;
         target.into_os_string().into_string().map_err(|_| not_unicode(path))
     }
 
@@ -121,6 +137,11 @@ impl Root {
 
     /// Opens a regular file, and gives its size too.
     pub(crate) fn open_sized(&self, path: &str) -> Result<(File, u64)> {
+        with_retries(Error::is_held, || self.open_at_once(path))
+    }
+
+    /// Opens a regular file and gives its size, without waiting for a program that holds it.
+    pub(crate) fn open_at_once(&self, path: &str) -> Result<(File, u64)> {
         let mut options = OpenOptions::new();
         options.read(true);
         #[cfg(unix)]
@@ -147,14 +168,23 @@ impl Root {
 
     /// All the names in a folder, in order.
     pub fn names(&self, folder: &str) -> Result<Vec<String>> {
-        let entries = self.dir.read_dir(path::shown(folder)).map_err(Error::io(folder))?;
-        let name = |entry: io::Result<cap_std::fs::DirEntry>| {
+        let entries = self.read_folder(folder)?;
+        let name = |entry: io::Result<DirEntry>| {
             let name = entry.map_err(Error::io(folder))?.file_name();
             name.into_string().map_err(|name| not_unicode(&path::join(folder, &name.to_string_lossy())))
         };
         let mut names = entries.map(name).collect::<Result<Vec<_>>>()?;
         names.sort_unstable();
         Ok(names)
+    }
+
+    pub(crate) fn read_folder(&self, folder: &str) -> Result<impl Iterator<Item = io::Result<DirEntry>>> {
+        // On Windows `cap-std` lists a folder by a path, which it gets wrong on a share.
+        #[cfg(windows)]
+        let entries = std::fs::read_dir(self.absolute(folder));
+        #[cfg(not(windows))]
+        let entries = self.dir.read_dir(path::shown(folder));
+        entries.map_err(Error::io(folder))
     }
 }
 

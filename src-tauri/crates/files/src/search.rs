@@ -141,7 +141,7 @@ impl Worker {
             lines.push(format!("{path}:{number}: {}", around_hit(line.trim_end_matches(['\r', '\n']), locator)));
             Ok(lines.len() <= MAX_HITS)
         });
-        let searched = root.open_sized(path).map_err(io::Error::other).and_then(|(mut file, size)| {
+        let searched = root.open_at_once(path).map_err(io::Error::other).and_then(|(mut file, size)| {
             let Some(bytes) = load(&mut file, size, buffer)? else {
                 return match root.stream(path, file)? {
                     Stream::Text(_, reader) => searcher.search_reader(&*matcher, reader, sink),

@@ -44,7 +44,8 @@ impl<'a> Spellings<'a> {
         let ignores_case = self.root.ignores_case();
         if !ignores_case {
             let found = stat(name)?;
-            if found.is_none() || !self.answers_to_another_spelling(folder, name) {
+            let may_be_short = name.contains('~');
+            if found.is_none() || !may_be_short && !self.answers_to_another_spelling(folder, name) {
                 return Ok(found);
             }
         }

@@ -55,7 +55,14 @@ impl Surveyed {
 
     fn of(root: &Root, path: String, meta: &std::fs::Metadata) -> Self {
         let stat = Stat::of(meta).completed(|| root.absolute(&path));
-        Self { path, stat, born: nanos(meta.created()), ignored: false, entered: false, unreadable: false }
+        Self {
+            path,
+            stat,
+            born: nanos(meta.created()).filter(|_| root.keeps_births()),
+            ignored: false,
+            entered: false,
+            unreadable: false,
+        }
     }
 }
 

@@ -42,11 +42,40 @@ pub(crate) fn sync_all(paths: &[PathBuf]) -> io::Result<()> {
     }
 }
 
+/// Makes a file durable, as far as its volume can.
+pub(crate) fn sync_file(file: &File) -> io::Result<()> {
+    let synced = file.sync_all();
+    #[cfg(unix)]
+    if cfg!(target_vendor = "apple") && synced.as_ref().is_err_and(refuses_full_sync) {
+        return Ok(rustix::fs::fsync(file)?);
+    }
+    synced
+}
+
+/// On macOS, `sync_all` has the drive empty its own cache too, which a share or a FUSE volume cannot ask for.
+#[cfg(unix)]
+fn refuses_full_sync(error: &io::Error) -> bool {
+    use rustix::io::Errno;
+    let refusals = [Errno::NOTSUP, Errno::OPNOTSUPP, Errno::INVAL, Errno::NOTTY];
+    Errno::from_io_error(error).is_some_and(|errno| refusals.contains(&errno))
+}
+
 pub(crate) fn sync_path(path: &Path) -> io::Result<()> {
     if cfg!(unix) {
-        return File::open(path)?.sync_all();
+        return sync_file(&File::open(path)?);
     }
     // Windows flushes only a handle that may write, and has no way to flush a folder.
     let writable = std::fs::metadata(path).is_ok_and(|meta| meta.is_file() && !meta.permissions().readonly());
     if writable { File::options().write(true).open(path)?.sync_all() } else { Ok(()) }
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use rustix::io::Errno;
+
+    #[test]
+    fn a_plain_sync_follows_a_refusal_and_never_a_failure() {
+        let errors = [Errno::NOTSUP, Errno::NOTTY, Errno::IO, Errno::NOSPC];
+        assert_eq!(errors.map(|errno| super::refuses_full_sync(&errno.into())), [true, true, false, false]);
+    }
 }

@@ -1,5 +1,6 @@
 //! The order in which blocks, rules and the mode are applied.
 
+use crate::place::PATHS_IGNORE_CASE;
 use crate::place::folders_and_self;
 use crate::rule::{Matcher, outside_path, with_port};
 use crate::{Block, Decision, Kind, Mode, Origin, Place, Reason, Rule, Verdict};
@@ -160,7 +161,11 @@ impl Judge<'_> {
         spellings: &[&str],
         subject: &str,
     ) -> Option<Decision> {
-        self.ruled(verdict, kind, subject, |rule| spellings.iter().any(|text| rule.matches_anywhere(text)))
+        // A name that is not there yet keeps the case it was typed in, and is the rule's name all the same.
+        let ignores_case = PATHS_IGNORE_CASE && matches!(kind, Kind::Read | Kind::Change);
+        self.ruled(verdict, kind, subject, |rule| {
+            spellings.iter().any(|text| rule.matches_anywhere(text) || ignores_case && rule.matches_in_any_case(text))
+        })
     }
 
     /// Whether a `deny` rule covers reading this absolute path outside the project.

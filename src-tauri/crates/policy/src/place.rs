@@ -3,6 +3,9 @@
 /// The folders that hold a project's configuration, the preferred one first.
 pub const CONFIG_FOLDERS: [&str; 2] = [".codedrop", ".foxcode"];
 
+/// Whether `ask` and `deny` ignore the letter case of paths, as this system's volumes usually do.
+pub(crate) const PATHS_IGNORE_CASE: bool = cfg!(any(windows, target_os = "macos"));
+
 const SECRET_NAMES: [&str; 17] = [
     ".envrc",
     ".git-credentials",

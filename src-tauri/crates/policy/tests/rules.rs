@@ -123,6 +123,18 @@ fn a_project_on_a_windows_drive_is_found_by_every_spelling() {
     }
 }
 
+#[test]
+fn a_project_on_a_share_or_at_a_long_path_is_found_too() {
+    for (root, text) in [
+        (r"\\nas\work\shop", r"Read(\\nas\work\shop\data\**)"),
+        (r"\\?\UNC\nas\work\shop", "Read(//nas/work/shop/data/**)"),
+        (r"\\?\C:\long\shop", r"Read(C:\long\shop\data\**)"),
+    ] {
+        let rule = text.parse::<Rule>().unwrap().in_context(&RuleContext { root, home: r"C:\Users\me", tools: &[] });
+        assert!(decides(Verdict::Deny, &rule, "read data/a") && !decides(Verdict::Deny, &rule, "read a"), "{text}");
+    }
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 500, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 

@@ -70,7 +70,7 @@ impl Workspace {
         let read = |levels: usize, name: &str| {
             let name = spelling_in(folders[levels], name)?;
             let file = format!("{}{name}", "../".repeat(levels));
-            let real = dunce::canonicalize(folders[levels].join(name)).ok()?;
+            let real = codedrop_files::canonical(folders[levels].join(name)).ok()?;
             let is_own_file = real.parent() == Some(folders[levels]) && is_markdown(&real);
             let text = if is_own_file { self.outside_text(&real, &file) } else { self.linked_text(&real, &file) };
             Some(text?.map(|text| Guidance { file, text }))
@@ -84,7 +84,7 @@ impl Workspace {
         let resolved = match self.root.resolve(file) {
             Ok(resolved) => resolved,
             Err(FileError::Outside(_)) => {
-                return match dunce::canonicalize(self.root.absolute(file)) {
+                return match codedrop_files::canonical(self.root.absolute(file)) {
                     Ok(real) => self.linked_text(&real, file),
                     Err(_) => unreadable(&"it is a link that leads nowhere"),
                 };

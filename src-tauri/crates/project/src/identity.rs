@@ -14,7 +14,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::time::UNIX_EPOCH;
 
-use codedrop_files::hash_of;
+use codedrop_files::{hash_of, keeps_births};
 use file_id::FileId;
 use serde::{Deserialize, Serialize};
 
@@ -35,7 +35,8 @@ impl Stamp {
             FileId::LowRes { file_index, .. } => file_index.to_string(),
             FileId::HighRes { file_id, .. } => file_id.to_string(),
         };
-        let age = meta.created().ok().and_then(|born| born.duration_since(UNIX_EPOCH).ok());
+        let born = meta.created().ok().filter(|_| keeps_births(path));
+        let age = born.and_then(|born| born.duration_since(UNIX_EPOCH).ok());
         Some(Self { number, born: age.and_then(|age| age.as_nanos().try_into().ok()).filter(|born| *born > 0) })
     }
 

@@ -8,7 +8,7 @@
 //! let home = tempfile::tempdir()?;
 //! let folder = tempfile::tempdir()?;
 //! let folders = UserFolders { config: home.path().into(), data: home.path().into() };
-//! let project = SavedProject { root: dunce::canonicalize(folder.path())?, ..SavedProject::default() };
+//! let project = SavedProject { root: codedrop_files::canonical(folder.path())?, ..SavedProject::default() };
 //! let workspace = Workspace::load(project, &folders, Overrides::default())?;
 //! assert!(!workspace.policy.trusted);
 //! # Ok::<(), Box<dyn std::error::Error>>(())

@@ -10,7 +10,7 @@ use crate::workspace::Workspace;
 pub(crate) fn home() -> &'static str {
     static HOME: LazyLock<String> = LazyLock::new(|| {
         let home = std::env::home_dir().unwrap_or_default();
-        dunce::canonicalize(&home).unwrap_or(home).display().to_string()
+        codedrop_files::canonical(&home).unwrap_or(home).display().to_string()
     });
     &HOME
 }
@@ -71,7 +71,7 @@ impl Surroundings for Folder<'_> {
         let root = &self.workspace.root;
         let folder = root.absolute(self.path);
         let top = codedrop_process::capture(&["git", "rev-parse", "--show-toplevel"], &folder)?;
-        let top = dunce::canonicalize(String::from_utf8(top).ok()?.trim_end_matches(['\r', '\n'])).ok()?;
+        let top = codedrop_files::canonical(String::from_utf8(top).ok()?.trim_end_matches(['\r', '\n'])).ok()?;
         // Options that choose a format would clash with `--name-only`; only these choose what is compared.
         let args: Vec<&str> = words.iter().map(String::as_str).skip_while(|word| *word != "diff").skip(1).collect();
         let (options, paths) = args.split_at(args.iter().position(|word| *word == "--").unwrap_or(args.len()));

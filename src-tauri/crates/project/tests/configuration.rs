@@ -23,7 +23,7 @@ impl Scratch {
     }
 
     fn path(&self, path: &str) -> PathBuf {
-        dunce::canonicalize(self.0.path()).unwrap().join(path)
+        codedrop_files::canonical(self.0.path()).unwrap().join(path)
     }
 
     fn load(&self, trusted: bool) -> Workspace {

@@ -43,7 +43,7 @@ impl Shell {
             Some((rest, home)) => home.join(rest.trim_start_matches(['/', '\\'])),
             None => self.folder.join(target),
         };
-        self.folder = dunce::canonicalize(folder)
+        self.folder = codedrop_files::canonical(folder)
             .ok()
             .filter(|folder| folder.is_dir())
             .with_context(|| t!("shell.not_a_folder", target))?;

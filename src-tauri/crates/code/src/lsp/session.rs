@@ -272,7 +272,10 @@ fn stats(root: &Root, server: &Server) -> HashMap<String, Option<Stat>> {
 
 fn is_library(file: &Path) -> bool {
     let path = file.to_string_lossy().replace('\\', "/").to_lowercase();
-    let in_windows_python = path.contains("/python3") && path.contains("/lib/");
+    // Conda's folders are not named after Python.
+    let is_beside_python = |folder: &Path| folder.ends_with("Lib") && folder.with_file_name("python.exe").is_file();
+    let in_windows_python = path.contains("/python3") && path.contains("/lib/")
+        || cfg!(windows) && !codedrop_files::is_share(file) && file.ancestors().any(is_beside_python);
     in_windows_python || LIBRARY_FOLDERS.iter().any(|folder| path.contains(folder))
 }
 

@@ -19,7 +19,7 @@ impl Engine {
             root: saved.root.display().to_string(),
             mode: workspace.as_ref().map_or(saved.mode.unwrap_or_default(), |workspace| workspace.policy.mode),
             added: saved.added,
-            sample: dunce::canonicalize(self.sample_folder()).is_ok_and(|sample| sample == saved.root),
+            sample: codedrop_files::canonical(self.sample_folder()).is_ok_and(|sample| sample == saved.root),
             missing: workspace.is_err(),
             id: saved.id,
         }
@@ -71,12 +71,12 @@ impl Engine {
                 format!("{} cannot be a project: {cause}. Choose another folder.", folder.display()),
             )
         };
-        let root = dunce::canonicalize(folder).map_err(|error| invalid(error.to_string()))?;
+        let root = codedrop_files::canonical(folder).map_err(|error| invalid(error.to_string()))?;
         if root.to_str().is_none() {
             return Err(invalid("its name is not Unicode".into()));
         } else if !root.is_dir() {
             return Err(invalid("it is not a folder".into()));
-        } else if dunce::canonicalize(self.data_dir()).is_ok_and(|data| data == root) {
+        } else if codedrop_files::canonical(self.data_dir()).is_ok_and(|data| data == root) {
             return Err(invalid("it holds CodeDrop's own data".into()));
         }
         folders::project_at(self.database(), &root)

@@ -107,7 +107,7 @@ fn closest(
 /// A copy of a project that is still where it was, or a second mount of it, is a project of its own.
 fn is_still_in_place(saved: &SavedProject) -> bool {
     let there = FolderIdentity::of(&saved.root)
-        .filter(|_| dunce::canonicalize(&saved.root).is_ok_and(|real| real == saved.root));
+        .filter(|_| codedrop_files::canonical(&saved.root).is_ok_and(|real| real == saved.root));
     saved.identity.as_ref().zip(there).is_some_and(|(identity, there)| identity.kinship(&there, true) <= Kinship::Copy)
 }
 

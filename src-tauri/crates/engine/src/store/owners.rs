@@ -35,7 +35,9 @@ impl Database {
     }
 
     pub fn release_owner(&self) {
-        if let Some((name, _)) = self.owner.get() {
+        if let Some((name, file)) = self.owner.get() {
+            // On some of Windows' volumes a removed file stays, with its lock, for as long as it is open.
+            let _ = file.unlock();
             self.remove_lock(name);
         }
     }

@@ -7,12 +7,13 @@ use std::io;
 use std::path::PathBuf;
 
 use cap_std::fs::{Dir, OpenOptions};
-use codedrop_files::{Kind, Node, Root, Spellings, Stat, path};
+use codedrop_files::{Kind, Node, Root, Spellings, Stat, held_error, is_held, path, with_retries};
 
+use super::names;
 use crate::Store;
 use crate::blobs::Blobs;
 use crate::overlay::Operation;
-use crate::syncs::{self, sync_path};
+use crate::syncs::{self, sync_file, sync_path};
 
 pub(super) enum Fault {
     /// The path is not as the operation expects.
@@ -94,7 +95,7 @@ impl<'a> Disk<'a> {
     }
 
     fn stage_durably(&self, operation: &Operation, temporary: &str) -> io::Result<()> {
-        self.stage(operation, temporary)?.map_or(Ok(()), |file| file.sync_all())
+        self.stage(operation, temporary)?.map_or(Ok(()), |file| sync_file(&file))
     }
 
     /// Writes an operation's new contents, if it has any, to `temporary`. The caller syncs that file.
@@ -133,23 +134,44 @@ impl<'a> Disk<'a> {
         }
     }
 
+    /// On Windows, [`names::replace`] does it.
     #[cfg(not(unix))]
     fn inherit(&self, _: &File, _: &str) {}
 
     /// Removes a staged file.
     pub fn discard(&self, temporary: &str) {
         // Most operations have none.
-        let _ = self.dir().remove_file(temporary);
+        let _ = with_retries(is_held, || names::remove_file(self.root, temporary));
+    }
+
+    /// Settles a replacement that a crash interrupted. Windows moves the old file aside, then moves the new one in.
+    pub fn settle_replacement(&self, operation: &Operation, temporary: &str) -> io::Result<()> {
+        let aside = names::aside(temporary);
+        if self.stat(&aside).is_none() {
+            return Ok(());
+        }
+        if self.stat(temporary).is_some() && self.is_free(&operation.path) {
+            return patiently(|| names::rename(self.root, &aside, &operation.path));
+        }
+        self.discard(&aside);
+        Ok(())
+    }
+
+    /// Fails if another program holds the file at `path`, whose contents then say nothing.
+    fn require_readable(&self, path: &str) -> io::Result<()> {
+        let is_held = cfg!(windows) && self.root.node(path).is_err_and(|error| error.is_held());
+        if is_held { Err(held_error()) } else { Ok(()) }
     }
 
     /// Checks that the disk is as `operation` expects, and performs it.
     pub fn perform(&self, operation: &Operation, temporary: &str) -> Result<(), Fault> {
         self.store.probe()?;
         if !self.is_ready_for(operation) {
+            self.require_readable(operation.from.as_ref().unwrap_or(&operation.path))?;
             return Err(Fault::Unexpected);
         }
         self.forget_folders(operation);
-        Ok(with_retries(|| self.swap(operation, temporary))?)
+        Ok(patiently(|| self.swap(operation, temporary))?)
     }
 
     /// Stops trusting the folders that `operation` moves or removes.
@@ -162,8 +184,8 @@ impl<'a> Disk<'a> {
         }
     }
 
-    /// Takes an operation back if the disk shows that it happened.
-    pub fn revert(&self, operation: &Operation, temporary: &str) -> io::Result<()> {
+    /// Takes an operation back if the disk shows that it happened. One that `may_be_done` must not go unexamined.
+    pub fn revert(&self, operation: &Operation, temporary: &str, may_be_done: bool) -> io::Result<()> {
         let mut inverse = operation.inverse();
         if self.is_torn(operation) {
             return self.write_through(&inverse.path, inverse.new.as_ref());
@@ -181,7 +203,7 @@ impl<'a> Disk<'a> {
                 == operation.new.as_ref().and_then(Node::mode).map(bits)
         };
         if !self.is_ready_for(&inverse) || operation.sets_only_mode() && !has_new_mode() {
-            return Ok(());
+            return if may_be_done { self.require_readable(&operation.path) } else { Ok(()) };
         }
         self.stage_durably(&inverse, temporary)?;
         match self.perform(&inverse, temporary) {
@@ -204,19 +226,19 @@ impl<'a> Disk<'a> {
     }
 
     fn swap(&self, operation: &Operation, temporary: &str) -> io::Result<()> {
-        let dir = self.dir();
+        let root = self.root;
         let path = operation.path.as_str();
         match (&operation.from, &operation.old, &operation.new) {
-            (Some(from), ..) => dir.rename(from, dir, path),
-            (_, Some(Node::Folder { .. }), None) => dir.remove_dir(path),
+            (Some(from), ..) => names::rename(root, from, path),
+            (_, Some(Node::Folder { .. }), None) => names::remove_folder(root, path),
             // On Windows a link to a folder is removed as a folder.
             (_, Some(Node::Link { .. }), None) => {
-                dir.remove_file(path).or_else(|error| dir.remove_dir(path).map_err(|_| error))
+                names::remove_file(root, path).or_else(|error| names::remove_folder(root, path).map_err(|_| error))
             }
-            (_, _, None) => dir.remove_file(path),
-            (_, _, Some(Node::Link { target })) => self.link(target, path),
+            (_, _, None) => names::remove_file(root, path),
+            (_, _, Some(Node::Link { target })) => names::link(root, target, path),
             (_, None, Some(Node::Folder { mode })) => {
-                dir.create_dir(path)?;
+                names::create_folder(root, path)?;
                 // A new folder keeps the set-group-id bit that it inherits.
                 self.chmod(path, mode | self.stat(path).map_or(0, |stat| stat.mode & 0o2000))
             }
@@ -225,12 +247,14 @@ impl<'a> Disk<'a> {
                 self.discard(temporary);
                 self.write_through(path, new.as_ref())
             }
-            (_, _, new) => {
+            (_, old, new) => {
                 if let Some(twin) = operation.twin.as_deref().filter(|twin| self.holds(twin, new.as_ref())) {
                     self.discard(temporary);
-                    dir.hard_link(twin, dir, temporary).or_else(|_| self.stage_durably(operation, temporary))?;
+                    names::hard_link(root, twin, temporary).or_else(|_| self.stage_durably(operation, temporary))?;
+                } else if matches!(old, Some(Node::File { .. })) {
+                    return names::replace(root, temporary, path);
                 }
-                dir.rename(temporary, dir, path)
+                names::rename(root, temporary, path)
             }
         }
     }
@@ -242,7 +266,7 @@ impl<'a> Disk<'a> {
         self.store.probe()?;
         file.set_len(*size)?;
         set_mode(&file, *mode)?;
-        file.sync_all()
+        sync_file(&file)
     }
 
     /// It goes by the whole path, since a handle on something whose mode shuts us out cannot always be had.
@@ -251,16 +275,6 @@ impl<'a> Disk<'a> {
         match with_mode(std::fs::symlink_metadata(&absolute)?.permissions(), mode) {
             Some(permissions) => unless_unsupported(std::fs::set_permissions(absolute, permissions)),
             None => Ok(()),
-        }
-    }
-
-    fn link(&self, target: &str, path: &str) -> io::Result<()> {
-        #[cfg(unix)]
-        return self.dir().symlink_contents(target, path);
-        #[cfg(not(unix))]
-        match self.root.absolute(path::parent(path)).join(target).is_dir() {
-            true => self.dir().symlink_dir(target, path),
-            false => self.dir().symlink_file(target, path),
         }
     }
 
@@ -303,16 +317,17 @@ fn unless_unsupported(result: io::Result<()>) -> io::Result<()> {
     }
 }
 
-/// On Windows, a virus scanner or an editor often holds a file for a moment.
-fn with_retries(mut attempt: impl FnMut() -> io::Result<()>) -> io::Result<()> {
-    let locked = |error: &io::Error| cfg!(windows) && matches!(error.raw_os_error(), Some(5 | 32 | 33));
-    for pause in [20, 50, 100, 250, 500] {
-        match attempt() {
-            Err(error) if locked(&error) => std::thread::sleep(std::time::Duration::from_millis(pause)),
-            result => return result,
+/// Waits for a program that holds a file. Windows denies access to a name that is to be replaced or moved while it,
+/// or a file beneath it, is open.
+fn patiently(attempt: impl FnMut() -> io::Result<()>) -> io::Result<()> {
+    let is_denied = |error: &io::Error| cfg!(windows) && error.kind() == io::ErrorKind::PermissionDenied;
+    with_retries(|error| is_held(error) || is_denied(error), attempt).map_err(|error| {
+        if is_held(&error) {
+            held_error()
+        } else if is_denied(&error) {
+            io::Error::other("another program has it open, or you may not change it; close it there, and try again")
+        } else {
+            error
         }
-    }
-    attempt().map_err(|error| {
-        if locked(&error) { io::Error::other("another program has it open; close it there") } else { error }
     })
 }

@@ -11,6 +11,7 @@
 //! whoever finds it saves that if the rename happened. So their last transaction need not wait for the disk.
 
 mod disk;
+mod names;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::fs::File;
@@ -43,6 +44,9 @@ struct Journal {
     /// What to save if the only operation has happened.
     #[serde(default)]
     records: Vec<Record>,
+    /// How many operations this process has finished. After a crash, nobody knows.
+    #[serde(skip)]
+    performed: Option<usize>,
 }
 
 impl Journal {
@@ -138,7 +142,7 @@ impl Locked<'_> {
         let carries_records =
             is_one_rename && transaction.running.is_none() && transaction.trashed.iter().all(Vec::is_empty);
         let records = if carries_records { transaction.records.to_vec() } else { Vec::new() };
-        let mut journal = Journal { schedule, in_second_round: false, records };
+        let mut journal = Journal { schedule, in_second_round: false, records, performed: Some(0) };
         let mut added = Vec::new();
         let mut done = self.back_up_old(transaction.overlay, &mut added);
         if done.is_ok() {
@@ -277,7 +281,7 @@ impl Locked<'_> {
                 let file = disk.stage(operation, &schedule.temporary(index));
                 staged.extend(file.map_err(|error| failed(operation, error.into()))?);
             }
-            syncs::each(&staged, &File::sync_all).map_err(|error| failed(batch[0].1, error.into()))?;
+            syncs::each(&staged, &syncs::sync_file).map_err(|error| failed(batch[0].1, error.into()))?;
         }
         Ok(())
     }
@@ -285,21 +289,24 @@ impl Locked<'_> {
     fn carry_out(&self, journal: &mut Journal, entries: &[Entry]) -> Result<()> {
         let disk = self.disk();
         let unsynced = |source| Error::Write { path: ".".into(), source };
-        let perform = |schedule: &Schedule, round: Range<usize>| {
-            round.into_iter().try_for_each(|index| {
-                let operation = &schedule.operations[index];
-                disk.perform(operation, &schedule.temporary(index)).map_err(|fault| failed(operation, fault))
-            })
+        let perform = |journal: &mut Journal, round: Range<usize>| -> Result<()> {
+            for index in round {
+                let operation = &journal.schedule.operations[index];
+                disk.perform(operation, &journal.schedule.temporary(index))
+                    .map_err(|fault| failed(operation, fault))?;
+                journal.performed = Some(index + 1);
+            }
+            Ok(())
         };
         let [first, second] = journal.rounds();
-        perform(&journal.schedule, first.clone())?;
+        perform(journal, first.clone())?;
         disk.sync_folders(journal.folders(first)).map_err(unsynced)?;
         if second.is_empty() {
             return Ok(());
         }
         journal.in_second_round = true;
         self.save_journal(journal, Durability::Synced)?;
-        perform(&journal.schedule, second.clone())?;
+        perform(journal, second.clone())?;
         // The first round may have changed what is in a folder, and then parked the folder.
         let is_moved_folder =
             |entry: &&Entry| entry.from.is_some() && entry.after.as_ref().map(Node::kind) == Some(Kind::Folder);
@@ -314,6 +321,7 @@ impl Locked<'_> {
             |db: &Connection| db.prepare_cached(query)?.query_row([&self.id], |row| from_json(row, 0)).optional();
         let Some(mut journal): Option<Journal> = self.store.read(read)? else { return Ok(()) };
         let disk = self.disk();
+        self.settle_replacements(&journal)?;
         let has_happened = |operation: &Operation| {
             let is_staged = matches!(self.root.stat(&journal.schedule.temporary(0)), Ok(Some(_)));
             !is_staged && !disk.holds(&operation.path, operation.old.as_ref())
@@ -326,8 +334,18 @@ impl Locked<'_> {
         self.finish(&journal, &mut records, |_| Ok(()))
     }
 
+    fn settle_replacements(&self, journal: &Journal) -> Result<()> {
+        let disk = self.disk();
+        for (index, operation) in journal.schedule.operations.iter().enumerate() {
+            let settled = disk.settle_replacement(operation, &journal.schedule.temporary(index));
+            settled.map_err(|source| Error::Rollback { path: operation.shown_path().into(), source })?;
+        }
+        Ok(())
+    }
+
     fn roll_back(&self, journal: &mut Journal) -> Result<()> {
         let disk = self.disk();
+        self.settle_replacements(journal)?;
         let [first, second] = journal.rounds();
         // The temporary files go first, which gives a full disk the room to put the old contents back.
         for index in 0..second.end {
@@ -349,7 +367,7 @@ impl Locked<'_> {
         for index in round.clone().rev() {
             let operation = &journal.schedule.operations[index];
             let temporary = journal.schedule.temporary(index);
-            let reverted = disk.revert(operation, &temporary);
+            let reverted = disk.revert(operation, &temporary, journal.performed.is_none_or(|count| index < count));
             disk.discard(&temporary);
             reverted.map_err(|source| Error::Rollback { path: operation.shown_path().into(), source })?;
         }

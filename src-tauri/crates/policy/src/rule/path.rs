@@ -5,11 +5,11 @@ use globset::GlobBuilder;
 use super::matcher::Reach;
 use super::spelling::{has_regex_syntax, has_wildcard};
 use super::{Matcher, RuleContext};
+use crate::place::PATHS_IGNORE_CASE;
 
 const HOME_NAMES: [&str; 4] = ["~/", "$HOME/", "${HOME}/", "%USERPROFILE%/"];
 const PROJECT_NAMES: [&str; 4] = ["./", r"\./", "$CLAUDE_PROJECT_DIR/", "${CLAUDE_PROJECT_DIR}/"];
-/// Lets `ask` and `deny` ignore letter case on the systems whose volumes usually do.
-const CASE_FLAG: &str = if cfg!(any(windows, target_os = "macos")) { "(?i)" } else { "" };
+const CASE_FLAG: &str = if PATHS_IGNORE_CASE { "(?i)" } else { "" };
 
 /// Where a path starts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,7 +35,7 @@ fn split_start(pattern: &str) -> (Start, &str) {
     } else if let Some(rest) = text.strip_prefix("//") {
         (Start::FileSystem, rest)
     } else if let Some(rest) = text.strip_prefix('/') {
-        (Start::Slash, rest)
+        (if has_drive(rest) { Start::FileSystem } else { Start::Slash }, rest)
     } else if has_drive(text) {
         (Start::FileSystem, text)
     } else if text.starts_with("../") {
@@ -160,6 +160,10 @@ fn glob_beneath(folder: &str, glob: &str) -> Option<Matcher> {
 
 /// `path` from a leading slash on, with no `.`, `..` or empty part. A drive is a first folder, as in `/c/Users`.
 fn normal_path(path: &str) -> String {
+    if let Some(rest) = path.strip_prefix(r"\\") {
+        let rest = [r"?\UNC\", r"?\"].iter().find_map(|verbatim| rest.strip_prefix(verbatim)).unwrap_or(rest);
+        return normal_path(&rest.replace('\\', "/"));
+    }
     let path = match path.trim_start_matches('/') {
         rest if matches!(rest.as_bytes(), [letter, b':', b'/' | b'\\', ..] if letter.is_ascii_alphabetic()) => {
             format!("{}{}", rest[..1].to_ascii_lowercase(), rest[2..].replace('\\', "/"))
