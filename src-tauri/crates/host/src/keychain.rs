@@ -10,16 +10,25 @@ use crate::session_bus::keyring_is_locked;
 const SERVICE: &str = "CodeDrop";
 /// A locked keychain waits on its prompt for as long as the user lets it.
 const ANSWER_TIMEOUT: Duration = Duration::from_secs(8);
+/// The name of a secret that is never there.
+const PROBE: &str = "probe";
+
+/// How long to wait for the secret `name`. On macOS each new build of an unsigned program makes the keychain ask for the
+/// user's password, and it answers once they have. To give up sooner would put the secret in a file.
+fn answer_timeout(system: &str, name: &str) -> Duration {
+    if system == "macos" && name != PROBE { Duration::MAX } else { ANSWER_TIMEOUT }
+}
 
 /// `None` if the keychain did not answer in time.
 fn in_keychain<T: Send + 'static>(
     name: &str,
     act: impl FnOnce(keyring::Entry) -> keyring::Result<T> + Send + 'static,
 ) -> Option<keyring::Result<T>> {
+    let timeout = answer_timeout(std::env::consts::OS, name);
     let name = name.to_owned();
     let (sender, receiver) = std::sync::mpsc::channel();
     std::thread::spawn(move || sender.send(keyring::Entry::new(SERVICE, &name).and_then(act)).is_ok());
-    receiver.recv_timeout(ANSWER_TIMEOUT).ok()
+    receiver.recv_timeout(timeout).ok()
 }
 
 /// Keeps secrets by name.
@@ -58,7 +67,7 @@ impl Keychain {
         if keyring_is_locked() {
             return KeychainState::Locked;
         }
-        match in_keychain("probe", |entry| entry.get_password()) {
+        match in_keychain(PROBE, |entry| entry.get_password()) {
             Some(Ok(_) | Err(keyring::Error::NoEntry)) => KeychainState::Open,
             Some(Err(keyring::Error::NoDefaultStore)) => KeychainState::Absent,
             Some(Err(keyring::Error::NoStorageAccess(_))) => KeychainState::Locked,
@@ -102,5 +111,16 @@ impl Keychain {
         if std::fs::remove_file(self.folder.join(name)).is_err() {
             in_keychain(name, |entry| entry.delete_credential());
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_prompt_of_macos_is_waited_out() {
+        assert_eq!(answer_timeout("macos", "token"), Duration::MAX);
+        assert_eq!([answer_timeout("macos", PROBE), answer_timeout("linux", "token")], [ANSWER_TIMEOUT; 2]);
     }
 }

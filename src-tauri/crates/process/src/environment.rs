@@ -57,15 +57,24 @@ fn login_path() -> Option<OsString> {
 
 /// Finds a program by its name, `.cmd` shims included, or by its path from `folder`.
 pub fn find_program(name: &str, folder: &Path) -> io::Result<PathBuf> {
-    which::which_in(name, Some(&*PATH), folder).map_err(|_| {
-        io::Error::new(io::ErrorKind::NotFound, format!("the program `{name}` is not installed, or not on the PATH"))
-    })
+    let missing = |cause: &str| io::Error::new(io::ErrorKind::NotFound, format!("the program `{name}` {cause}"));
+    let mut found = which::which_in_all(name, Some(&*PATH), folder).into_iter().flatten().peekable();
+    if found.peek().is_none() {
+        return Err(missing("is not installed, or not on the PATH"));
+    }
+    let remedy = if cfg!(windows) { "get it from python.org" } else { "run `xcode-select --install`" };
+    let real = found.find(|program| !crate::placeholder::is_placeholder(program));
+    real.ok_or_else(|| missing(&format!("is not installed, and the system only offers it; {remedy}")))
 }
 
 /// A command in CodeDrop's environment, with no input.
 pub fn command(program: impl AsRef<OsStr>, folder: &Path) -> Command {
     let mut command = Command::new(program);
     command.current_dir(folder).stdin(Stdio::null()).envs(UNATTENDED).env("PATH", &*PATH).env("PWD", folder);
+    // Python would die at the first character that the code page lacks. `PYTHONUTF8` would change how it writes files.
+    if cfg!(windows) && std::env::var_os("PYTHONIOENCODING").is_none() {
+        command.env("PYTHONIOENCODING", "utf-8");
+    }
     for name in SECRETS {
         command.env_remove(name);
     }

@@ -19,10 +19,12 @@
 mod answer;
 mod attached;
 mod environment;
+mod folder;
 #[cfg(unix)]
 mod guard;
 mod job;
 mod piped;
+mod placeholder;
 mod shell;
 mod spool;
 mod tree;

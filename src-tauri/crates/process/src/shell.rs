@@ -9,9 +9,6 @@ use codedrop_policy::Dialect;
 
 use crate::{capture, command, find_program};
 
-/// PowerShell would otherwise turn every failure into status 1.
-const POWERSHELL_EXIT: &str = "\nif (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE } else { exit 1 } }";
-
 /// A shell, known by its name or its path.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Shell {
@@ -74,14 +71,13 @@ impl Shell {
     }
 
     pub(crate) fn command(&self, line: &str, folder: &Path) -> io::Result<Command> {
+        crate::folder::check_line(line, folder)?;
         let mut command = command(find_program(&self.program, &std::env::temp_dir())?, folder);
         // In a variable, the line is safe from the quoting of Windows command lines.
         if self.is_powershell() {
             // The policy holds for this process alone. By default it refuses `npm.ps1`, which hides `npm.cmd`.
             command.args(["-NoLogo", "-NoProfile", "-NonInteractive", "-ExecutionPolicy", "Bypass", "-Command"]);
-            command
-                .arg("Invoke-Expression $env:CODEDROP_COMMAND")
-                .env("CODEDROP_COMMAND", format!("{line}{POWERSHELL_EXIT}"));
+            command.arg(include_str!("shell.ps1")).env("CODEDROP_COMMAND", line);
         } else if self.name() == "cmd" {
             command.args(["/d", "/c", "%CODEDROP_COMMAND%"]).env("CODEDROP_COMMAND", line);
         } else {

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use encoding_rs::Encoding;
 use regex::Regex;
 
 const KEPT_AT_EACH_END: usize = 2 << 20;
@@ -71,10 +72,26 @@ fn plain(bytes: &[u8]) -> String {
     static CODES: LazyLock<Option<Regex>> = LazyLock::new(|| {
         Regex::new(r"\x1b\[[0-?]*[ -/]*[@-~]|\x1b\][^\x07\x1b\n]*(?:\x07|\x1b\\)?|\x1b[ -/]*[0-~]|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]").ok()
     });
-    let text = codedrop_files::decode(bytes, crate::environment::console_encoding());
+    let text = decoded(bytes, crate::environment::console_encoding());
     let text = CODES.as_ref().map_or(text.as_str().into(), |codes| codes.replace_all(&text, ""));
     let last_state = |line: &'_ str| line.trim_end_matches('\r').rsplit('\r').next().unwrap_or_default().to_owned();
     text.split('\n').map(last_state).collect::<Vec<_>>().join("\n")
+}
+
+/// Lines in UTF-8 may stand beside those of an older program, which prints in the code page `habit`.
+fn decoded(bytes: &[u8], habit: Option<&'static Encoding>) -> String {
+    if str::from_utf8(bytes).is_ok() || Encoding::for_bom(bytes).is_some() {
+        return codedrop_files::decode(bytes, habit);
+    }
+    // A short line of double-byte text is often valid UTF-8 by chance, but seldom with a character of three bytes.
+    fn surely_utf8(line: &[u8]) -> Option<&str> {
+        str::from_utf8(line).ok().filter(|line| line.chars().any(|c| c.len_utf8() > 2))
+    }
+    let lines = || bytes.split(|byte| *byte == b'\n');
+    let others: Vec<&[u8]> = lines().filter(|line| surely_utf8(line).is_none()).collect();
+    let others = codedrop_files::decode(&others.join(&b'\n'), habit);
+    let mut others = others.split('\n');
+    lines().filter_map(|line| surely_utf8(line).or_else(|| others.next())).collect::<Vec<_>>().join("\n")
 }
 
 #[cfg(test)]
@@ -84,6 +101,13 @@ mod tests {
     #[test]
     fn escape_codes_go_and_tabs_stay() {
         assert_eq!(plain(b"\x1b[1;31mred\x1b[0m\ta\r\n1%\r99%\n\x1b]0;title\x07end"), "red\ta\n99%\nend");
+    }
+
+    #[test]
+    fn lines_in_the_code_page_stand_beside_lines_in_utf8() {
+        let gbk = |text| encoding_rs::GBK.encode(text).0.into_owned();
+        let bytes = [gbk("目录\n"), "✓ 通过\n".into(), gbk("找不到文件\n\n"), "完".into()].concat();
+        assert_eq!(decoded(&bytes, Some(encoding_rs::GBK)), "目录\n✓ 通过\n找不到文件\n\n完");
     }
 
     #[test]

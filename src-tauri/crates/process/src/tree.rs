@@ -24,6 +24,9 @@ pub(crate) struct Tree {
 impl Tree {
     /// Starts `command`, whose tree ends when this process does.
     pub fn spawn(mut command: Command) -> io::Result<Self> {
+        if let Some(folder) = command.get_current_dir() {
+            crate::folder::check_program(command.get_program().as_ref(), folder)?;
+        }
         let mark = format!("{:016x}", getrandom::u64().map_err(|error| io::Error::other(error.to_string()))?);
         command.env(MARK, &mark);
         let mut command = CommandWrap::from(command);

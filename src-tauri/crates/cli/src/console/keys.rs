@@ -118,7 +118,10 @@ pub fn discard() -> io::Result<()> {
     // Keys wait in two places: with the system, and with the reader, which has parsed them.
     #[cfg(unix)]
     let _ = rustix::termios::tcflush(io::stdin(), rustix::termios::QueueSelector::IFlush);
-    while event::poll(Duration::ZERO)? {
+    // On Windows, a poll that does not wait gives up at the first event that is no key, such as a press of Shift, and a
+    // console may still be fetching keys from its terminal.
+    let quiet = Duration::from_millis(if cfg!(windows) { 150 } else { 0 });
+    while event::poll(quiet)? {
         event::read()?;
     }
     Ok(())
