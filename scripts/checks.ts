@@ -1,4 +1,4 @@
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import { installPage, LIGHTEST_PAGE, PAGE_NAMES } from "../tests/pages/install.ts";
 import { build, buildExtension, buildForFirefox, buildWindows, programsIn, targetFolder } from "./build.ts";
 import { installPackage, installPeers } from "./peers.ts";
@@ -62,6 +62,7 @@ export async function test(args: string[]): Promise<void> {
   const { app, cli } = programsIn(join(targetFolder, "debug"));
   process.env.CODEDROP_BIN = cli;
   process.env.CODEDROP_DESKTOP_BIN = app;
+  if (process.platform === "win32") process.env.PATH += `;${resolve("tests/windows/bin")}`;
   const commands: Command[] = [
     ...rustTests(),
     ["npm", "run", "check", "--prefix", "editors/vscode"],

@@ -33,8 +33,6 @@ export const toBuild: Need[] = [
 
 export const toPackage: Need[] = [...toBuild, program("dpkg-shlibdeps", "dpkg-dev")];
 
-export const toCheckWindows: Need[] = [program("cc", "build-essential"), program("llvm-rc", "llvm")];
-
 export const toBuildForWindows: Need[] = [
   program("cc", "build-essential"),
   program("x86_64-w64-mingw32-gcc", "gcc-mingw-w64-x86-64-win32"),

@@ -11,6 +11,9 @@ export const windowsTarget = "x86_64-pc-windows-gnu";
 /** Holds all that is fetched or built for Windows. Deleting it costs only time. */
 export const wineCache = resolve(process.env.CODEDROP_WINE_CACHE ?? join(targetFolder, "wine"));
 
+/** Where `withWine` puts Python, Node and PowerShell for Windows. */
+export const windowsPrograms = join(wineCache, "programs");
+
 const cargoFolder = join(wineCache, "target");
 
 /** Where Cargo leaves the programs, after `prepareCrossBuild`. */
@@ -109,6 +112,10 @@ async function makePrefix(prefix: string): Promise<void> {
     writeFileSync(source, RANDOM_NUMBERS);
     await run("x86_64-w64-mingw32-gcc", "-shared", source, "-o", library, "-ladvapi32");
   }
+  // The share that Windows gives each drive.
+  const shares = join(prefix, "dosdevices/unc/localhost");
+  mkdirSync(shares, { recursive: true });
+  for (const drive of ["c", "z"]) symlinkSync(`../../${drive}:`, join(shares, `${drive}$`));
   await run("wineserver", "--wait");
 }
 
@@ -127,6 +134,8 @@ export async function withWine<T>(name: string, codePage: CodePage, work: () => 
     "python=3.12",
     "nodejs=20",
   );
+  // Python does without this module, which calls a function that Wine lacks.
+  rmSync(join(programs, "DLLs/_wmi.pyd"), { force: true });
   const prefix = join(wineCache, `windows-${name}`);
   const before = { ...process.env };
   const settings = {
@@ -150,7 +159,7 @@ export async function withWine<T>(name: string, codePage: CodePage, work: () => 
     succeeds("wineserver", "--kill");
     for (const key of Object.keys(settings)) {
       if (key in before) process.env[key] = before[key];
-      else delete process.env[key];
+      else Reflect.deleteProperty(process.env, key);
     }
   }
 }

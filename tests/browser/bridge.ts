@@ -24,7 +24,9 @@ export function bridgeBinary(): string {
 }
 
 export interface BridgeOptions {
-  files?: Record<string, string>;
+  /** The name of the project's folder. */
+  folder?: string;
+  files?: Record<string, string | Buffer>;
   mode?: Mode;
   /** Answers yes to everything that the bridge asks. */
   approveAll?: boolean;
@@ -57,7 +59,7 @@ export class Bridge {
     private readonly scratch: string,
     private readonly options: BridgeOptions,
   ) {
-    this.project = join(scratch, "garden");
+    this.project = join(scratch, options.folder ?? "garden");
   }
 
   async start(): Promise<void> {
@@ -101,6 +103,11 @@ export class Bridge {
   async answer(answer: string): Promise<void> {
     await this.until(() => this.asked > this.answered);
     this.type(answer);
+  }
+
+  /** Types `line` while nothing is being asked. */
+  typeAhead(line: string): void {
+    this.type(line);
   }
 
   read(path: string): Promise<string> {

@@ -1,11 +1,13 @@
 //! `prompt` and the `apply`s after it, as one conversation.
 
+#[cfg(target_os = "linux")]
 use std::io::Write;
 
 use serde_json::{Value, json};
 
-use crate::scratch::{BINARY, Scratch, call};
-use crate::serve::read_until;
+use crate::scratch::{Scratch, call};
+#[cfg(target_os = "linux")]
+use crate::{scratch::BINARY, serve::read_until};
 
 fn result(scratch: &Scratch, flags: &[&str], arguments: Value) -> Value {
     let flags = [&["apply", "--output-format", "json", "--permission-mode", "bypass"], flags].concat();
@@ -49,7 +51,7 @@ fn a_later_apply_reads_on_in_an_output_that_was_cut_and_a_lone_one_advises_no_su
     let scratch = Scratch::with(&[]);
     let output = |flags: &[&str], call: Value| result(&scratch, flags, call)["output"].as_str().unwrap().to_owned();
     let numbers = |text: &str| text.lines().filter_map(|line| line.parse().ok()).collect::<Vec<u32>>();
-    let long = json!({"tool": "run_command", "command": "seq 4000"});
+    let long = json!({"tool": "run_command", "command": if cfg!(windows) { "1..4000" } else { "seq 4000" }});
     assert!(!output(&[], long.clone()).contains("job_output"));
 
     scratch.run(&["prompt"], "");
@@ -64,7 +66,8 @@ fn a_later_apply_reads_on_in_an_output_that_was_cut_and_a_lone_one_advises_no_su
     let server = json!({"tool": "run_command", "command": "echo up; sleep 500", "background": true});
     assert!(output(&[], server).contains("for this reply alone"));
     let after = output(&[], json!({"tool": "job_output", "job": "2", "offset": 0}));
-    assert!(after.contains("was stopped") && after.contains("up\n"), "{after}");
+    // PowerShell may be stopped before it has started.
+    assert!(after.contains("was stopped") && (cfg!(windows) || after.contains("up\n")), "{after}");
 }
 
 #[test]

@@ -3,15 +3,18 @@
 //! A case has `before` (path to file), `reply`, optional `flags`, and `right`: outcomes of which one must hold, each with
 //! `status`, and optionally `after`, `says`, `hides` and `most`. A file is text, or an object with `text` and
 //! `encoding`, `hex`, `symlink`, `hardlink`, `dir` or `fifo`, and optionally `mode`. In `after`, `null` is gone.
+//!
+//! On Windows, each key of `windows` is replaced by its value throughout the case, which turns its commands into
+//! PowerShell's. A case with `"windows": false` is about what only Unix has.
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::Path;
 
+use codedrop_files::Stat;
 use serde_json::Value;
 
-use crate::scratch::{Scratch, repository};
+use crate::scratch::{Scratch, repository, symlink};
 
 #[derive(Debug, Clone, PartialEq)]
 enum Thing {
@@ -39,7 +42,18 @@ fn bytes_of(file: &Value) -> Vec<u8> {
 }
 
 fn mode_of(file: &Value) -> Option<u32> {
-    file["mode"].as_str().map(|mode| u32::from_str_radix(mode, 8).unwrap())
+    let mode = u32::from_str_radix(file["mode"].as_str()?, 8).unwrap();
+    // Windows knows only whether a file may be written.
+    Some(if cfg!(windows) { 0o444 | mode & 0o200 } else { mode })
+}
+
+fn set_mode(path: &Path, mode: u32) {
+    let mut permissions = fs::metadata(path).unwrap().permissions();
+    #[cfg(unix)]
+    std::os::unix::fs::PermissionsExt::set_mode(&mut permissions, mode);
+    #[cfg(windows)]
+    permissions.set_readonly(mode & 0o200 == 0);
+    fs::set_permissions(path, permissions).unwrap();
 }
 
 fn lay_out(scratch: &Scratch, files: &Value) {
@@ -47,14 +61,14 @@ fn lay_out(scratch: &Scratch, files: &Value) {
         let path = scratch.path(name);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         match (file["symlink"].as_str(), file["hardlink"].as_str()) {
-            (Some(target), _) => std::os::unix::fs::symlink(target, &path).unwrap(),
+            (Some(target), _) => symlink(target, path.clone()),
             (_, Some(twin)) => fs::hard_link(scratch.path(twin), &path).unwrap(),
             _ if file["dir"] == true => fs::create_dir_all(&path).unwrap(),
             _ if file["fifo"] == true => assert!(scratch.command("mkfifo").arg(&path).status().unwrap().success()),
             _ => fs::write(&path, bytes_of(file)).unwrap(),
         }
         if let Some(mode) = mode_of(file) {
-            fs::set_permissions(&path, fs::Permissions::from_mode(mode)).unwrap();
+            set_mode(&path, mode);
         }
     }
 }
@@ -65,9 +79,12 @@ fn survey(folder: &Path, prefix: &str, tree: &mut Tree) {
         let name = format!("{prefix}{}", entry.file_name().to_str().unwrap());
         let meta = entry.metadata().unwrap();
         let thing = match () {
-            () if meta.is_symlink() => Thing::Link(fs::read_link(entry.path()).unwrap().display().to_string()),
+            () if meta.is_symlink() => {
+                Thing::Link(fs::read_link(entry.path()).unwrap().display().to_string().replace('\\', "/"))
+            }
             () if meta.is_file() => {
-                Thing::File { bytes: fs::read(entry.path()).unwrap(), mode: meta.mode() & 0o7777, links: meta.nlink() }
+                let Stat { mode, links, .. } = Stat::at(&entry.path()).unwrap();
+                Thing::File { bytes: fs::read(entry.path()).unwrap(), mode, links }
             }
             () if meta.is_dir() => Thing::Folder,
             () => Thing::Fifo,
@@ -154,10 +171,29 @@ fn run(case: &Value) -> Result<(), String> {
     Ok(())
 }
 
+/// The case as it runs on this system, if it does.
+fn for_this_system(case: Value) -> Option<Value> {
+    if !cfg!(windows) {
+        return Some(case);
+    }
+    // `npm run check:windows` names those that Wine cannot lay out.
+    let unsupported = std::env::var("CODEDROP_UNSUPPORTED_CASES").unwrap_or_default();
+    if case["windows"] == false || unsupported.lines().any(|name| case["name"] == name) {
+        return None;
+    }
+    let mut text = case.to_string();
+    for (unix, windows) in case["windows"].as_object().into_iter().flatten() {
+        text = text.replace(unix, windows.as_str().unwrap());
+    }
+    Some(serde_json::from_str(&text).unwrap())
+}
+
 fn check(file: &str) {
+    #[cfg(unix)]
     rustix::process::umask(rustix::fs::Mode::from_raw_mode(0o022));
     let cases: Vec<Value> =
         serde_json::from_slice(&fs::read(repository().join("tests/cases").join(file)).unwrap()).unwrap();
+    let cases: Vec<Value> = cases.into_iter().filter_map(for_this_system).collect();
     let faults: Vec<_> =
         cases.iter().filter_map(|case| Some(format!("{}: {}", case["name"], run(case).err()?))).collect();
     assert!(!cases.is_empty() && faults.is_empty(), "{}", faults.join("\n\n"));
@@ -175,6 +211,7 @@ macro_rules! cases {
 cases!(protocol, edits, permissions, encodings, matching, paths, rules, mistakes, formats, wrappings, dialects);
 
 #[test]
+#[cfg(unix)]
 fn one_word_is_read_in_the_encoding_of_the_users_language() {
     let words = [
         ("zh_CN", encoding_rs::GBK, "你好"),

@@ -47,9 +47,10 @@ fn undo_shows_a_conflict_and_says_when_it_undid_all() {
 #[test]
 fn the_prompt_is_short_and_holds_the_guidance_the_tree_and_the_request() {
     let scratch = Scratch::with(&[]);
+    let shell = if cfg!(windows) { " in PowerShell " } else { " in bash" };
     let bare = scratch.run(&["prompt"], "").out;
     assert!(
-        bare.find("Its files:").unwrap() < 8 * 1024 && bare.contains("- edit_file(") && bare.contains(" in bash"),
+        bare.find("Its files:").unwrap() < 8 * 1024 && bare.contains("- edit_file(") && bare.contains(shell),
         "{}",
         bare.len()
     );
@@ -59,7 +60,8 @@ fn the_prompt_is_short_and_holds_the_guidance_the_tree_and_the_request() {
     [("AGENTS.md", "AGENTS SAY"), (".foxcode/Rules.md", "RULES SAY"), (".env", "SECRETVALUE")]
         .iter()
         .for_each(|(path, text)| scratch.write(path, text));
-    std::os::unix::fs::symlink("../.env", scratch.path(".foxcode/Memory.md")).unwrap();
+    #[cfg(unix)]
+    crate::scratch::symlink("../.env", scratch.path(".foxcode/Memory.md"));
     std::fs::write(scratch.data().join("instructions.md"), "USER SAYS").unwrap();
     let full = scratch.run(&["prompt", "修复 the bug"], "").out;
     assert!(["AGENTS SAY", "RULES SAY", "USER SAYS", "part29/", "修复 the bug"].iter().all(|text| full.contains(text)));
@@ -123,6 +125,7 @@ fn git_diff_runs_by_itself_unless_it_would_show_a_secret() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_command_gets_the_login_shells_path() {
     let scratch = Scratch::with(&[]);
     std::fs::write(scratch.data().join("../.profile"), "echo noise; export PATH=$PATH:/from/profile").unwrap();

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::scratch::{Ran, Scratch, call};
+use crate::scratch::{Ran, Scratch, call, symlink};
 
 const SETTINGS: &str = ".codedrop/settings.json";
 
@@ -88,7 +88,7 @@ fn the_first_message_has_the_guidance_and_the_skills_that_people_really_have() {
         (".codedrop/skills/a/skill.md", "A SMALL NAME"),
         ("../elsewhere/b/SKILL.md", "A LINKED SKILL"),
     ]);
-    std::os::unix::fs::symlink(scratch.path("../elsewhere/b"), scratch.path(".codedrop/skills/b")).unwrap();
+    symlink(scratch.path("../elsewhere/b"), scratch.path(".codedrop/skills/b"));
     let untrusted = scratch.run(&["prompt", "Hello"], "");
     for text in ["OF THE REPOSITORY", "IN LOWER CASE", "FOR CLAUDE", "FOR CURSOR", "A SMALL NAME"] {
         assert!(untrusted.out.contains(text), "{text}");

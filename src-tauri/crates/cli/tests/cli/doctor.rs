@@ -32,7 +32,7 @@ fn optional_things_that_are_absent_do_not_fail() {
     for line in
         ["ok      Data folder: ~/codedrop can", "note    Git: It was not found", "pip install jedi", "Nothing has"]
     {
-        assert!(ran.out.contains(line), "{line} is not in {}", ran.out);
+        assert!(ran.out.replace('\\', "/").contains(line), "{line} is not in {}", ran.out);
     }
     assert_eq!(finding(&scratch, &[], "git").1["code"], "git_found");
 }

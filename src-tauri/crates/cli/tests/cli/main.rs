@@ -1,5 +1,4 @@
 //! The real binary, in scratch folders.
-#![cfg(unix)]
 #![allow(clippy::unwrap_used)]
 
 #[allow(dead_code)]
@@ -12,7 +11,10 @@ mod configuration;
 mod doctor;
 mod doors;
 mod logs;
+#[cfg(unix)]
 mod moving;
 mod powershell;
 mod scratch;
 mod serve;
+#[cfg(windows)]
+mod windows;

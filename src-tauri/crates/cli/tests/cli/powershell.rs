@@ -48,7 +48,11 @@ fn reading_cmdlets_run_unasked_and_print_what_the_typed_line_would() {
     let line = "cat a.txt -tail 1; ls -r src *.ts -File | sort Length | select -exp Length; \
         gc -lit src/[id]/page.ts, \"src\\it's 说明.ts\"; ls src -rec -File | sls beta | measure | select -exp Count; \
         sls a a.txt | ? LineNumber -gt 1 | select -exp Line; Test-Path .env && echo 'a;b' \"c d\"; gi missing 2>$null; echo end";
-    let typed = scratch.command("pwsh").args(["-NoProfile", "-Command", line]).output().unwrap();
+    // PowerShell needs a console, and the tests may have none.
+    const CREATE_NO_WINDOW: u32 = 0x0800_0000;
+    let mut pwsh = scratch.command("pwsh");
+    std::os::windows::process::CommandExt::creation_flags(&mut pwsh, CREATE_NO_WINDOW);
+    let typed = pwsh.args(["-NoProfile", "-Command", line]).output().unwrap();
     let typed = String::from_utf8(typed.stdout).unwrap();
     assert_eq!(typed.lines().count(), 11, "{typed}");
     let ran = result(&scratch, line);

@@ -37,6 +37,21 @@ pub fn call(arguments: Value) -> String {
     format!("```codedrop\n{arguments}\n```\n")
 }
 
+#[cfg(unix)]
+pub fn symlink(target: impl AsRef<Path>, link: PathBuf) {
+    std::os::unix::fs::symlink(target, link).unwrap();
+}
+
+/// It takes Developer Mode or an administrator.
+#[cfg(windows)]
+pub fn symlink(target: impl AsRef<Path>, link: PathBuf) {
+    use std::os::windows::fs::{symlink_dir, symlink_file};
+    let target: PathBuf = target.as_ref().components().collect();
+    let is_folder = link.with_file_name(&target).is_dir();
+    if is_folder { symlink_dir(target, &link) } else { symlink_file(target, &link) }.unwrap();
+    assert!(link.is_symlink(), "no link was made");
+}
+
 impl Scratch {
     pub fn with(files: &[(&str, &str)]) -> Self {
         let scratch = Self(tempfile::tempdir().unwrap());
@@ -46,11 +61,11 @@ impl Scratch {
     }
 
     pub fn path(&self, path: &str) -> PathBuf {
-        self.0.path().canonicalize().unwrap().join("disk/project").join(path)
+        codedrop_files::canonical(self.0.path()).unwrap().join("disk").join("project").join(path)
     }
 
     pub fn data(&self) -> PathBuf {
-        self.0.path().join("home/codedrop")
+        self.0.path().join("home").join("codedrop")
     }
 
     pub fn write(&self, path: &str, bytes: impl AsRef<[u8]>) {
@@ -72,6 +87,11 @@ impl Scratch {
             .env("CODEDROP_LANG", "en")
             .env("OPENAI_API_KEY", "MODELKEY");
         command.env("HOME", self.0.path().join("home")).env("CODEDROP_HOME", self.data()).current_dir(self.path(""));
+        if cfg!(windows) {
+            let needed =
+                ["COMSPEC", "PATHEXT", "SYSTEMROOT", "TEMP"].map(|name| (name, std::env::var_os(name).unwrap()));
+            command.envs(needed).env("USERPROFILE", self.0.path().join("home"));
+        }
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

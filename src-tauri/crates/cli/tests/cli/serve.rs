@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
-use std::process::{Child, ChildStderr, Command};
+use std::process::{Child, ChildStderr};
 
 use serde_json::{Value, json};
 
@@ -15,6 +15,7 @@ pub struct Server {
     pub port: u16,
     token: String,
     /// Its terminal, if it has one.
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
     screen: Option<BufReader<std::process::ChildStdout>>,
     _errors: Option<BufReader<ChildStderr>>,
 }
@@ -48,6 +49,7 @@ impl Server {
     }
 
     /// Under util-linux `script`, which gives it a terminal to ask in.
+    #[cfg(target_os = "linux")]
     fn in_terminal(scratch: &Scratch) -> Self {
         let mut script = scratch.command("script");
         script.env("CODEDROP_TOKEN", TOKEN).env("BINARY", BINARY).env("NO_COLOR", "1");
@@ -59,15 +61,24 @@ impl Server {
         Self { port: port_from(&mut screen), child, token: TOKEN.into(), screen: Some(screen), _errors: None }
     }
 
+    #[cfg(target_os = "linux")]
     fn kill_in_terminal(mut self, scratch: &Scratch) {
-        assert!(Command::new("kill").args(["-KILL", scratch.read("../pid").trim()]).status().unwrap().success());
+        assert!(
+            std::process::Command::new("kill")
+                .args(["-KILL", scratch.read("../pid").trim()])
+                .status()
+                .unwrap()
+                .success()
+        );
         self.child.wait().unwrap();
     }
 
+    #[cfg(target_os = "linux")]
     fn question(&mut self) -> String {
         read_until(self.screen.as_mut().unwrap(), "[y/n] ")
     }
 
+    #[cfg(target_os = "linux")]
     fn say(&mut self, line: &str) {
         writeln!(self.child.stdin.as_mut().unwrap(), "{line}").unwrap();
     }
@@ -270,6 +281,7 @@ fn a_reply_runs_once_through_races_and_a_kill_and_is_delivered_once() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_command_that_a_kill_interrupted_is_reported_and_never_run_again() {
     let (scratch, flags) = (Scratch::with(&[]), ["--cwd", ".", "--permission-mode", "bypass"]);
     let mut server = Server::start(&scratch, &flags);

@@ -1,12 +1,15 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use codedrop_code::lsp::{Absent, Answer, Ask, Error, Server, Servers, Target, Wanted, choose};
 use codedrop_code::{Position, Revision, Source};
 use serde_json::{Value, json};
 
 use crate::Project;
+
+const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+const JEDI: &str = if cfg!(windows) { ".venv/Scripts/jedi-language-server" } else { ".venv/bin/jedi-language-server" };
 
 fn peer(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../tests/peers").join(path)
@@ -18,7 +21,7 @@ fn typescript() -> Value {
 
 fn faulty(fault: &str, timeout: u64) -> Value {
     let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/code/faulty_server.py");
-    json!({ "command": "python3", "args": [script, fault], "timeout": timeout })
+    json!({ "command": PYTHON, "args": [script, fault], "timeout": timeout })
 }
 
 impl Project {
@@ -52,9 +55,7 @@ fn jedi_has_right_columns_after_chinese_and_emoji_and_follows_the_disk() {
     ]);
     let home = tempfile::tempdir().unwrap();
     let env = json!({ "HOME": home.path(), "XDG_CACHE_HOME": home.path() });
-    let server = project
-        .server("main.py", json!({ "command": peer(".venv/bin/jedi-language-server"), "env": env }), false)
-        .unwrap();
+    let server = project.server("main.py", json!({ "command": peer(JEDI), "env": env }), false).unwrap();
     let servers = Servers::default();
     let ask = |wanted, name| project.ask(&servers, &server, wanted, "main.py", name);
     assert_eq!(places(ask(Wanted::Definition, "r")), ["税.py:1:13"]);
@@ -110,7 +111,7 @@ fn only_a_trusted_projects_own_typescript_is_loaded() {
 fn a_server_in_the_project_or_of_unknown_habits_needs_trust() {
     let project = Project::with(&[("tools/x", "")]);
     let link = project.root.absolute("tools/jedi-language-server");
-    std::os::unix::fs::symlink(peer(".venv/bin/jedi-language-server"), &link).unwrap();
+    std::os::unix::fs::symlink(peer(JEDI), &link).unwrap();
     for setting in [json!("tools/jedi-language-server"), json!([link]), faulty("crash", 60)] {
         assert!(matches!(project.server("a.py", setting.clone(), false), Err(Absent::NeedsTrust(_))), "{setting}");
         assert!(project.server("a.py", setting, true).is_ok());
@@ -130,7 +131,7 @@ fn a_faulty_setting_is_named() {
         assert!(said.contains("run.languageServers.python") && said.contains(cause), "{said}");
     }
     assert_eq!(project.server("a.py", json!(false), true), Err(Absent::Unset));
-    assert!(project.server("a.lua", json!({ "command": "python3", "extensions": [".lua"] }), true).is_ok());
+    assert!(project.server("a.lua", json!({ "command": PYTHON, "extensions": [".lua"] }), true).is_ok());
 }
 
 #[test]
@@ -164,10 +165,10 @@ fn a_server_is_kept_between_requests_and_ends_when_idle_or_closed() {
     let first = process(&kept);
     assert!(process(&kept) == first && first.exists());
     kept.close();
-    let deadline = Instant::now() + Duration::from_secs(60);
+    let deadline = std::time::Instant::now() + Duration::from_secs(60);
     for ended in [first, process(&idle)] {
         while ended.exists() {
-            assert!(Instant::now() < deadline, "{ended:?} still runs");
+            assert!(std::time::Instant::now() < deadline, "{ended:?} still runs");
             std::thread::sleep(Duration::from_millis(20));
         }
     }
@@ -205,7 +206,7 @@ fn diagnostics_are_pulled_or_awaited_and_a_server_that_gives_none_in_time_is_kep
     {
         let project = Project::with(&[("a.py", "bad one\n")]);
         let servers = Servers::default();
-        let server = project.server("a.py", json!(["python3", script, way]), true).unwrap();
+        let server = project.server("a.py", json!([PYTHON, script, way]), true).unwrap();
         project.ask(&servers, &server, Wanted::Definition, "a.py", "one").unwrap();
         assert_eq!(project.change(&servers, "a.py", "bad two\nbad one\n", Duration::from_millis(limit)), expected);
         project.ask(&servers, &server, Wanted::Definition, "a.py", "one").unwrap();

@@ -13,6 +13,8 @@ const SHOP: [(&str, &str); 2] = [
     ("main.py", "from cart import Cart\n# the total\nprint('总价😀', Cart().total())\n"),
 ];
 
+const JEDI: &str = if cfg!(windows) { ".venv/Scripts/jedi-language-server" } else { ".venv/bin/jedi-language-server" };
+
 fn with_server(files: &[(&str, &str)], language: &str, server: Value) -> Chat {
     let chat = Chat::new(Mode::Plan, true, files);
     let permissions = json!({ "deny": ["Read(^private)"] });
@@ -96,7 +98,7 @@ fn a_wrong_place_is_answered_with_the_remedy() {
 fn jedi_answers_in_an_untrusted_project() {
     let home = tempfile::tempdir().unwrap();
     let env = json!({ "HOME": home.path(), "XDG_CACHE_HOME": home.path() });
-    let chat = with_server(&SHOP, "python", json!({ "command": peer(".venv/bin/jedi-language-server"), "env": env }));
+    let chat = with_server(&SHOP, "python", json!({ "command": peer(JEDI), "env": env }));
     let at = "\npath: main.py\nline: 3\nsymbol: total";
     chat.check(&format!("go_to_definition{at}"), Status::Ok, &["from jedi-language-server", "cart.py:3:9"]);
     chat.check(&format!("get_docstring{at}"), Status::Ok, &["from jedi-language-server", "Adds up."]);
@@ -149,7 +151,7 @@ fn a_servers_answers_leave_out_denied_and_outside_files() {
 #[test]
 fn a_projects_server_waits_for_trust_and_its_crash_costs_one_error() {
     let chat = with_server(&SHOP, "python", json!(false));
-    let server = json!(["python3", "-c", "import sys; sys.exit('it broke')"]);
+    let server = json!([if cfg!(windows) { "python" } else { "python3" }, "-c", "import sys; sys.exit('it broke')"]);
     chat.write(".codedrop/settings.json", &json!({ "run": { "languageServers": { "python": server } } }).to_string());
     let call = "go_to_definition\npath: main.py\nline: 3\nsymbol: total";
     chat.check(call, Status::Ok, &["ignored until it is trusted", "cart.py:3:9"]);

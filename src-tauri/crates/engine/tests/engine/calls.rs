@@ -38,7 +38,7 @@ fn each_call_is_on_record_once_by_the_time_of_its_answer() {
 #[test]
 fn a_command_is_on_record_while_it_runs() {
     let (desk, conversation) = connected();
-    let text = calls(&[json!({"tool": "run_command", "command": "echo > began; sleep 100", "timeout": 120})]);
+    let text = calls(&[json!({"tool": "run_command", "command": "echo x > began; sleep 100", "timeout": 120})]);
     std::thread::scope(|scope| {
         let running = scope.spawn(|| desk.engine.run_call(&conversation, text, |_| ()));
         until("the command", || desk.path("began").exists().then_some(()));

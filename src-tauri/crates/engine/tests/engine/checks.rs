@@ -6,7 +6,11 @@ use serde_json::{Value, json};
 
 use crate::desk::*;
 
-const SETTINGS: &str = r#"{"run": {"check": "echo ran >> ../runs; grep -q right a.py"}}"#;
+const SETTINGS: &str = if cfg!(windows) {
+    r#"{"run": {"check": "echo ran >> ../runs; if (!(sls right a.py)) { exit 1 }"}}"#
+} else {
+    r#"{"run": {"check": "echo ran >> ../runs; grep -q right a.py"}}"#
+};
 
 fn desk(trust: bool) -> Desk {
     let options = Options { mode: Some(Mode::AcceptEdits), trust, ..Options::default() };
@@ -31,9 +35,9 @@ fn the_check_runs_once_after_a_turn_that_changed_files_and_a_pass_ends_the_task(
     let read = json!({"tool": "read_file", "path": "a.py"});
     assert_eq!(checks(&desk.run(std::slice::from_ref(&read))), []);
     let turn = desk.run(&[edit("wrong", "close"), read, edit("close", "right"), finish()]);
-    assert_eq!((checks(&turn), desk.read("../runs").as_str()), (vec![("check", Status::Ok)], "ran\n"));
+    assert_eq!((checks(&turn), desk.read("../runs").trim()), (vec![("check", Status::Ok)], "ran"));
     assert_eq!((turn.finished, turn.summary.as_deref()), (true, Some("Mended it.")));
-    assert!(turn.message.unwrap().contains("grep -q right a.py: ok"));
+    assert!(turn.message.unwrap().contains(if cfg!(windows) { "exit 1 }: ok" } else { "grep -q right a.py: ok" }));
 }
 
 #[test]
@@ -53,8 +57,8 @@ fn a_failed_check_alters_no_status_and_keeps_the_task_open_until_it_passes() {
 fn the_check_needs_trust_and_obeys_deny_rules() {
     let untrusted = desk(false);
     let denying = desk(true);
-    denying.engine.add_rule(&denying.project, Verdict::Deny, "Bash(grep)").unwrap();
-    for (desk, why) in [(untrusted, "not trusted"), (denying, "Bash(grep)")] {
+    denying.engine.add_rule(&denying.project, Verdict::Deny, "Bash(grep|sls)").unwrap();
+    for (desk, why) in [(untrusted, "not trusted"), (denying, "Bash(grep|sls)")] {
         let turn = desk.run(&[edit("wrong", "right"), finish()]);
         assert_eq!(
             (checks(&turn), turn.finished, desk.path("../runs").exists()),

@@ -105,6 +105,7 @@ fn stored_by_the_release(desk: &Desk, statement: &str) {
 }
 
 #[test]
+#[cfg(unix)]
 fn trust_from_the_first_release_holds_and_its_wildcard_rule_waits_to_be_confirmed() {
     let settings = r#"{"permissions": {"defaultMode": "acceptEdits", "allow": ["Bash(touch:*)"]}, "run": {"shell": "sh", "searxngUrl": "http://localhost:1", "languageServers": {"go": false}}}"#;
     let servers = r#"{"mcpServers": {"b": {"command": "x", "disabled": true, "startTimeout": 45}, "a": {"url": "http://localhost:1", "disabled": true}}}"#;

@@ -35,7 +35,8 @@ fn undo(desk: &Desk) {
 #[test]
 fn what_a_stopped_turn_did_goes_with_the_next_request_and_with_no_later_message() {
     let desk = chat();
-    let turn = desk.send(&[write("landed.txt"), json!({"tool": "run_command", "command": "echo > began; sleep 100"})]);
+    let turn =
+        desk.send(&[write("landed.txt"), json!({"tool": "run_command", "command": "echo x > began; sleep 100"})]);
     until("the command", || desk.path("began").exists().then_some(()));
     assert_eq!(desk.engine.turn(&turn).unwrap().acting, 1);
     desk.engine.cancel_turn(&turn).unwrap();
@@ -168,7 +169,11 @@ fn withdraw_first(desk: &Desk) -> Result<String, ErrorCode> {
 #[test]
 fn a_request_typed_during_a_command_goes_once_with_its_result_and_with_the_files_as_they_are_then() {
     let desk = chat();
-    let command = "echo > began; until [ -e go ]; do sleep 0.05; done; echo changed > a";
+    let command = if cfg!(windows) {
+        "echo x > began; while (!(Test-Path go)) { sleep 0.05 }; Set-Content a \"changed`n\" -NoNewline"
+    } else {
+        "echo x > began; until [ -e go ]; do sleep 0.05; done; echo changed > a"
+    };
     let turn = desk.send(&[json!({"tool": "run_command", "command": command})]);
     until("the command", || desk.path("began").exists().then_some(()));
     for request in ["Not this", "也看看 @a", " 也看看 @a\n"] {
@@ -231,7 +236,7 @@ fn structured_calls_carry_a_request_in_their_last_result_unless_they_are_stopped
     let submit =
         |name, arguments| desk.engine.submit_calls(&desk.chat, "", vec![codedrop_engine::bind(name, arguments)]);
     desk.engine.steer(&desk.chat, "Use tabs").unwrap();
-    let stopped = submit("run_command", json!({"command": "echo > began; sleep 100"})).unwrap().id;
+    let stopped = submit("run_command", json!({"command": "echo x > began; sleep 100"})).unwrap().id;
     until("the command", || desk.path("began").exists().then_some(()));
     desk.engine.cancel_turn(&stopped).unwrap();
     assert!(!desk.done(&stopped).results[0].output.contains("Use tabs"));

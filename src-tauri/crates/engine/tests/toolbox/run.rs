@@ -2,14 +2,14 @@ use codedrop_engine::Options;
 use codedrop_engine::view::{Answer, Choice, Mode, Scope, Status};
 use serde_json::json;
 
-use crate::bench::{Bench, expect, holds, repository_file};
+use crate::bench::{Bench, expect, holds};
 
 const CRATE: &str = "[package]\nname = \"sum\"\nversion = \"0.1.0\"\nedition = \"2024\"\n[workspace]\n";
 
 /// Makes one of the installed peers a program of the project's own.
 #[cfg(unix)]
 fn lend(bench: &Bench, peer: &str, path: &str) {
-    let program = repository_file(&format!("tests/peers/{peer}"));
+    let program = crate::bench::repository_file(&format!("tests/peers/{peer}"));
     assert!(program.exists(), "{} is missing: run `npm test` once", program.display());
     bench.write(path, format!("#!/bin/sh\nexec '{}' \"$@\"\n", program.display()));
     bench.sh(&["chmod", "+x", path]);

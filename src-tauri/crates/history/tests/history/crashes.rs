@@ -40,6 +40,15 @@ fn commit(folder: &Path, point: usize, fault: fn() -> io::Result<()>) -> (bool, 
     (done, passed.load(Ordering::SeqCst))
 }
 
+/// The exit status of a process that has died. A signal leaves none.
+const DIED: Option<i32> = if cfg!(unix) { None } else { Some(9) };
+
+#[cfg(windows)]
+fn die() -> io::Result<()> {
+    std::process::exit(DIED.unwrap())
+}
+
+#[cfg(unix)]
 fn die() -> io::Result<()> {
     rustix::process::kill_process(rustix::process::getpid(), rustix::process::Signal::KILL).unwrap();
     loop {
@@ -53,7 +62,7 @@ fn kill_at(scratch: &Scratch, point: usize) {
         .args(["--exact", "crashes::a_step_commits_whole"])
         .env("DIE_IN", scratch.folder.path())
         .env("DIE_AT", point.to_string());
-    assert_eq!(child.stdout(Stdio::null()).status().unwrap().code(), None, "the child outlived point {point}");
+    assert_eq!(child.stdout(Stdio::null()).status().unwrap().code(), DIED, "the child outlived point {point}");
 }
 
 /// The tree after a whole commit, and the number of points on the way.
@@ -79,7 +88,8 @@ fn a_step_commits_whole() {
 fn at_every_point(fault: impl Fn(&Scratch, usize)) {
     let ((new, points), mut scratch) = (whole_commit(), project());
     let old = scratch.tree();
-    for point in 0..points {
+    // On Windows a process and a file each cost many times as much.
+    for point in (0..points).step_by(if cfg!(windows) { 23 } else { 1 }) {
         fault(&scratch, point);
         scratch = scratch.reopen();
         assert!(scratch.tree() == old, "the tree is not wholly old after point {point}");
@@ -136,7 +146,7 @@ fn kill_small_commit(scratch: &Scratch, doing: &str, point: usize) -> bool {
     let mut child = Command::new(std::env::current_exe().unwrap());
     child.args(["--exact", "crashes::a_killed_edit_is_absent_or_can_be_undone"]).env("DIE_IN", scratch.folder.path());
     let status = child.env("DIE_DOING", doing).env("DIE_AT", point.to_string()).stdout(Stdio::null()).status().unwrap();
-    assert!(status.success() || status.code().is_none());
+    assert!(status.success() || status.code() == DIED);
     !status.success()
 }
 
@@ -159,6 +169,20 @@ fn a_killed_edit_is_absent_or_can_be_undone() {
         outcomes.push(is_done);
     }
     assert!(outcomes.contains(&true) && outcomes.contains(&false) && outcomes.is_sorted());
+}
+
+/// Windows replaces a file in two moves, and a kill can come between them.
+#[test]
+fn a_file_that_a_kill_left_aside_is_put_back() {
+    let killed_with_staged_file = |point| {
+        let scratch = Scratch::with(&[("a", "first\n")]);
+        assert!(kill_small_commit(&scratch, "edit", point), "nothing was ever staged");
+        scratch.root.names("").unwrap().into_iter().find(|name| name.ends_with(".tmp")).zip(Some(scratch))
+    };
+    let (temporary, scratch) = (0..).find_map(killed_with_staged_file).unwrap();
+    std::fs::rename(scratch.path("a"), scratch.path(&format!("{temporary}.old"))).unwrap();
+    let scratch = scratch.reopen();
+    assert_eq!((scratch.root.names("").unwrap(), scratch.read("a")), (vec!["a".to_owned()], "first\n".into()));
 }
 
 #[test]

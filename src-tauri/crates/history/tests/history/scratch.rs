@@ -1,9 +1,8 @@
 use std::collections::BTreeMap;
 use std::fs;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
-use codedrop_files::{Draft, Root, Walker};
+use codedrop_files::{Draft, Kind, Root, Stat, Walker};
 use codedrop_history::*;
 
 /// A project and a data folder beside it.
@@ -76,10 +75,17 @@ impl Scratch {
     }
 
     /// Runs a line of the shell as the user would, unrecorded.
+    #[cfg(unix)]
     pub fn sh(&self, line: &str) -> String {
         let ran = std::process::Command::new("sh").args(["-ec", line]).current_dir(self.root.path()).output().unwrap();
         assert!(ran.status.success(), "{line}: {}", String::from_utf8_lossy(&ran.stderr));
         String::from_utf8(ran.stdout).unwrap()
+    }
+
+    #[cfg(windows)]
+    pub fn sh(&self, line: &str) -> String {
+        crate::without_sh::play(line, self.root.path());
+        String::new()
     }
 
     /// Runs a line of the shell as a recorded command.
@@ -88,8 +94,25 @@ impl Scratch {
     }
 
     /// All that is in the project, ignored or not: names, modes, numbers of links and checksums.
+    #[cfg(unix)]
     pub fn listing(&self) -> String {
         self.sh("find . -type f -exec cksum {} + | sort; find . -type f -links +1 | sort; find . -perm -100 | sort; find . | sort")
+    }
+
+    #[cfg(windows)]
+    pub fn listing(&self) -> String {
+        fn list(root: &Root, folder: &str) -> String {
+            let describe = |name: String| {
+                let path = codedrop_files::path::join(folder, &name);
+                let links = root.stat(&path).unwrap().unwrap().links;
+                match fs::read(root.absolute(&path)) {
+                    Ok(bytes) => format!("{path} {links} {bytes:?}\n"),
+                    Err(_) => format!("{path}/\n{}", list(root, &path)),
+                }
+            };
+            root.names(folder).unwrap().into_iter().map(describe).collect()
+        }
+        list(&self.root, "")
     }
 
     pub fn rewind(&self, rewind: Rewind, choice: RewindChoice) -> Result<Vec<ChangeSummary>> {
@@ -120,10 +143,10 @@ impl Scratch {
 pub fn tree(root: &Root) -> Tree {
     let describe = |path: String| {
         let file = root.absolute(&path);
-        let Ok(meta) = fs::symlink_metadata(&file) else { return (path, Default::default()) };
+        let Ok(stat) = Stat::at(&file) else { return (path, Default::default()) };
         let contents =
             fs::read_link(&file).map(|target| target.display().to_string()).or_else(|_| fs::read_to_string(&file));
-        (path, (meta.mode(), if meta.is_file() { meta.nlink() } else { 0 }, contents.unwrap_or_default()))
+        (path, (stat.mode, if stat.kind == Some(Kind::File) { stat.links } else { 0 }, contents.unwrap_or_default()))
     };
     Walker::new(root).walk("").into_iter().map(|found| describe(found.path)).collect()
 }

@@ -86,6 +86,7 @@ fn a_command_that_outlived_codedrop_is_recorded_at_the_next_start() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_new_folder_that_ignores_itself_is_left_out() {
     let scratch =
         Scratch::with(&[(".gitignore", "*.log\n"), ("a", "0"), ("notes/.gitignore", "*"), ("notes/mine", "0")]);

@@ -92,6 +92,7 @@ fn what_an_undo_replaced_is_kept_for_the_whole_age_limit() {
 }
 
 #[test]
+#[cfg(unix)]
 fn backups_that_nothing_names_and_idle_locks_go_with_age() {
     let scratch = Scratch::with(&[("a", "first\n")]);
     scratch.put("a", "second\n");
@@ -144,6 +145,7 @@ fn flipped_bits_in_the_database_cost_no_change() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_damaged_cache_or_backup_is_made_good_before_a_command() {
     let damages = [
         "find ../data/snapshots -type f ! -name index -delete",

@@ -79,6 +79,7 @@ fn one_older_change_is_undone_alone_and_a_folder_in_use_stays() {
 }
 
 #[test]
+#[cfg(unix)]
 fn undo_never_writes_through_a_link_that_replaced_a_folder() {
     let scratch = Scratch::with(&[("d/a", "a\n")]);
     scratch.commit(|draft| drop(draft.delete("d/a")));
@@ -145,7 +146,7 @@ fn contents(scratch: &Scratch) -> Vec<(String, u32, String)> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 300, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
+    #![proptest_config(ProptestConfig { cases: if cfg!(windows) { 40 } else { 300 }, rng_seed: proptest::test_runner::RngSeed::Fixed(1), ..Default::default() })]
 
     #[test]
     fn any_steps_undo_to_the_same_tree_and_redo_again(
@@ -153,7 +154,9 @@ proptest! {
         at_once: bool,
     ) {
         let scratch = Scratch::with(&[("a/a", "aa\r\n"), ("a/b/a", "aba"), ("b", "b\n"), ("e", "e\n")]);
+        #[cfg(unix)]
         fs::set_permissions(scratch.path("b"), std::os::unix::fs::PermissionsExt::from_mode(0o750)).unwrap();
+        #[cfg(unix)]
         std::os::unix::fs::symlink("a/b", scratch.path("c")).unwrap();
         let mut trees = vec![contents(&scratch)];
         for calls in &steps {

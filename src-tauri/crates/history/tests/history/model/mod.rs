@@ -11,6 +11,7 @@
 
 mod plain;
 mod stretch;
+mod system;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -417,7 +418,7 @@ fn play_round(seed: u64, tally: &mut BTreeMap<&'static str, u64>) {
         random: fastrand::Rng::with_seed(seed),
         root: &Root::open(&project.root).unwrap(),
         stores: &[(); 2].map(|()| Store::open(data.path()).unwrap()),
-        has_links_and_modes: std::os::unix::fs::symlink("a", volume.path().join("link")).is_ok(),
+        has_links_and_modes: system::symlink("a", volume.path().join("link")).is_ok(),
         now: model.picture(),
         project,
         model,

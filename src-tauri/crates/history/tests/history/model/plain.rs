@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 use std::fs;
 use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
+
+use super::system::{mode_of, set_mode, shared_inode, symlink};
 
 /// The name of the folders that the project ignores.
 pub const IGNORED: &str = "ignored";
@@ -46,14 +47,6 @@ pub struct Plain {
     pub ignores_case: bool,
 }
 
-fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
-    if fs::metadata(path)?.mode() & 0o7777 == mode {
-        Ok(())
-    } else {
-        fs::set_permissions(path, fs::Permissions::from_mode(mode))
-    }
-}
-
 fn remove(path: &Path) -> io::Result<()> {
     if fs::symlink_metadata(path)?.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) }
 }
@@ -61,14 +54,14 @@ fn remove(path: &Path) -> io::Result<()> {
 fn copy(from: &Path, to: &Path) -> io::Result<()> {
     let meta = fs::symlink_metadata(from)?;
     if meta.is_symlink() {
-        return std::os::unix::fs::symlink(fs::read_link(from)?, to);
+        return symlink(fs::read_link(from)?, to);
     } else if meta.is_dir() {
         fs::create_dir(to)?;
         fs::read_dir(from)?.flatten().try_for_each(|entry| copy(&entry.path(), &to.join(entry.file_name())))?;
     } else {
         fs::File::create_new(to)?.write_all(&fs::read(from)?)?;
     }
-    set_mode(to, meta.mode() & 0o7777)
+    set_mode(to, mode_of(&meta))
 }
 
 pub fn is_within(path: &str, top: &str) -> bool {
@@ -84,15 +77,15 @@ impl Plain {
             for entry in fs::read_dir(self.root.join(&folder)).unwrap().map(Result::unwrap) {
                 let path = format!("{folder}{}", entry.file_name().to_str().unwrap());
                 let meta = entry.metadata().unwrap();
-                let mode = meta.mode() & 0o7777;
+                let mode = mode_of(&meta);
                 let thing = if meta.is_symlink() {
                     Thing::Link(fs::read_link(entry.path()).unwrap().display().to_string())
                 } else if meta.is_dir() {
                     folders.push(format!("{path}/"));
                     Thing::Folder { mode }
                 } else {
-                    if meta.nlink() > 1 {
-                        linked.entry(meta.ino()).or_default().push(path.clone());
+                    if let Some(inode) = shared_inode(&meta) {
+                        linked.entry(inode).or_default().push(path.clone());
                     }
                     let mut text = vec![0; meta.len() as usize];
                     io::Read::read_exact(&mut fs::File::open(entry.path()).unwrap(), &mut text).unwrap();
@@ -140,7 +133,7 @@ impl Plain {
     pub fn act(&self, act: &Act, is_tool: bool, named: &mut Vec<String>) -> io::Result<()> {
         let mut real = |typed: &str, follows: bool| {
             let path = self.real(typed, follows)?;
-            named.push(path.strip_prefix(&self.root).unwrap().display().to_string());
+            named.push(path.strip_prefix(&self.root).unwrap().display().to_string().replace('\\', "/"));
             io::Result::Ok(path)
         };
         let with_folder = |path: PathBuf| fs::create_dir_all(path.parent().unwrap()).map(|()| path);
@@ -209,7 +202,7 @@ impl Plain {
                 let _ = fs::remove_file(&to);
                 fs::hard_link(from, with_folder(to)?)
             }
-            Act::Symlink(path, target) => std::os::unix::fs::symlink(target, with_folder(real(path, false)?)?),
+            Act::Symlink(path, target) => symlink(target, with_folder(real(path, false)?)?),
         }
     }
 
@@ -225,7 +218,7 @@ impl Plain {
         for (path, thing) in wanted.iter().filter(|(path, thing)| now.get(*path) != Some(thing)) {
             let file = self.root.join(path);
             match thing {
-                Thing::Link(target) => std::os::unix::fs::symlink(target, &file),
+                Thing::Link(target) => symlink(target, &file),
                 Thing::File { names, .. } if names.first().is_some_and(|first| first != path) => {
                     fs::hard_link(self.root.join(&names[0]), &file)
                 }
