@@ -58,6 +58,7 @@ export const toTest: Need[] = [
   },
   program("git"),
   program("openssl"),
+  program("bwrap", "bubblewrap"),
   { name: "Python with venv", debian: "python3-venv", present: () => succeeds("python3", "-c", "import ensurepip") },
   program("WebKitWebDriver", "webkit2gtk-driver"),
   program("Xvfb", "xvfb"),

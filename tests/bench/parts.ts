@@ -7,6 +7,7 @@ export const parts = [
   "search",
   "ranking",
   "snapshot",
+  "sandbox",
   "agent",
   "tray",
   "dialog",

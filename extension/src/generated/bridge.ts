@@ -39,7 +39,11 @@ partial: boolean,
 /**
  * The policy's decision, if the call got that far.
  */
-reason: Decision | null, };
+reason: Decision | null,
+/**
+ * Whether its command ran in the sandbox. It is set in auto mode alone.
+ */
+sandboxed?: boolean, };
 
 /**
  * Where a conversation's chat is.
@@ -139,7 +143,7 @@ site_chars?: number, };
 /**
  * How much runs without asking. The order is from strictest to loosest.
  */
-export type Mode = "plan" | "default" | "acceptEdits" | "bypass";
+export type Mode = "plan" | "default" | "acceptEdits" | "auto" | "bypass";
 
 /**
  * The start of a conversation.
@@ -240,7 +244,7 @@ lines: Array<[number, number]>, whole: boolean, };
 /**
  * Why a decision fell as it did.
  */
-export type Reason = { "code": "blocked", block: Block, } | { "code": "rule", rule: string, origin: Origin, } | { "code": "mode", mode: Mode, } | { "code": "read" } | { "code": "read_only_command" } | { "code": "not_understood" } | { "code": "secret_file" } | { "code": "protected_file" } | { "code": "outside_project" } | { "code": "needs_trust" } | { "code": "private_address" } | { "code": "user_decides" };
+export type Reason = { "code": "blocked", block: Block, } | { "code": "rule", rule: string, origin: Origin, } | { "code": "mode", mode: Mode, } | { "code": "read" } | { "code": "read_only_command" } | { "code": "not_understood" } | { "code": "secret_file" } | { "code": "protected_file" } | { "code": "outside_project" } | { "code": "needs_trust" } | { "code": "private_address" } | { "code": "user_decides" } | { "code": "sandboxed" } | { "code": "leaves_sandbox" } | { "code": "no_snapshot" } | { "code": "no_sandbox", obstacle: SandboxObstacle, };
 
 /**
  * Asks for a reminder.
@@ -271,6 +275,11 @@ altered?: boolean,
  * Replaces the conversation's limits.
  */
 limits?: Limits, };
+
+/**
+ * Why there is no sandbox.
+ */
+export type SandboxObstacle = "unsupported" | "not_installed" | "restricted" | "refused" | "leaky" | "holds_home" | "protected_link" | "crowded" | "unprepared";
 
 /**
  * How a reply was read.
@@ -398,7 +407,11 @@ name: string,
 /**
  * The command, or the first file with a problem.
  */
-subject: string, status: Status, output: string, };
+subject: string, status: Status, output: string,
+/**
+ * Whether its command ran in the sandbox. It is set in auto mode alone.
+ */
+sandboxed?: boolean, };
 
 export type TurnList = { turns: Array<Turn>,
 /**

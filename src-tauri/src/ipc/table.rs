@@ -114,6 +114,7 @@ commands! {
     // Permissions
     permissions(project: String) -> Permissions = engine.permissions(&project);
     set_mode(project: String, mode: Option<Mode>) -> () = engine.set_mode(&project, mode);
+    sandbox_obstacle(project: String) -> Option<SandboxObstacle> = engine.sandbox_obstacle(&project);
     add_rule(project: String, verdict: Verdict, rule: String) -> () = engine.add_rule(&project, verdict, &rule);
     remove_rule(project: String, id: i64) -> () = engine.remove_rule(&project, id);
     config_warnings(project: String) -> Vec<WordedWarning> = shell::config_warnings(engine, &project);

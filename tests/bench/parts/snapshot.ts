@@ -1,22 +1,10 @@
 import { ok } from "node:assert";
-import { join } from "node:path";
 import { largeTree } from "../rig/cache";
-import { commands } from "../rig/command";
+import { commands, raiseSizeLimit } from "../rig/command";
 import { Place } from "../rig/place";
 import { execute } from "../rig/program";
 import { versus } from "../rig/report";
 import { interleave, repeat } from "../rig/sampling";
-
-/** Stores what the app's Settings page would. The command line has no way to. */
-async function raiseSizeLimit(place: Place): Promise<void> {
-  const store = `
-import sqlite3, sys
-with sqlite3.connect(sys.argv[1]) as db:
-    db.execute("INSERT OR REPLACE INTO settings VALUES ('preferences', ?)", [sys.argv[2]])`;
-  await place.cli(["history"]);
-  const preferences = JSON.stringify({ quotas: { project_bytes: 4e9 } });
-  await execute(["python3", "-c", store, join(place.data, "codedrop.db"), preferences]);
-}
 
 export default async function* () {
   const place = new Place(largeTree);

@@ -3,6 +3,18 @@ import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { atEnd } from "./ending";
 import type { Place } from "./place";
+import { execute } from "./program";
+
+/** Stores what the app's Settings page would. The command line has no way to. */
+export async function raiseSizeLimit(place: Place): Promise<void> {
+  const store = `
+import sqlite3, sys
+with sqlite3.connect(sys.argv[1]) as db:
+    db.execute("INSERT OR REPLACE INTO settings VALUES ('preferences', ?)", [sys.argv[2]])`;
+  await place.cli(["history"]);
+  const preferences = JSON.stringify({ quotas: { project_bytes: 4e9 } });
+  await execute(["python3", "-c", store, join(place.data, "codedrop.db"), preferences]);
+}
 
 /**
  * Runs one command line over MCP, which changes a file or nothing. The line is the same either way, so a change that

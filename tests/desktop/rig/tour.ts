@@ -230,6 +230,15 @@ export async function tour(app: App, chinese: boolean, look: Look): Promise<void
   await press("tab.permissions");
   await main.fill(t("trial.input"), "npm run build");
   await stop("permissions", t("rules.inactive"));
+  await press("mode.auto");
+  await stop("permissions-auto", t("mode.auto_about"));
+  await chat.request("Start the server");
+  turn = await chat.reply("A server.", command("node --version"), command("npm start", { outside_sandbox: true }));
+  await (await ask("approval-outside", t("sandbox.warning"), t("approval.approve"))).click(t("approval.reject"));
+  await turn.done();
+  await press("tab.activity");
+  await stop("activity-auto", t("sandbox.inside"));
+  await press("tab.permissions");
   await press("mode.bypass");
   await stop("permissions-confirm", t("mode.bypass_warning"));
   await press("mode.bypass_verb");

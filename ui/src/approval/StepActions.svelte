@@ -6,9 +6,11 @@
   import { t } from "../i18n/language.svelte";
   import IconButton from "../parts/IconButton.svelte";
   import { EditIcon, FileIcon, UndoIcon } from "../parts/icons";
+  import SandboxBadge from "../parts/SandboxBadge.svelte";
   import Text from "../parts/Text.svelte";
   import type { Amending } from "./amending.svelte";
   import EditorButtons from "./EditorButtons.svelte";
+  import { isSandboxed } from "./sandbox";
 
   /** Padding could push the end of a command out of sight, so a long one says how long it is. */
   const LONG_COMMAND = 300;
@@ -55,9 +57,10 @@
       {const lines = $derived(command.line.trimEnd().split("\n").length)}
       {const covered = $derived(command.coverage === "files" || command.coverage === "read_only")}
       {#if editing?.index === index}{@render editor(editing.text)}{:else}
-        <div class="command card">
+        <div class={["command card", { outside: command.confinement?.kind === "outside" }]}>
           <Tick state={!declined.includes(index)} label={command.line} set={(ticked) => ontick(index, ticked)} />
           <div class="grow">
+            <SandboxBadge sandboxed={isSandboxed(command)} />
             {#if command.proposed !== null}<span class="badge accent">{t("editor.edited")}</span>{/if}
             {#if lines > 1}<span class="badge warn">{t("approval.lines", { count: lines })}</span>{/if}
             {#if command.line.length > LONG_COMMAND}
@@ -134,6 +137,11 @@
     gap: 10px;
     padding: 8px 12px;
     background: var(--panel);
+  }
+
+  .outside {
+    border-color: var(--bad);
+    box-shadow: inset 3px 0 var(--bad);
   }
 
   .command > :global(input) {

@@ -5,12 +5,22 @@
   import { t } from "../i18n/language.svelte";
   import Note from "../parts/Note.svelte";
   import Text from "../parts/Text.svelte";
+  import { leavesSandbox } from "./sandbox";
 
   let { step, onrestore }: { step: Step; onrestore: (path: string) => void } = $props();
 
-  const sensitive = ["secret_file", "protected_file", "outside_project", "private_address"];
+  const sensitive = [
+    "secret_file",
+    "protected_file",
+    "outside_project",
+    "private_address",
+    "no_sandbox",
+    "no_snapshot",
+  ];
+  // Leaving the sandbox has a warning of its own.
+  const given = $derived(step.reasons.filter(({ reason }) => reason.code !== "leaves_sandbox"));
   const reasons = (grave: boolean) => [
-    ...new Set(step.reasons.filter(({ reason }) => sensitive.includes(reason.code) === grave).map(why)),
+    ...new Set(given.filter(({ reason }) => sensitive.includes(reason.code) === grave).map(why)),
   ];
   const warnings = $derived([
     ...reasons(true),
@@ -32,6 +42,7 @@
       <pre class="muted"><Text text={step.problem} lines /></pre>
     </Note>
   {/if}
+  {#if leavesSandbox(step)}<Note tone="bad">{t("sandbox.warning")}</Note>{/if}
   {#if warnings.length > 0}
     <Note tone="warn">
       {#each warnings as warning, index (index)}<p><Text text={warning} /></p>{/each}

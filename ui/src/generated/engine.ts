@@ -86,7 +86,11 @@ partial: boolean,
 /**
  * The policy's decision, if the call got that far.
  */
-reason: Decision | null, };
+reason: Decision | null,
+/**
+ * Whether its command ran in the sandbox. It is set in auto mode alone.
+ */
+sandboxed?: boolean, };
 
 /**
  * How a change came about.
@@ -218,6 +222,11 @@ export type CommittedFile = { path: string, added: number, removed: number,
  * Its counts are not the task's, so it holds other edits too, or a part of the task is committed already.
  */
 differs: boolean, };
+
+/**
+ * Where a command would run in auto mode.
+ */
+export type Confinement = { "kind": "sandbox" } | { "kind": "unrecorded" } | { "kind": "outside" } | { "kind": "unavailable", obstacle: SandboxObstacle, };
 
 /**
  * A place where the task cannot be taken back without losing other work.
@@ -393,7 +402,7 @@ export type Hunk = { lines: Array<DiffLine>, };
 /**
  * A command that is running, or a background job that has ended.
  */
-export type Job = { id: string, project: string, turn: string, command: string, background: boolean, started_at: number, running: boolean, exit_code: number | null,
+export type Job = { id: string, project: string, turn: string, command: string, background: boolean, sandboxed: boolean, started_at: number, running: boolean, exit_code: number | null,
 /**
  * The end of its output so far.
  */
@@ -443,7 +452,7 @@ login: McpLogin | null, };
 /**
  * How much runs without asking. The order is from strictest to loosest.
  */
-export type Mode = "plan" | "default" | "acceptEdits" | "bypass";
+export type Mode = "plan" | "default" | "acceptEdits" | "auto" | "bypass";
 
 /**
  * The terminal agent's model, as it is set in the app.
@@ -648,7 +657,7 @@ export type Reach = "folder" | "any_arguments";
 /**
  * Why a decision fell as it did.
  */
-export type Reason = { "code": "blocked", block: Block, } | { "code": "rule", rule: string, origin: Origin, } | { "code": "mode", mode: Mode, } | { "code": "read" } | { "code": "read_only_command" } | { "code": "not_understood" } | { "code": "secret_file" } | { "code": "protected_file" } | { "code": "outside_project" } | { "code": "needs_trust" } | { "code": "private_address" } | { "code": "user_decides" };
+export type Reason = { "code": "blocked", block: Block, } | { "code": "rule", rule: string, origin: Origin, } | { "code": "mode", mode: Mode, } | { "code": "read" } | { "code": "read_only_command" } | { "code": "not_understood" } | { "code": "secret_file" } | { "code": "protected_file" } | { "code": "outside_project" } | { "code": "needs_trust" } | { "code": "private_address" } | { "code": "user_decides" } | { "code": "sandboxed" } | { "code": "leaves_sandbox" } | { "code": "no_snapshot" } | { "code": "no_sandbox", obstacle: SandboxObstacle, };
 
 /**
  * Which changes to take back or to make again.
@@ -702,6 +711,11 @@ id: number | null, verdict: Verdict, rule: string, origin: Origin,
  * `false` while it is ignored for lack of trust.
  */
 active: boolean, };
+
+/**
+ * Why there is no sandbox.
+ */
+export type SandboxObstacle = "unsupported" | "not_installed" | "restricted" | "refused" | "leaky" | "holds_home" | "protected_link" | "crowded" | "unprepared";
 
 /**
  * For how long Always allow holds.
@@ -794,6 +808,10 @@ export type StepCommand = { line: string,
  * Relative to the project.
  */
 folder: string, timeout_seconds: number, background: boolean, coverage: Coverage,
+/**
+ * Where it would run. It is set in auto mode alone, and not for a command that only reads.
+ */
+confinement: Confinement | null,
 /**
  * It is not if it is a query whose output a tool goes on to read.
  */
@@ -902,7 +920,11 @@ export type TaskCommand = {
 /**
  * The tool, or the name of the check.
  */
-name: string, subject: string, is_check: boolean, status: Status, output: string, };
+name: string, subject: string, is_check: boolean, status: Status, output: string,
+/**
+ * Whether its command ran in the sandbox. It is set in auto mode alone.
+ */
+sandboxed?: boolean, };
 
 /**
  * A commit of one task's files, before it is made.
@@ -957,7 +979,7 @@ export type TaskPiece = { path: string, hunk: number | null, };
 
 export type TaskState = "open" | "running" | "waiting" | "ended";
 
-export type Topic = "data" | "settings" | "port" | "extension" | "keychain" | "tray" | "git" | "model" | "language_server";
+export type Topic = "data" | "settings" | "port" | "extension" | "keychain" | "tray" | "git" | "model" | "language_server" | "sandbox";
 
 /**
  * A deleted file or folder.
@@ -1064,7 +1086,11 @@ name: string,
 /**
  * The command, or the first file with a problem.
  */
-subject: string, status: Status, output: string, };
+subject: string, status: Status, output: string,
+/**
+ * Whether its command ran in the sandbox. It is set in auto mode alone.
+ */
+sandboxed?: boolean, };
 
 export type TurnState = "running" | "waiting" | "done";
 

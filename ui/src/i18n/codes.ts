@@ -15,6 +15,8 @@ export function why({ reason, verdict, subject }: Decision): string {
       return t(`reason.rule.${verdict}`, { subject, rule: reason.rule, origin: originName(reason.origin) });
     case "mode":
       return t(`reason.mode.${verdict}`, { mode: t(`mode.${reason.mode}`) });
+    case "no_sandbox":
+      return t("reason.no_sandbox", { cause: t(`sandbox.${reason.obstacle}`) });
     default:
       return t(`reason.${reason.code}`, { subject });
   }

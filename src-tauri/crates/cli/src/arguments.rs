@@ -120,7 +120,7 @@ impl Flags {
 }
 
 fn modes() -> impl TypedValueParser<Value = Mode> {
-    PossibleValuesParser::new(Mode::ALL.map(Mode::as_str)).map(|name| Mode::named(&name).unwrap_or_default())
+    PossibleValuesParser::new(Mode::EVERY.map(Mode::as_str)).map(|name| Mode::named(&name).unwrap_or_default())
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]

@@ -99,6 +99,11 @@ impl Page {
         let heading = if command.background { t!("step.run_in_background", folder) } else { t!("step.run", folder) };
         self.line("1", &heading);
         self.lines("36", command.line.lines().map(|line| format!("  $ {line}")));
+        match command.confinement.map(|confinement| confinement.is_sandboxed()) {
+            Some(true) => self.line("2", &format!("  {}", t!("step.sandboxed"))),
+            Some(false) => self.line("1;31", &format!("  {}", t!("step.unsandboxed"))),
+            None => {}
+        }
         let covered = match command.coverage {
             Coverage::Files => t!("coverage.files"),
             Coverage::ReadOnly => t!("coverage.read_only"),

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use rayon::prelude::*;
 
 use crate::stat::{kind_of, nanos};
-use crate::{Kind, Root, Stat, path};
+use crate::{Kind, Root, Stat, has_repository, is_placeholder, path};
 
 const SKIPPED: [&str; 5] = [".git", ".svn", ".hg", ".codedrop-backup", ".codedrop-trash"];
 /// Ignored where no ignore file says otherwise. So is a folder with a `pyvenv.cfg`.
@@ -143,6 +143,7 @@ impl<'a> Walker<'a> {
             let entry = entry?;
             let Some(path) = self.path_of(folder, &entry) else { continue };
             match entry.metadata() {
+                Ok(meta) if is_placeholder(&meta) => {}
                 Ok(meta) if kind_of(meta.file_type()).is_some() => children.push(Surveyed::of(self.root, path, &meta)),
                 Err(error) if error.kind() != std::io::ErrorKind::NotFound => return Err(error),
                 _ => {}
@@ -201,7 +202,7 @@ impl<'a> Walker<'a> {
     /// The rules of the repository around a project that is one of its subfolders.
     fn repository_scope(&self) -> Scope {
         let root = self.root.path();
-        let depth = root.ancestors().position(|folder| folder.join(".git").exists()).unwrap_or(0);
+        let depth = root.ancestors().position(has_repository).unwrap_or(0);
         let mut scope = Scope::default();
         for (up, folder) in root.ancestors().enumerate().take(depth + 1).skip(1).collect::<Vec<_>>().into_iter().rev() {
             let text = self.ignore_text(&vec![".."; up].join("/"), || read_outer(&folder.join(".gitignore")));
@@ -243,6 +244,9 @@ impl<'a> Walker<'a> {
         let entries = std::fs::read_dir(self.root.absolute(folder)).into_iter().flatten().flatten();
         let found = |entry: std::fs::DirEntry| {
             let path = self.path_of(folder, &entry).filter(|path| !SKIPPED.contains(&path::name(path)))?;
+            if path::name(&path).starts_with('.') && entry.metadata().is_ok_and(|meta| is_placeholder(&meta)) {
+                return None;
+            }
             let stat = if self.stats { Some(Stat::of(&entry.metadata().ok()?)) } else { None };
             Some(Found { path, kind: kind_of(entry.file_type().ok()?)?, ignored: false, stat })
         };

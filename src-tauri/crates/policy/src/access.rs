@@ -1,7 +1,8 @@
 //! All that a call can do, as data, and the one function that judges it.
 
 use crate::{
-    Decision, Dialect, Judge, Kind, Mode, Place, Reason, Rule, Ruling, Surroundings, Verdict, WiderRule, line_of,
+    Confinement, Decision, Dialect, Judge, Kind, Mode, Place, Reason, Rule, Ruling, Surroundings, Verdict, WiderRule,
+    line_of,
 };
 
 /// One thing that a call would do. The policy judges these, and knows nothing of the tool but its name in rules.
@@ -55,6 +56,8 @@ pub struct Command {
     /// The files that it is known to read, and to change. The rules for files hold for them.
     pub reads: Vec<Place>,
     pub changes: Vec<Place>,
+    /// Where auto mode would run it. With `None`, it is judged as in `acceptEdits` mode.
+    pub confinement: Option<Confinement>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -113,7 +116,7 @@ impl Ruling {
         Self { wider, ..Self::of(decision, |path| Rule::exact(Kind::Change, path)) }
     }
 
-    fn overrule(&mut self, decision: Decision) {
+    pub(crate) fn overrule(&mut self, decision: Decision) {
         self.decision = decision;
         self.rules.clear();
         self.wider.clear();
@@ -135,6 +138,8 @@ impl Judge<'_> {
             (Author::User, _, Reason::SecretFile) if !matches!(access, Access::Change(_)) => {
                 (Verdict::Deny, Reason::SecretFile)
             }
+            // A command may have brought that about, so that the user's check would run its code outside.
+            (Author::User, _, Reason::NoSandbox { obstacle }) if !obstacle.is_of_machine() => return ruling,
             (Author::User, ..) => (Verdict::Allow, Reason::UserDecides),
         };
         ruling.overrule(Decision::new(verdict, reason, subject));
@@ -179,6 +184,9 @@ impl Judge<'_> {
             CommandText::Words(commands) => self.programs(commands, command.dialect, false, disk),
             CommandText::GitQueries(commands) => self.programs(commands, command.dialect, true, disk),
         };
+        if let Some(confinement) = command.confinement.and_then(|it| it.needed_by(&ruling, &command.folder.path)) {
+            self.confine(&mut ruling, confinement, &command.line());
+        }
         let entering = (!command.folder.path.is_empty()).then(|| self.for_operands().read(&command.folder));
         let objections = (entering.into_iter().filter(|decision| decision.verdict == Verdict::Deny))
             .chain(command.reads.iter().filter_map(|place| self.file_objection(|judge| judge.read(place))))

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 use unicode_normalization::UnicodeNormalization;
 
+use crate::SandboxObstacle;
+
 /// How much runs without asking. The order is from strictest to loosest.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -18,11 +20,17 @@ pub enum Mode {
     Default,
     /// Reads and file changes run; commands ask.
     AcceptEdits,
+    /// Reads and file changes run; commands run in a sandbox, and ask where there is none.
+    Auto,
     /// Everything runs, except built-in blocks and `deny` rules.
     Bypass,
 }
 
 impl Mode {
+    /// Every mode, in the order in which they are listed.
+    pub const EVERY: [Self; 5] = [Self::Default, Self::AcceptEdits, Self::Auto, Self::Plan, Self::Bypass];
+    /// The modes of release 0.1.0.
+    #[deprecated = "it lacks `Auto`; use `Mode::EVERY`"]
     pub const ALL: [Self; 4] = [Self::Default, Self::AcceptEdits, Self::Plan, Self::Bypass];
 
     pub fn as_str(self) -> &'static str {
@@ -30,6 +38,7 @@ impl Mode {
             Self::Plan => "plan",
             Self::Default => "default",
             Self::AcceptEdits => "acceptEdits",
+            Self::Auto => "auto",
             Self::Bypass => "bypass",
         }
     }
@@ -39,13 +48,13 @@ impl Mode {
         let word: String = typed.nfkc().filter(|c| c.is_alphanumeric()).collect();
         let is = |name: &str| word.eq_ignore_ascii_case(name);
         let foreign = [("bypassPermissions", Self::Bypass), ("manual", Self::Default)];
-        let mut names = Self::ALL.into_iter().map(|mode| (mode.as_str(), mode)).chain(foreign);
+        let mut names = Self::EVERY.into_iter().map(|mode| (mode.as_str(), mode)).chain(foreign);
         names.find(|(name, _)| is(name)).map(|(_, mode)| mode)
     }
 
     /// The mode whose name is exactly `name`.
     pub fn named(name: &str) -> Option<Self> {
-        Self::ALL.into_iter().find(|mode| mode.as_str() == name)
+        Self::EVERY.into_iter().find(|mode| mode.as_str() == name)
     }
 }
 
@@ -122,6 +131,15 @@ pub enum Reason {
     PrivateAddress,
     /// Leaving plan mode and undoing are the user's to decide.
     UserDecides,
+    /// Auto mode runs a command in its sandbox.
+    Sandboxed,
+    /// A command is to run outside auto mode's sandbox.
+    LeavesSandbox,
+    /// The project is too large for the snapshot by which a command is undone.
+    NoSnapshot,
+    NoSandbox {
+        obstacle: SandboxObstacle,
+    },
 }
 
 /// The policy's answer about one thing.
@@ -189,6 +207,10 @@ impl fmt::Display for Decision {
             Reason::OutsideProject => write!(f, "`{subject}` is outside the project"),
             Reason::NeedsTrust => write!(f, "`{subject}` runs by itself only in a trusted project"),
             Reason::PrivateAddress => write!(f, "`{subject}` is on the user's own computer or network"),
+            Reason::Sandboxed => write!(f, "`{subject}` runs in the sandbox"),
+            Reason::LeavesSandbox => write!(f, "`{subject}` would run outside the sandbox"),
+            Reason::NoSnapshot => write!(f, "`{subject}` could not be undone, as the project is too large to snapshot"),
+            Reason::NoSandbox { obstacle } => write!(f, "there is no sandbox for `{subject}`, because {obstacle}"),
             Reason::UserDecides => write!(f, "`{subject}` is the user's to decide"),
         }
     }

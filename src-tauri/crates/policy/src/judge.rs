@@ -80,7 +80,7 @@ impl Judge<'_> {
             spellings: place.lineage(),
             guard: secret.or(place.is_protected(remembers).then_some(Reason::ProtectedFile)),
             in_plan_mode: Some(Verdict::Deny),
-            free: (mode == Mode::AcceptEdits).then_some(Reason::Mode { mode }),
+            free: matches!(mode, Mode::AcceptEdits | Mode::Auto).then_some(Reason::Mode { mode }),
             ..Case::of(Kind::Change, &place.path)
         })
     }
@@ -228,7 +228,7 @@ mod tests {
             (r"WebFetch(https://wiki\.test:443/.*)", "https://wiki.test/a", Verdict::Allow),
             ("fetch_url(http://10.0.0.1:81/.*)", "http://10.0.0.1:81/a?b", Verdict::Allow),
         ] {
-            for mode in Mode::ALL {
+            for mode in Mode::EVERY {
                 let found = policy(mode, Verdict::Allow, rule).judge(&["fetch_url"]).fetch_private(url).verdict;
                 assert_eq!(found, verdict, "{rule} for {url} in {mode:?}");
             }

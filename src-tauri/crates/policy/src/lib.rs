@@ -17,6 +17,7 @@ mod access;
 mod blocks;
 mod cmdlets;
 mod command;
+mod confinement;
 mod decision;
 mod judge;
 mod place;
@@ -29,6 +30,7 @@ mod wider;
 
 pub use access::{Access, Address, Author, CallReach, Command, CommandText};
 pub use command::{Ruling, Ruling as CommandRuling, Surroundings};
+pub use confinement::{Confinement, SandboxObstacle};
 pub use decision::{Block, Decision, Mode, Origin, Reason, Verdict};
 pub use judge::{Judge, ListedRule, Policy};
 pub use place::{CONFIG_FOLDERS, Place, is_secret};

@@ -34,8 +34,8 @@ pub fn ask_git(
     let mut command = command(find_program("git", folder)?, folder);
     let (output, printed) = io::pipe()?;
     let (complaints, complained) = io::pipe()?;
-    // Chinese names stay readable, and a mere look does not rewrite the index.
-    command.args(["-c", "core.quotepath=false"]).args(args).env("GIT_OPTIONAL_LOCKS", "0");
+    // A mere look does not rewrite the index.
+    command.args(crate::environment::GIT_OPTIONS).args(args).env("GIT_OPTIONAL_LOCKS", "0");
     command.stdout(printed).stderr(complained);
     let mut tree = Tree::spawn(command)?;
     let output = collect(output, limit as u64 + 1);

@@ -9,6 +9,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 const SECRETS: [&str; 5] =
     ["CODEDROP_TOKEN", "OPENAI_API_KEY", "OPENAI_EXTRA_HEADERS", "ANTHROPIC_API_KEY", "DEEPSEEK_API_KEY"];
+/// Chinese names stay readable. A bare repository is plain files, which a model can write, and its settings could name a
+/// program for git to run.
+pub(crate) const GIT_OPTIONS: [&str; 4] = ["-c", "core.quotepath=false", "-c", "safe.bareRepository=explicit"];
 /// Nothing may wait for a person.
 const UNATTENDED: [(&str, &str); 10] = [
     ("PAGER", "cat"),
@@ -26,7 +29,7 @@ const UNATTENDED: [(&str, &str); 10] = [
 static LOGIN_FIRST: AtomicBool = AtomicBool::new(false);
 
 /// Only absolute folders, so that a project cannot supply its own `ls`.
-static PATH: LazyLock<OsString> = LazyLock::new(|| {
+pub(crate) static PATH: LazyLock<OsString> = LazyLock::new(|| {
     let inherited = std::env::var_os("PATH").unwrap_or_default();
     let mut paths = [inherited.clone(), login_path().unwrap_or_default()];
     if LOGIN_FIRST.load(Ordering::Relaxed) {

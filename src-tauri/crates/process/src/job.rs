@@ -11,7 +11,7 @@ use parking_lot::{Condvar, Mutex};
 
 use crate::spool::Spool;
 use crate::tree::Tree;
-use crate::{Page, Shell, command, find_program};
+use crate::{Page, Sandbox, Shell, command, find_program};
 
 /// Written to the pipe once the command has ended. All before it is output; a child may hold the pipe for ever.
 const LAST_WORD: &[u8] = b"\0\x04codedrop:end-of-output\x04\0";
@@ -41,12 +41,14 @@ pub struct Launch {
     pub timeout: Option<Duration>,
     /// Added to the environment.
     pub variables: Vec<(String, String)>,
+    /// The job holds it until it has ended.
+    pub sandbox: Option<Arc<Sandbox>>,
 }
 
 impl Launch {
     /// Runs `program` in `folder`, with no timeout.
     pub fn new(program: Program, folder: PathBuf) -> Self {
-        Self { program, folder, timeout: None, variables: Vec::new() }
+        Self { program, folder, timeout: None, variables: Vec::new(), sandbox: None }
     }
 }
 
@@ -82,7 +84,7 @@ type Stage = (Joiner, Vec<io::Result<Command>>);
 impl Job {
     /// Starts `launch`. `on_news` is called when there is more output, and at the end.
     pub fn start(launch: Launch, on_news: impl Fn() + Send + Sync + 'static) -> io::Result<Arc<Self>> {
-        let Launch { program, folder, timeout, variables } = launch;
+        let Launch { program, folder, timeout, variables, sandbox } = launch;
         let mut stages: Vec<Stage> = match program {
             Program::Shell(shell, line) => vec![(Joiner::Always, vec![Ok(shell.command(&line, &folder)?)])],
             Program::Words(pipelines) => {
@@ -93,12 +95,16 @@ impl Job {
         };
         for command in stages.iter_mut().flat_map(|(_, commands)| commands).flatten() {
             command.envs(variables.iter().cloned());
+            if let Some(sandbox) = &sandbox {
+                *command = sandbox.wrap(command);
+            }
         }
-        Self::supervise(stages, timeout, true, Arc::new(on_news))
+        Self::supervise(stages, sandbox, timeout, true, Arc::new(on_news))
     }
 
     fn supervise(
         stages: Vec<Stage>,
+        sandbox: Option<Arc<Sandbox>>,
         timeout: Option<Duration>,
         with_errors: bool,
         on_news: Arc<dyn Fn() + Send + Sync>,
@@ -128,6 +134,7 @@ impl Job {
             if writer.write_all(LAST_WORD).is_ok() {
                 let _ = drained.join();
             }
+            drop(sandbox);
             running.state.lock().ending = Some(ending);
             running.changed.notify_all();
             on_news();
@@ -240,8 +247,8 @@ fn from_words(words: &[impl AsRef<str>], folder: &Path) -> io::Result<Command> {
     let name = words.first().map_or("", AsRef::as_ref);
     let mut command = command(find_program(name, folder)?, folder);
     if name == "git" {
-        // Chinese names stay readable, and a mere look does not rewrite the index.
-        command.args(["-c", "core.quotepath=false"]).env("GIT_OPTIONAL_LOCKS", "0");
+        // A mere look does not rewrite the index.
+        command.args(crate::environment::GIT_OPTIONS).env("GIT_OPTIONAL_LOCKS", "0");
     }
     command.args(words.iter().skip(1).map(AsRef::as_ref));
     Ok(command)
@@ -285,6 +292,7 @@ pub fn capture(words: &[impl AsRef<str>], folder: &Path) -> Option<Vec<u8>> {
 }
 
 pub(crate) fn output_of(command: Command, timeout: Duration) -> Option<Vec<u8>> {
-    let job = Job::supervise(vec![(Joiner::Always, vec![Ok(command)])], Some(timeout), false, Arc::new(|| {})).ok()?;
+    let job =
+        Job::supervise(vec![(Joiner::Always, vec![Ok(command)])], None, Some(timeout), false, Arc::new(|| {})).ok()?;
     (job.wait() == Ending::Exited(0)).then(|| job.state.lock().spool.raw())?
 }

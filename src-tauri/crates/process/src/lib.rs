@@ -2,7 +2,7 @@
 //!
 //! A [`Job`] has no input and no terminal, gets the login shell's `PATH` and none of CodeDrop's secrets, and keeps
 //! a capped spool of its output. When it times out or is stopped, its whole process tree ends. So it does when the process
-//! that started it ends, however that ends.
+//! that started it ends, however that ends. With a [`Sandbox`], it reaches only what that grants.
 //!
 //! ```
 //! use codedrop_process::{Ending, Job, Launch, Program, Shell};
@@ -25,6 +25,7 @@ mod guard;
 mod job;
 mod piped;
 mod placeholder;
+mod sandbox;
 mod shell;
 mod spool;
 mod tree;
@@ -34,5 +35,6 @@ pub use attached::{feed, open_with, run_attached};
 pub use environment::{command, find_program, prefer_login_path};
 pub use job::{Ending, Job, Launch, Program, capture};
 pub use piped::Piped;
+pub use sandbox::{Grant, Layout, NoSandbox, Sandbox, Sandboxer, is_build_output};
 pub use shell::Shell;
 pub use spool::Page;

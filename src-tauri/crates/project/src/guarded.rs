@@ -185,7 +185,7 @@ impl View for GuardedView<'_> {
     }
 
     fn in_repository(&self) -> bool {
-        self.workspace.root.path().ancestors().any(|folder| folder.join(".git").exists())
+        self.workspace.root.path().ancestors().any(codedrop_files::has_repository)
     }
 
     fn program(&self, name: &str) -> Option<PathBuf> {

@@ -66,7 +66,9 @@ impl Workspace {
     /// The guidance of the folders between a project and the top of the repository that it lies in, outermost first.
     fn of_repository(&self) -> Vec<Option<Found>> {
         let folders: Vec<&Path> = self.root.path().ancestors().collect();
-        let Some(top) = folders.iter().position(|folder| folder.join(".git").exists()) else { return Vec::new() };
+        let Some(top) = folders.iter().position(|folder| codedrop_files::has_repository(folder)) else {
+            return Vec::new();
+        };
         let read = |levels: usize, name: &str| {
             let name = spelling_in(folders[levels], name)?;
             let file = format!("{}{name}", "../".repeat(levels));

@@ -14,7 +14,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
 use std::time::UNIX_EPOCH;
 
-use codedrop_files::{hash_of, keeps_births};
+use codedrop_files::{has_repository, hash_of, is_placeholder, keeps_births};
 use file_id::FileId;
 use serde::{Deserialize, Serialize};
 
@@ -57,7 +57,7 @@ struct Checkout {
 
 impl Checkout {
     fn of(root: &Path) -> Option<Self> {
-        let top = root.ancestors().find(|folder| folder.join(".git").exists())?;
+        let top = root.ancestors().find(|folder| has_repository(folder))?;
         // Opening a FIFO would hang.
         let reflog = Some(top.join(".git/logs/HEAD")).filter(|path| path.is_file())?;
         let mut entry = Vec::new();
@@ -98,7 +98,7 @@ impl FolderIdentity {
     pub fn of(root: &Path) -> Option<Self> {
         let folder = Stamp::of(root, &root.metadata().ok().filter(Metadata::is_dir)?)?;
         let git = root.join(".git");
-        let git = git.metadata().ok().and_then(|meta| Stamp::of(&git, &meta));
+        let git = git.metadata().ok().filter(|meta| !is_placeholder(meta)).and_then(|meta| Stamp::of(&git, &meta));
         Some(Self { folder, git, checkout: Checkout::of(root) })
     }
 

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use codedrop_policy::{Access, Author, Place, Ruling, Surroundings};
+use codedrop_policy::{Access, Author, Mode, Place, Ruling, Surroundings};
 
 use crate::workspace::Workspace;
 
@@ -68,6 +68,10 @@ impl Surroundings for Folder<'_> {
     }
 
     fn diffed(&self, words: &[String]) -> Option<Vec<Place>> {
+        // A sandboxed command may have made a repository there, whose settings git would obey.
+        if self.workspace.policy.mode == Mode::Auto && !self.path.is_empty() {
+            return None;
+        }
         let root = &self.workspace.root;
         let folder = root.absolute(self.path);
         let top = codedrop_process::capture(&["git", "rev-parse", "--show-toplevel"], &folder)?;

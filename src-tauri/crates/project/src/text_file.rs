@@ -3,6 +3,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use codedrop_files::is_placeholder;
 use codedrop_policy::CONFIG_FOLDERS;
 
 pub(crate) const MAX_BYTES: u64 = 1 << 20;
@@ -13,7 +14,7 @@ fn is_absent(error: &io::Error) -> bool {
 
 /// Whether something has this path, be it a broken link or something that cannot be looked at.
 pub(crate) fn is_present(path: &Path) -> bool {
-    !path.symlink_metadata().is_err_and(|error| is_absent(&error))
+    path.symlink_metadata().map_or_else(|error| !is_absent(&error), |meta| !is_placeholder(&meta))
 }
 
 /// The name under which `folder` has the file `name`, which may be in another letter case or have Notepad's `.txt`.
@@ -38,6 +39,7 @@ pub(crate) fn places_of(root: &Path, file: &str) -> impl Iterator<Item = (String
 pub fn read_text(path: &Path, name: &str) -> Result<Option<String>, String> {
     let bytes = match std::fs::metadata(path) {
         Err(error) if is_absent(&error) => return Ok(None),
+        Ok(meta) if is_placeholder(&meta) => return Ok(None),
         Ok(meta) if !meta.is_file() || meta.len() > MAX_BYTES => {
             return Err(format!("{name}: it must be a file of at most 1 MB"));
         }

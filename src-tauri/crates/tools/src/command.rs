@@ -50,6 +50,8 @@ pub struct Run {
     /// In seconds. `None` leaves it to the settings.
     pub timeout: Option<u64>,
     pub background: bool,
+    /// It needs what auto mode's sandbox withholds, such as the network or `.git`.
+    pub outside_sandbox: bool,
     /// Added to the environment.
     pub variables: &'static [(&'static str, &'static str)],
     /// Resolved paths that it is known to read, and to change. The rules for files hold for them.
@@ -76,6 +78,7 @@ impl Run {
             folder: path::shown(folder).into(),
             timeout: None,
             background: false,
+            outside_sandbox: false,
             variables: &[],
             reads: Vec::new(),
             changes: Vec::new(),

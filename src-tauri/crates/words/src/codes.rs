@@ -8,6 +8,7 @@ pub fn mode_name(mode: Mode) -> String {
         Mode::Plan => t!("mode.plan"),
         Mode::Default => t!("mode.default"),
         Mode::AcceptEdits => t!("mode.accept_edits"),
+        Mode::Auto => t!("mode.auto"),
         Mode::Bypass => t!("mode.bypass"),
     }
 }
@@ -72,6 +73,10 @@ pub fn why(Decision { verdict, reason, subject }: &Decision) -> String {
         Reason::OutsideProject => t!("reason.outside_project", subject),
         Reason::NeedsTrust => t!("reason.needs_trust", subject),
         Reason::PrivateAddress => t!("reason.private_address", subject),
+        Reason::Sandboxed => t!("reason.sandboxed", subject),
+        Reason::LeavesSandbox => t!("reason.leaves_sandbox", subject),
+        Reason::NoSnapshot => t!("reason.no_snapshot", subject),
+        Reason::NoSandbox { obstacle } => t!("reason.no_sandbox", cause = crate::sandbox::cause(*obstacle)),
         Reason::UserDecides => t!("reason.user_decides", subject),
     }
 }

@@ -5,7 +5,7 @@ use std::path::MAIN_SEPARATOR;
 use codedrop_engine::VERSION;
 use codedrop_engine::view::{Check, CheckState, Checkup, Finding, Fit, ModelSource, Topic};
 
-use crate::local_time;
+use crate::{local_time, sandbox};
 
 /// What was found, and what to do about it.
 type Words = (String, Option<String>);
@@ -62,6 +62,7 @@ fn title(topic: Topic) -> String {
         Topic::Keychain => t!("doctor.topic.keychain"),
         Topic::Tray => t!("doctor.topic.tray"),
         Topic::Git => "Git".into(),
+        Topic::Sandbox => t!("doctor.topic.sandbox"),
         Topic::Model => t!("doctor.topic.model"),
         Topic::LanguageServer => t!("doctor.topic.language_server"),
     }
@@ -112,6 +113,11 @@ fn words(finding: &Finding) -> Words {
         TrayNoHost => (t!("doctor.tray_no_host"), Some(t!("doctor.tray_no_host.remedy"))),
         GitFound { version } => (t!("doctor.git_found", version), None),
         GitMissing => (t!("doctor.git_missing"), Some(t!("doctor.git_missing.remedy"))),
+        SandboxProven { program } => (t!("doctor.sandbox_proven", program), None),
+        SandboxAbsent { obstacle, cause: printed } => {
+            let absent = t!("doctor.sandbox_absent", cause = sandbox::cause(*obstacle));
+            (format!("{absent} {printed}").trim_end().into(), Some(sandbox::remedy(*obstacle)))
+        }
         ModelSet { model, address, source, key } => {
             let key =
                 key.map_or_else(|| t!("doctor.model_no_key"), |source| t!("doctor.model_key", source = place(&source)));

@@ -49,6 +49,7 @@ mod doctor;
 mod errors;
 mod history;
 mod phrase;
+mod sandbox;
 mod tasks;
 mod warnings;
 

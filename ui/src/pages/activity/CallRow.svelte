@@ -4,6 +4,7 @@
   import { why } from "../../i18n/codes";
   import { t } from "../../i18n/language.svelte";
   import Output from "../../parts/Output.svelte";
+  import SandboxBadge from "../../parts/SandboxBadge.svelte";
   import Text from "../../parts/Text.svelte";
   import Fold from "./Fold.svelte";
   import { tones, type Progress } from "./progress";
@@ -15,16 +16,18 @@
     /** Missing until there is a result. */
     output: string | undefined;
     reason?: Decision | null;
+    sandboxed?: boolean;
     pruned?: boolean;
   }
 
-  let { name, subject, progress, output, reason, pruned = false }: Props = $props();
+  let { name, subject, progress, output, reason, sandboxed, pruned = false }: Props = $props();
 </script>
 
 <Fold>
   {#snippet summary()}
     <code class="clipped tool"><Text text={name} /></code>
     <code class="grow clipped muted"><Text text={subject} /></code>
+    <SandboxBadge {sandboxed} harmless={reason?.reason.code === "read_only_command"} />
     <span class="badge {tones[progress]}">{t(`status.${progress}`)}</span>
   {/snippet}
   {#if subject}<code><Text text={subject} /></code>{/if}

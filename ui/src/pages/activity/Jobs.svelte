@@ -7,6 +7,7 @@
   import { onNews } from "../../ipc/events";
   import { StopIcon, TerminalIcon } from "../../parts/icons";
   import Output from "../../parts/Output.svelte";
+  import SandboxBadge from "../../parts/SandboxBadge.svelte";
   import Text from "../../parts/Text.svelte";
   import { attempt } from "../../state/toast.svelte";
   import Fold from "./Fold.svelte";
@@ -39,6 +40,7 @@
           <div class="row wrapping">
             <TerminalIcon class="muted" />
             <pre class="grow"><Text text={job.command} lines /></pre>
+            {#if job.sandboxed}<SandboxBadge sandboxed />{/if}
             {#if job.background}<span class="badge neutral">{t("job.background")}</span>{/if}
             <span class="muted small">{moment(job.started_at)}</span>
             {#if job.running}

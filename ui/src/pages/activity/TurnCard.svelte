@@ -56,11 +56,12 @@
       progress={progressOf(turn, index)}
       output={result?.output}
       reason={result?.reason}
+      sandboxed={result?.sandboxed}
       pruned={turn.pruned}
     />
   {/each}
-  {#each turn.checks as { name, subject, status, output }, index (index)}
-    <CallRow name={checkName(name)} {subject} progress={status} {output} />
+  {#each turn.checks as { name, subject, status, output, sandboxed }, index (index)}
+    <CallRow name={checkName(name)} {subject} progress={status} {output} {sandboxed} />
   {/each}
   {#if turn.message !== null}
     {const message = $derived(turn.message)}

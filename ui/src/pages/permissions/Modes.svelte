@@ -8,8 +8,9 @@
   import Section from "../../parts/Section.svelte";
   import Text from "../../parts/Text.svelte";
   import { attempt } from "../../state/toast.svelte";
+  import AutoMode from "./AutoMode.svelte";
 
-  const modes: Mode[] = ["plan", "default", "acceptEdits", "bypass"];
+  const modes: Mode[] = ["plan", "default", "acceptEdits", "auto", "bypass"];
 
   let { project, mode, origin }: { project: string; mode: Mode; origin: Origin } = $props();
   let confirming = $state(false);
@@ -35,6 +36,7 @@
       </button>
     {/each}
   </div>
+  {#if mode === "auto"}<AutoMode {project} />{/if}
   <p class="origin row wrapping muted small">
     <span><Text text={t("mode.origin", { origin: originName(origin) })} /></span>
     {#if origin.kind === "saved"}<button class="quiet" onclick={() => choose(null)}>{t("mode.reset")}</button>{/if}
@@ -56,7 +58,7 @@
 <style>
   .modes {
     display: grid;
-    grid-template-columns: repeat(auto-fit, minmax(170px, 1fr));
+    grid-template-columns: repeat(auto-fit, minmax(136px, 1fr));
     gap: 8px;
   }
 

@@ -15,8 +15,8 @@
   <div class="fill scrolling">
     <div class="sheet">
       <div class="card">
-        {#each commands as { name, subject, is_check, status, output }, index (index)}
-          <CallRow name={is_check ? checkName(name) : name} {subject} progress={status} {output} {pruned} />
+        {#each commands as { name, subject, is_check, status, output, sandboxed }, index (index)}
+          <CallRow name={is_check ? checkName(name) : name} {subject} progress={status} {output} {sandboxed} {pruned} />
         {/each}
       </div>
     </div>

@@ -73,12 +73,12 @@ impl EditorSession {
 
     pub fn modes(&self) -> Result<SessionModeState> {
         let described = |mode: Mode| SessionMode::new(mode.as_str(), mode_name(mode)).description(mode_effect(mode));
-        Ok(SessionModeState::new(self.mode()?.as_str(), Mode::ALL.map(described).into()))
+        Ok(SessionModeState::new(self.mode()?.as_str(), Mode::EVERY.map(described).into()))
     }
 
     /// It holds from the model's next reply on, and is not saved.
     pub fn switch_mode(&self, name: &str) -> Result<()> {
-        let names = Mode::ALL.map(Mode::as_str).join(", ");
+        let names = Mode::EVERY.map(Mode::as_str).join(", ");
         let mode = Mode::named(name).with_context(|| t!("mode.unknown", name, names))?;
         Ok(self.engine.switch_mode(&self.conversation, mode)?)
     }

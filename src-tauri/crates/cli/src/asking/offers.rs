@@ -78,7 +78,8 @@ fn for_task(step: &Step) -> Option<Offer> {
     let mut choice = Choice { accept_edits: Some(step.may_accept_edits), ..Choice::default() };
     let mut allowed = Vec::from_iter(step.may_accept_edits.then(|| t!("reach.edits")));
     // A secret or a protected file is allowed only by a rule that the user has read.
-    let is_ordinary = step.reasons.iter().all(|decision| matches!(decision.reason, Reason::Mode { .. }));
+    let is_ordinary =
+        step.reasons.iter().all(|decision| matches!(decision.reason, Reason::Mode { .. } | Reason::NoSandbox { .. }));
     if is_ordinary && !step.commands.is_empty() && !step.rules.is_empty() {
         let programs: Vec<_> = step.wider.iter().filter(|wider| wider.reach == Reach::AnyArguments).collect();
         let chosen: Vec<_> = programs.iter().map(|wider| wider.rule.clone()).collect();

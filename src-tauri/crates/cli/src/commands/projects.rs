@@ -49,7 +49,7 @@ fn list(session: &Session) -> Result<()> {
     if projects.is_empty() {
         eprintln!("{}", t!("projects.none"));
     }
-    let widest = Mode::ALL.map(|mode| display_width(&mode_name(mode))).into_iter().max().unwrap_or(0);
+    let widest = Mode::EVERY.map(|mode| display_width(&mode_name(mode))).into_iter().max().unwrap_or(0);
     let line = |project: &Project| {
         let mode = mode_name(project.mode);
         let missing = project.missing.then(|| t!("projects.missing"));

@@ -1,5 +1,7 @@
 //! The commands that the terminal carries out itself, whoever is on the other side.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result};
 use codedrop_agent::run_typed_command;
 use codedrop_agent::slash::{SlashCommand, command_in, first_word, table};
@@ -42,15 +44,16 @@ pub fn shell_command_in(line: &str) -> Option<&str> {
     line.strip_prefix('!').filter(|rest| !rest.starts_with('[') && !rest.contains('\n')).map(str::trim)
 }
 
-/// What Shift+Tab does. Gives the new mode.
-pub fn next_mode(engine: &Engine, conversation: &str, knows_bypass: &mut bool) -> Result<Mode> {
+/// What Shift+Tab does. It reaches `auto` and `bypass` only if they are among the modes that this run has been in.
+pub fn next_mode(engine: &Engine, conversation: &str, known_modes: &mut BTreeSet<Mode>) -> Result<Mode> {
     let current = engine.conversation(conversation)?.project.mode;
-    *knows_bypass |= current == Mode::Bypass;
+    known_modes.insert(current);
     let next = match current {
         Mode::Default => Mode::AcceptEdits,
         Mode::AcceptEdits => Mode::Plan,
-        Mode::Plan if *knows_bypass => Mode::Bypass,
-        Mode::Plan | Mode::Bypass => Mode::Default,
+        Mode::Plan if known_modes.contains(&Mode::Auto) => Mode::Auto,
+        Mode::Plan | Mode::Auto if known_modes.contains(&Mode::Bypass) => Mode::Bypass,
+        Mode::Plan | Mode::Auto | Mode::Bypass => Mode::Default,
     };
     engine.switch_mode(conversation, next)?;
     Ok(next)
@@ -60,6 +63,7 @@ pub fn mode_effect(mode: Mode) -> String {
     match mode {
         Mode::Default => t!("mode.default.effect"),
         Mode::AcceptEdits => t!("mode.accept_edits.effect"),
+        Mode::Auto => t!("mode.auto.effect"),
         Mode::Plan => t!("mode.plan.effect"),
         Mode::Bypass => t!("mode.bypass.effect"),
     }
@@ -100,16 +104,16 @@ impl Terminal<'_> {
     fn switch_mode(&mut self, conversation: &str, name: &str) -> Result<()> {
         let engine = &self.session.engine;
         let current = engine.conversation(conversation)?.project.mode;
-        self.knows_bypass |= current == Mode::Bypass;
+        self.known_modes.insert(current);
         if name.is_empty() {
             let row = |mode: Mode| {
                 [format!("{} {}", if mode == current { '*' } else { ' ' }, mode.as_str()), mode_effect(mode)]
             };
-            self.transcript.answer(&format!("{}\n\n{}", table(Mode::ALL.map(row), ""), t!("mode.how")));
+            self.transcript.answer(&format!("{}\n\n{}", table(Mode::EVERY.map(row), ""), t!("mode.how")));
             return Ok(());
         }
-        let mode = Mode::meant(name).or(Mode::ALL.into_iter().find(|mode| mode_name(*mode) == name));
-        let mode = mode.with_context(|| t!("mode.unknown", name, names = Mode::ALL.map(Mode::as_str).join(", ")))?;
+        let mode = Mode::meant(name).or(Mode::EVERY.into_iter().find(|mode| mode_name(*mode) == name));
+        let mode = mode.with_context(|| t!("mode.unknown", name, names = Mode::EVERY.map(Mode::as_str).join(", ")))?;
         engine.switch_mode(conversation, mode)?;
         self.transcript.answer(&t!("mode.now", mode = mode_name(mode), effect = mode_effect(mode)));
         Ok(())

@@ -37,7 +37,7 @@ impl Completer {
                 let skills = self.engine.skills(&self.project).unwrap_or_default();
                 skills.into_iter().map(|skill| (skill.name, Some(skill.description))).collect()
             }
-            ["/mode"] => Mode::ALL.map(|mode| (mode.as_str().into(), Some(mode_effect(mode)))).into(),
+            ["/mode"] => Mode::EVERY.map(|mode| (mode.as_str().into(), Some(mode_effect(mode)))).into(),
             ["/undo"] => vec![("task".into(), None)],
             ["/session"] => ["list", "save", "load", "del"].map(|word| (word.into(), None)).into(),
             ["/session", "load" | "del"] => {

@@ -11,7 +11,7 @@ mod tasks;
 mod transcript;
 mod watch;
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::io::IsTerminal;
 use std::sync::mpsc::{Receiver, Sender, channel};
 
@@ -69,8 +69,8 @@ pub struct Terminal<'a> {
     pub queued: VecDeque<String>,
     news: (Sender<News>, Receiver<News>),
     shell: Shell,
-    /// Shift+Tab reaches `bypass` only in a run that has been in it.
-    knows_bypass: bool,
+    /// Shift+Tab reaches `auto` and `bypass` only in a run that has been in them.
+    known_modes: BTreeSet<Mode>,
 }
 
 impl<'a> Terminal<'a> {
@@ -87,7 +87,7 @@ impl<'a> Terminal<'a> {
             queued: VecDeque::new(),
             news: channel(),
             shell: Shell::at(&project.root),
-            knows_bypass: false,
+            known_modes: BTreeSet::new(),
             project,
         })
     }
@@ -140,7 +140,7 @@ impl<'a> Terminal<'a> {
                 }
                 Input::NextMode => {
                     screen.stay();
-                    commands::next_mode(&self.session.engine, partner.conversation(), &mut self.knows_bypass).map(drop)
+                    commands::next_mode(&self.session.engine, partner.conversation(), &mut self.known_modes).map(drop)
                 }
                 Input::OpenCut => {
                     // The cursor is still in the line that is being typed.

@@ -177,7 +177,8 @@ impl Transcript {
     fn end_call(&mut self, call: &CallLabel, result: &CallResult) {
         self.enter(Block::Calls);
         let in_part = if result.partial { paint(YELLOW, &t!("terminal.in_part")) } else { String::new() };
-        self.screen.line(&fit(&format!("{} {}{in_part}", mark(result.status), named(call))));
+        let place = place(result.sandboxed);
+        self.screen.line(&fit(&format!("{} {}{in_part}{place}", mark(result.status), named(call))));
         self.call = None;
         self.doing = t!("busy.working");
         let printed = self.printed.take();
@@ -190,7 +191,8 @@ impl Transcript {
     fn end_check(&mut self, check: &TurnCheck) {
         self.enter(Block::Calls);
         let name = paint(BOLD, &t!("terminal.check"));
-        self.screen.line(&fit(&format!("{} {name} {}", mark(check.status), paint(PLAIN, &check.subject))));
+        let subject = paint(PLAIN, &check.subject);
+        self.screen.line(&fit(&format!("{} {name} {subject}{}", mark(check.status), place(check.sandboxed))));
         let printed = self.printed.take();
         if check.status != Status::Ok {
             self.output(&check.output, printed);
@@ -326,6 +328,15 @@ fn mark(status: Status) -> String {
         Status::Error => paint(RED, "✗"),
         Status::Denied => paint(YELLOW, "⊘"),
         Status::Skipped => paint(DIM, "–"),
+    }
+}
+
+/// Where a command ran, which is said in auto mode alone.
+fn place(sandboxed: Option<bool>) -> String {
+    match sandboxed {
+        Some(true) => paint(DIM, &t!("terminal.sandboxed")),
+        Some(false) => paint(YELLOW, &t!("terminal.unsandboxed")),
+        None => String::new(),
     }
 }
 

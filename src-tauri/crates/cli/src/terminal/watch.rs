@@ -1,6 +1,6 @@
 //! While work goes on in a thread of its own: shows what it does, puts its questions, and takes what is typed.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::time::{Duration, Instant};
@@ -9,7 +9,7 @@ use anyhow::{Result, anyhow};
 use codedrop_agent::Event;
 use codedrop_agent::slash::{User, command_in};
 use codedrop_engine::Engine;
-use codedrop_engine::view::{ApprovalHead, Event as EngineEvent, Question};
+use codedrop_engine::view::{ApprovalHead, Event as EngineEvent, Mode, Question};
 use codedrop_words::{mode_name, t};
 use tokio::sync::broadcast;
 
@@ -40,7 +40,7 @@ struct Watch<'a> {
     news: &'a Receiver<News>,
     engine_news: broadcast::Receiver<EngineEvent>,
     stop: &'a AtomicBool,
-    knows_bypass: &'a mut bool,
+    known_modes: &'a mut BTreeSet<Mode>,
     /// The requests that wait in the engine for the next result, as they were typed.
     steering: Vec<String>,
     /// The lines that wait for the end of the work.
@@ -77,7 +77,7 @@ impl Terminal<'_> {
             news: &self.news.1,
             engine_news: self.session.engine.subscribe(),
             stop: &stop,
-            knows_bypass: &mut self.knows_bypass,
+            known_modes: &mut self.known_modes,
             steering: Vec::new(),
             queued: &mut self.queued,
             draft: String::new(),
@@ -278,7 +278,7 @@ impl Watch<'_> {
 
     fn switch_mode(&mut self) {
         let screen = &mut self.transcript.screen;
-        match next_mode(self.engine, self.conversation, self.knows_bypass) {
+        match next_mode(self.engine, self.conversation, self.known_modes) {
             Ok(mode) => screen.say(CYAN, &t!("mode.next", mode = mode_name(mode), effect = mode_effect(mode))),
             Err(error) => screen.say(YELLOW, &failure(&error)),
         }

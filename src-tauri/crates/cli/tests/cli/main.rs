@@ -14,6 +14,8 @@ mod logs;
 #[cfg(unix)]
 mod moving;
 mod powershell;
+#[cfg(target_os = "linux")]
+mod sandbox;
 mod scratch;
 mod serve;
 #[cfg(windows)]

@@ -21,6 +21,8 @@ const DEFAULT_FIRST_MESSAGE_BYTES: usize = 48_000;
 /// The tree has a twentieth of a first message, within these bounds.
 const MIN_TREE_BYTES: usize = 1024;
 const MAX_TREE_BYTES: usize = 6 * 1024;
+const SANDBOXED: &str = ", in a sandbox without network (to install, to write to .git, or for a server that the user \
+    must reach, add `outside_sandbox: true`, which asks the user)";
 
 impl Engine {
     /// Starts a conversation, and gives the first message for its chat.
@@ -179,9 +181,10 @@ impl Engine {
 
     /// The servers of `mcp_tools` add their instructions to the guidance.
     fn context(&self, workspace: &Workspace, tree_bytes: usize, mcp_tools: &[Declaration]) -> Result<Context> {
+        let is_sandboxed = workspace.policy.mode == Mode::Auto && workspace.sandboxer().is_ok();
         Ok(Context {
             project: workspace.project.name(),
-            system: workspace.shell()?.describe(),
+            system: workspace.shell()?.describe() + if is_sandboxed { SANDBOXED } else { "" },
             skills: workspace.skills().into_iter().map(|skill| (skill.name, skill.description)).collect(),
             tree: codedrop_tools::project_tree_within(&GuardedView::new(workspace, &[]), tree_bytes),
             guidance: [workspace.guidance(), self.services().mcp.guidance(workspace, mcp_tools)].concat(),

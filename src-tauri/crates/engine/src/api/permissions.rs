@@ -9,7 +9,7 @@ use crate::Result;
 use crate::store::{ProjectEdit, RuleSpan};
 use crate::view::{
     Block, CheckCommand, ConfigWarning, Decision, Error, ErrorCode, Mode, Origin, Permissions, Reason, RuleEntry,
-    Trial, Verdict,
+    SandboxObstacle, Trial, Verdict,
 };
 
 fn permissions_in(config: Config) -> Permissions {
@@ -43,6 +43,11 @@ impl Engine {
     /// Saves the project's mode. `None` leaves it to the settings files.
     pub fn set_mode(&self, project: &str, mode: Option<Mode>) -> Result<()> {
         self.database().edit_project(project, ProjectEdit::Mode(mode))
+    }
+
+    /// Why auto mode has no sandbox for the project's commands, if it has none.
+    pub fn sandbox_obstacle(&self, project: &str) -> Result<Option<SandboxObstacle>> {
+        Ok(self.workspace(project)?.sandboxer().err().map(|absent| absent.obstacle))
     }
 
     /// What is amiss in the project's configuration or the user's, and stops nothing.
@@ -134,8 +139,9 @@ impl Engine {
             Trial::Command { line } => {
                 let text = CommandText::Line(line.clone());
                 let dialect = workspace.shell()?.dialect();
-                let command =
-                    Command { text, dialect, folder: Place::default(), reads: Vec::new(), changes: Vec::new() };
+                let confinement = (workspace.policy.mode == Mode::Auto).then(|| workspace.confinement());
+                let folder = Place::default();
+                let command = Command { text, dialect, folder, reads: Vec::new(), changes: Vec::new(), confinement };
                 return Ok(decide(Typical::Command, Access::Run(Box::new(command))));
             }
         };

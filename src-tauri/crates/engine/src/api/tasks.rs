@@ -59,12 +59,19 @@ impl Engine {
         for turn in self.database().turns_of_task(id, i64::MAX, MAX_TURNS_FOR_COMMANDS)?.into_iter().rev() {
             let is_command =
                 |name: &str| codedrop_tools::find(name).is_some_and(|it| matches!(it.plan, Plan::Command(_)));
-            let calls = turn.record.progress.settled.into_iter().map(|settled| (settled.outcome, false));
-            let checks = turn.record.report.checks.into_iter().map(|check| (check, true));
-            for (outcome, is_check) in calls.filter(|(call, _)| is_command(&call.tool)).chain(checks) {
+            let calls = turn.record.progress.settled.into_iter().map(|it| (it.outcome, it.sandboxed, false));
+            let checks = turn.record.report.placed_checks().map(|(check, sandboxed)| (check, sandboxed, true));
+            for (outcome, sandboxed, is_check) in calls.filter(|(call, ..)| is_command(&call.tool)).chain(checks) {
                 let output = outcome.output.render();
                 let status = outcome.status;
-                commands.push(TaskCommand { name: outcome.tool, subject: outcome.summary, is_check, status, output });
+                commands.push(TaskCommand {
+                    name: outcome.tool,
+                    subject: outcome.summary,
+                    is_check,
+                    status,
+                    output,
+                    sandboxed,
+                });
             }
         }
         Ok(TaskDetail {

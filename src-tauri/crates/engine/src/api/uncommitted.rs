@@ -11,7 +11,7 @@ const MAX_BYTES: usize = 256 * 1024;
 impl Engine {
     /// Whether the project's folder, or one above it, is a git repository.
     pub fn is_in_repository(&self, project: &str) -> Result<bool> {
-        Ok(self.database().project(project)?.root.ancestors().any(|folder| folder.join(".git").exists()))
+        Ok(self.database().project(project)?.root.ancestors().any(codedrop_files::has_repository))
     }
 
     /// How many paths have changes that are not committed, if git says so within a moment.

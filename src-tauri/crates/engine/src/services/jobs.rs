@@ -42,6 +42,7 @@ pub(crate) struct JobEntry {
     pub cursor: Mutex<u64>,
     pub label: JobLabel,
     started_at: i64,
+    sandboxed: bool,
 }
 
 pub(crate) struct JobLabel {
@@ -78,6 +79,7 @@ impl Jobs {
             turn: job.label.turn.clone(),
             command: job.label.command.clone(),
             background: job.label.background,
+            sandboxed: job.sandboxed,
             started_at: job.started_at,
             running: job.is_running(),
             exit_code: if let Some(Ending::Exited(code)) = job.process.ending() { Some(code) } else { None },
@@ -141,11 +143,12 @@ impl Jobs {
             return Err(Error::new(ErrorCode::TooLarge, message));
         }
         let event = Event::Jobs { project: label.project.clone() };
+        let sandboxed = launch.sandbox.is_some();
         let process = Process::start(launch, self.throttled(event.clone()))
             .map_err(|error| Error::new(ErrorCode::Io, format!("The command could not be started: {error}.")))?;
         table.started += 1;
         let id = table.started.to_string();
-        let job = Arc::new(JobEntry { id, process, cursor: Mutex::new(0), label, started_at: now() });
+        let job = Arc::new(JobEntry { id, process, cursor: Mutex::new(0), label, started_at: now(), sandboxed });
         let mut excess = table.entries.iter().filter(|job| !job.is_running()).count().saturating_sub(MAX_ENDED_KEPT);
         table.entries.retain(|job| {
             let evict = excess > 0 && !job.is_running();

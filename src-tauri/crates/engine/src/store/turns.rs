@@ -76,6 +76,9 @@ pub(crate) struct Settled {
     /// The user stopped its command.
     #[serde(default)]
     pub stopped: bool,
+    /// Whether its command ran in the sandbox. It is set in auto mode alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub sandboxed: Option<bool>,
     /// The history's change that its step had made by then.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub change: Option<crate::view::ChangeId>,
@@ -86,6 +89,9 @@ pub(crate) struct Settled {
 #[serde(default)]
 pub(crate) struct Report {
     pub checks: Vec<Outcome>,
+    /// Whether the check command, which is the last of `checks`, ran in the sandbox. It is set in auto mode alone.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub check_sandboxed: Option<bool>,
     /// The conversation's news, as the message has it.
     pub news: String,
     pub news_range: Option<NewsRange>,
@@ -93,6 +99,14 @@ pub(crate) struct Report {
     pub repeats: u32,
     /// The model's summary of a task that ended with nothing more to tell.
     pub summary: Option<String>,
+}
+
+impl Report {
+    /// Each check, with whether it ran in the sandbox.
+    pub fn placed_checks(&self) -> impl Iterator<Item = (Outcome, Option<bool>)> {
+        let sandboxed = move |at: usize| self.check_sandboxed.filter(|_| at + 1 == self.checks.len());
+        self.checks.iter().enumerate().map(move |(at, check)| (check.clone(), sandboxed(at)))
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]

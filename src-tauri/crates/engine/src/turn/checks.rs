@@ -130,5 +130,7 @@ fn check_command(turn: &RunningTurn) -> Option<Outcome> {
             .map(|ignored| outcome("check", &ignored.value, CallOutcome::denied(said)));
     };
     let run = Run { timeout: Some(commands::MAX_SECONDS), ..Run::new("", Program::Line(line.clone())) };
-    Some(outcome("check", line, commands::run_for_user(turn, &run).unwrap_or_else(|refused| refused)))
+    let ran = commands::run_for_user(turn, &run).unwrap_or_else(|refused| refused);
+    turn.state.lock().record.report.check_sandboxed = ran.sandboxed;
+    Some(outcome("check", line, ran))
 }

@@ -14,6 +14,8 @@ pub(super) struct CallOutcome {
     pub partial: bool,
     /// The user stopped its command.
     pub stopped: bool,
+    /// Whether its command ran in the sandbox. It is set in auto mode alone.
+    pub sandboxed: Option<bool>,
     pub reason: Option<Box<Decision>>,
 }
 
@@ -21,7 +23,7 @@ pub(super) type Performed<T = CallOutcome> = Result<T, CallOutcome>;
 
 impl CallOutcome {
     pub fn new(status: Status, output: impl Into<Output>) -> Self {
-        Self { status, output: output.into(), partial: false, stopped: false, reason: None }
+        Self { status, output: output.into(), partial: false, stopped: false, sandboxed: None, reason: None }
     }
 
     pub fn ok(output: impl Into<Output>) -> Self {

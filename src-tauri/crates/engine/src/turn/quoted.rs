@@ -45,7 +45,7 @@ pub(crate) fn record(
             fingerprint: String::new(),
         });
         let outcome = Outcome { tool: CALL_NAME.into(), summary, status: Status::Ok, partial: false, output };
-        settled.push(Settled { outcome, reason: None, stopped: false, change: None });
+        settled.push(Settled { outcome, reason: None, stopped: false, sandboxed: None, change: None });
     }
     let record = TurnRecord {
         id: format!("t{}", random_id(8)?),

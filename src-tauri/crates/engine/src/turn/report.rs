@@ -145,9 +145,9 @@ fn count_failures(failures: &mut std::collections::BTreeMap<String, u32>, record
 }
 
 impl From<Settled> for CallResult {
-    fn from(Settled { outcome, reason, .. }: Settled) -> Self {
+    fn from(Settled { outcome, reason, sandboxed, .. }: Settled) -> Self {
         let Outcome { tool, status, partial, output, .. } = outcome;
-        Self { tool, status, output: output.render(), partial, reason }
+        Self { tool, status, output: output.render(), partial, reason, sandboxed }
     }
 }
 
@@ -163,11 +163,12 @@ pub(crate) fn view(StoredTurn { record, revision, undone, .. }: StoredTurn, is_a
     let has_lapsed =
         record.delivery == Delivery::Claimed && record.lease.as_ref().is_none_or(|lease| lease.until <= now());
     let stopped = record.progress.settled.iter().enumerate().filter(|(_, settled)| settled.stopped);
-    let check = |Outcome { tool, summary, status, output, .. }| TurnCheck {
+    let check = |(Outcome { tool, summary, status, output, .. }, sandboxed)| TurnCheck {
         name: tool,
         subject: summary,
         status,
         output: output.render(),
+        sandboxed,
     };
     Turn {
         task: record.task().into(),
@@ -185,7 +186,7 @@ pub(crate) fn view(StoredTurn { record, revision, undone, .. }: StoredTurn, is_a
         acting: record.progress.acting,
         stopped: stopped.map(|(index, _)| index).collect(),
         results: record.progress.settled.into_iter().map(Into::into).collect(),
-        checks: record.report.checks.into_iter().map(check).collect(),
+        checks: record.report.placed_checks().map(check).collect(),
         repeats: record.report.repeats,
         finished: record.report.summary.is_some(),
         summary: record.report.summary,

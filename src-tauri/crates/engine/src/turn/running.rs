@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
 use codedrop_history::{Durability, Label};
-use codedrop_policy::{Access, Author};
+use codedrop_policy::{Access, Author, Confinement};
 use codedrop_project::Workspace;
 use codedrop_protocol::{Call, Outcome, one_line};
 use codedrop_tools::{Planned, Refusal, Tool};
@@ -53,6 +53,8 @@ pub(super) struct TurnProgress {
     pub draft: Option<serde_json::Value>,
     /// By call: the outcomes of tasks that ran beside an earlier one.
     pub early_outcomes: HashMap<usize, CallOutcome>,
+    /// By call: where its command must run instead, as was found when it was about to.
+    pub setbacks: HashMap<usize, Confinement>,
     /// By path, for the check stage.
     pub changed_files: BTreeMap<String, ChangedFile>,
     /// The call that asked to end the task, with its summary.
@@ -113,6 +115,7 @@ impl RunningTurn {
             note: None,
             draft: None,
             early_outcomes: HashMap::new(),
+            setbacks: HashMap::new(),
             changed_files: BTreeMap::new(),
             finish: None,
             has_note: false,
@@ -155,7 +158,7 @@ impl RunningTurn {
     }
 
     /// Records how the next call ended.
-    pub fn record_result(&self, CallOutcome { status, mut output, partial, stopped, reason }: CallOutcome) {
+    pub fn record_result(&self, CallOutcome { status, mut output, partial, stopped, sandboxed, reason }: CallOutcome) {
         let state = &mut *self.state.lock();
         let found = self.batch.calls.get(state.record.progress.settled.len());
         if let Some(unknown) = found.and_then(|found| found.call.as_ref().ok()?.unknown_arguments()) {
@@ -173,7 +176,7 @@ impl RunningTurn {
         let label = &state.record.calls[progress.settled.len()];
         let outcome = Outcome { tool: label.tool.clone(), summary: label.summary.clone(), status, partial, output };
         let change = progress.change;
-        progress.settled.push(Settled { outcome, reason: reason.map(|reason| *reason), stopped, change });
+        progress.settled.push(Settled { outcome, reason: reason.map(|reason| *reason), stopped, sandboxed, change });
         progress.acting = 0;
     }
 

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
-use super::{Asker, Decision, Declined, FileDiff, Mode, ProjectLabel, RewindChoice, RewindPreview, Trust, WiderRule};
+use super::{
+    Asker, Confinement, Decision, Declined, FileDiff, Mode, ProjectLabel, RewindChoice, RewindPreview, Trust, WiderRule,
+};
 
 /// A question that waits for the user.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, TS)]
@@ -121,6 +123,8 @@ pub struct StepCommand {
     pub timeout_seconds: u64,
     pub background: bool,
     pub coverage: Coverage,
+    /// Where it would run. It is set in auto mode alone, and not for a command that only reads.
+    pub confinement: Option<Confinement>,
     /// It is not if it is a query whose output a tool goes on to read.
     pub editable: bool,
     /// The model's line, if the user has edited it.

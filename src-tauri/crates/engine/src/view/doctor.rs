@@ -3,7 +3,7 @@
 use serde::Serialize;
 use ts_rs::TS;
 
-use super::VersionMatch;
+use super::{SandboxObstacle, VersionMatch};
 
 /// All checks, worded in one language. It holds no secret.
 #[derive(Debug, Clone, Serialize, TS)]
@@ -44,6 +44,7 @@ pub enum Topic {
     Git,
     Model,
     LanguageServer,
+    Sandbox,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, TS)]
@@ -128,6 +129,14 @@ pub enum Finding {
         version: String,
     },
     GitMissing,
+    /// It has just refused a trial write.
+    SandboxProven {
+        program: String,
+    },
+    SandboxAbsent {
+        obstacle: SandboxObstacle,
+        cause: String,
+    },
     ModelSet {
         model: String,
         address: String,
@@ -188,6 +197,8 @@ impl Finding {
             TrayNoDesktop | TrayNoLibrary | TrayNoHost => (Topic::Tray, Note),
             GitFound { .. } => (Topic::Git, Ok),
             GitMissing => (Topic::Git, Note),
+            SandboxProven { .. } => (Topic::Sandbox, Ok),
+            SandboxAbsent { .. } => (Topic::Sandbox, Note),
             ModelSet { .. } => (Topic::Model, Ok),
             ModelUnnamed { .. } | ModelUnset => (Topic::Model, Note),
             ModelFaulty { .. } => (Topic::Model, Failed),

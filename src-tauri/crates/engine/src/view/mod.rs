@@ -20,7 +20,9 @@ pub use codedrop_history::{
     TrashItem, Usage, Version,
 };
 pub use codedrop_history::{Conflict, ConflictKind, OtherWork, Settlement, TakeBack, TakeBackPreview, TaskPiece};
-pub use codedrop_policy::{Block, Decision, Mode, Origin, Reach, Reason, RuleFlaw, Verdict, WiderRule};
+pub use codedrop_policy::{
+    Block, Confinement, Decision, Mode, Origin, Reach, Reason, RuleFlaw, SandboxObstacle, Verdict, WiderRule,
+};
 pub use codedrop_project::{CheckCommand, ConfigWarning, Trust, TrustRequest, TrustState, WarningCause};
 pub use codedrop_protocol::Status;
 pub use connector::*;

@@ -83,6 +83,10 @@ pub struct TaskCommand {
     pub is_check: bool,
     pub status: Status,
     pub output: String,
+    /// Whether its command ran in the sandbox. It is set in auto mode alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub sandboxed: Option<bool>,
 }
 
 /// Who else changed a task's file.

@@ -173,6 +173,10 @@ pub struct CallResult {
     pub partial: bool,
     /// The policy's decision, if the call got that far.
     pub reason: Option<Decision>,
+    /// Whether its command ran in the sandbox. It is set in auto mode alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub sandboxed: Option<bool>,
 }
 
 /// One reply going through the stages.
@@ -227,6 +231,10 @@ pub struct TurnCheck {
     pub subject: String,
     pub status: Status,
     pub output: String,
+    /// Whether its command ran in the sandbox. It is set in auto mode alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub sandboxed: Option<bool>,
 }
 
 /// A message for the chat that answers no reply.
@@ -275,6 +283,7 @@ pub struct Job {
     pub turn: String,
     pub command: String,
     pub background: bool,
+    pub sandboxed: bool,
     pub started_at: i64,
     pub running: bool,
     pub exit_code: Option<i32>,

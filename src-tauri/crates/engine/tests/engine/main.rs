@@ -3,6 +3,8 @@
 
 mod approvals;
 mod asking_less;
+#[cfg(target_os = "linux")]
+mod auto_mode;
 mod calls;
 mod checks;
 mod configuration;

@@ -34,6 +34,14 @@ use crate::{Cause, ChangeId, Durability, Error, Label, Locked, Result, Store, fr
 pub struct Recording {
     id: String,
     _held: File,
+    uncovered: Vec<String>,
+}
+
+impl Recording {
+    /// The folders and files whose contents it could not bring back.
+    pub fn uncovered(&self) -> &[String] {
+        &self.uncovered
+    }
 }
 
 /// A recording as all processes see it.
@@ -120,18 +128,20 @@ impl Locked<'_> {
         let held = self.store.lock(&lock_name(&id))?;
         let started = Stat::of(&held.metadata().map_err(Error::data(self.store.folder()))?).times.0;
         let note = Note { command: command.into(), label: label.clone(), change, started, ..Note::default() };
+        let uncovered = timeline.index.paths.iter().filter(|(_, seen)| seen.node.is_none());
+        let uncovered = uncovered.map(|(path, _)| path.clone()).collect();
         let next = timeline.write_next()?;
         self.store.write(Durability::Lazy, |db| {
             note.insert(db, &id, &self.id)?;
             next.note(db)
         })?;
         next.adopt();
-        Ok(Some(Recording { id, _held: held }))
+        Ok(Some(Recording { id, _held: held, uncovered }))
     }
 
     /// Adds what has changed to the step's change. Gives that change, if there is one, and the changed paths.
     pub fn after_command(&self, recording: Recording) -> Result<(Option<ChangeId>, Vec<String>)> {
-        let Recording { id, _held } = recording;
+        let Recording { id, _held, .. } = recording;
         let mut rows = self.recordings()?;
         for row in &mut rows {
             row.has_ended |= row.id == id;

@@ -74,6 +74,18 @@ impl History<'_> {
     pub fn fits_snapshot(&self, limit: u64) -> bool {
         Scan::of(self.root, &Lookup::new(&Index::default()), false).is_ok_and(|scan| scan.covered_bytes() <= limit)
     }
+
+    /// The ignored folders and the large files, which a snapshot would not cover.
+    pub fn uncovered(&self) -> Result<Vec<String>> {
+        let index = Index::default();
+        let lookup = Lookup::new(&index);
+        let scan = Scan::of(self.root, &lookup, false)?;
+        let is_uncovered = |found: &&Surveyed| match found.stat.kind {
+            Some(Kind::Folder) => !found.entered,
+            _ => found.ignored || found.stat.size > MAX_FILE_BYTES,
+        };
+        Ok(scan.found.iter().filter(is_uncovered).map(|found| found.path.clone()).collect())
+    }
 }
 
 impl<'a> Scan<'a> {

@@ -55,6 +55,8 @@ pub(crate) struct Matcher {
     anywhere: LazyRegex,
     any_case: LazyRegex,
     reach: Reach,
+    /// For an absolute pattern: the longest path that all its matches are at or beneath.
+    outside_root: Option<String>,
     only_tightens: bool,
     /// Whether `ask` and `deny` also look for the written text itself. `app/[id]` and `echo $HOME` are valid regexes
     /// that do not match their own text.
@@ -70,6 +72,7 @@ impl Matcher {
             anywhere: LazyRegex::new(anywhere.to_owned()),
             any_case: LazyRegex::new(format!("(?i){anywhere}")),
             reach: Reach::Subjects,
+            outside_root: None,
             only_tightens: false,
             sought_literally: false,
         }
@@ -91,6 +94,14 @@ impl Matcher {
 
     pub(super) fn reaching(self, reach: Reach) -> Self {
         Self { reach, ..self }
+    }
+
+    pub(super) fn rooted_at(self, path: String) -> Self {
+        Self { outside_root: Some(path), ..self }
+    }
+
+    pub(crate) fn outside_root(&self) -> Option<String> {
+        self.outside_root.clone()
     }
 
     /// Marks a reading that is a guess, or that no subject of an `allow` rule could match.

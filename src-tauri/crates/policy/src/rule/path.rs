@@ -78,7 +78,7 @@ fn read(pattern: &str, is_glob: bool, context: Option<&RuleContext<'_>>) -> Vec<
     let beneath = |folder: &str| if is_regex { Some(regex_beneath(folder, rest)) } else { glob_beneath(folder, rest) };
     let root = normal_path(context.map_or("", |context| context.root));
     let absolute = |folder: &str| {
-        let matcher = beneath(&format!("{folder}/"))?;
+        let matcher = beneath(&format!("{folder}/"))?.rooted_at(literal_start(folder, rest, is_regex));
         let fixed_part = normal_path(&format!("{folder}/{}", rest.split(['*', '?', '[', '{']).next()?));
         let reaches_project = context.is_some() && (root.starts_with(&fixed_part) || fixed_part.starts_with(&root));
         let reach = if context.is_some() { Reach::AbsolutePaths { root: root.clone() } } else { Reach::OutsidePaths };
@@ -108,6 +108,15 @@ fn read(pattern: &str, is_glob: bool, context: Option<&RuleContext<'_>>) -> Vec<
         Start::Parent => vec![absolute(&root)],
     };
     matchers.into_iter().flatten().collect()
+}
+
+/// `folder`, and the parts of `pattern` before the first that is no plain name.
+fn literal_start(folder: &str, pattern: &str, is_regex: bool) -> String {
+    let pattern = if is_regex { pattern.replace(r"\.", ".") } else { pattern.to_owned() };
+    let special = if is_regex { r"*?[{(|+$\" } else { r"*?[{\" };
+    let plain: Vec<_> = pattern.split('/').take_while(|part| !part.contains(|c| special.contains(c))).collect();
+    let path = normal_path(&format!("{folder}/{}", plain.join("/")));
+    if path.is_empty() { "/".into() } else { path }
 }
 
 /// Whether a path that does not say where it starts is more than a word to look for.

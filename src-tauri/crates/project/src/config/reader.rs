@@ -17,10 +17,12 @@ use crate::{ConfigWarning, WarningCause, read_text};
 
 const TOP_KEYS: [&str; 2] = ["permissions", "run"];
 const PERMISSION_KEYS: [&str; 4] = ["defaultMode", "allow", "ask", "deny"];
-const RUN_KEYS: [&str; 15] = [
+const RUN_KEYS: [&str; 17] = [
     "commandTimeout",
     "shell",
     "check",
+    "sandboxRead",
+    "sandboxWrite",
     "quoteCode",
     "encoding",
     "languageServers",
@@ -105,6 +107,8 @@ impl Reader<'_> {
                 "commandTimeout" => run.command_timeout = self.seconds(key, value),
                 "shell" => run.shell = self.text(key, value),
                 "check" => run.check = self.text(key, value),
+                "sandboxRead" => run.sandbox_read = self.texts(key, value),
+                "sandboxWrite" => run.sandbox_write = self.texts(key, value),
                 "quoteCode" => run.quote_code = self.switch(key, value),
                 "encoding" => run.encoding = self.encoding(value),
                 "languageServers" => run.language_servers = self.fields(key, value),
@@ -176,12 +180,12 @@ impl Reader<'_> {
     fn mode(&mut self, value: &Value<'_>) -> Option<Mode> {
         let typed = self.text("defaultMode", value)?;
         let mode = Mode::meant(&typed);
-        if mode.is_none() && ["auto", "dontask", "delegate"].contains(&bare(&typed).as_str()) {
+        if mode.is_none() && ["dontask", "delegate"].contains(&bare(&typed).as_str()) {
             self.warn(value, WarningCause::ForeignMode { mode: one_line(&typed, 60) });
             return Some(Mode::Default);
         }
         if mode.is_none() {
-            let modes = Mode::ALL.map(Mode::as_str).join("`, `");
+            let modes = Mode::EVERY.map(Mode::as_str).join("`, `");
             self.mistake(value, format!("`{}` is not a mode; use one of `{modes}`", one_line(&typed, 60)));
         }
         mode
@@ -261,6 +265,12 @@ impl Reader<'_> {
     fn text(&mut self, key: &str, value: &Value<'_>) -> Option<String> {
         let text = value.as_string_lit().map(|text| text.value.trim().to_owned());
         self.require(text, key, value, "a text in quotes")
+    }
+
+    /// A list of texts, or one without the brackets.
+    fn texts(&mut self, key: &str, value: &Value<'_>) -> Vec<String> {
+        let list = value.as_array().map_or(std::slice::from_ref(value), |array| &array.elements);
+        list.iter().filter_map(|item| self.text(key, item)).filter(|text| !text.is_empty()).collect()
     }
 
     fn object<'o>(&mut self, key: &str, value: &'o Value<'o>) -> Option<&'o Object<'o>> {

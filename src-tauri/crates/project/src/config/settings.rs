@@ -42,6 +42,10 @@ pub struct RunSettings {
     pub shell: Option<String>,
     /// A command line that runs once after a turn that changed files. A project's counts once it is trusted.
     pub check: Option<String>,
+    /// More folders that a sandboxed command may read. A project's count once it is trusted.
+    pub sandbox_read: Vec<String>,
+    /// More folders that a sandboxed command may write to, which undo may not cover. A project's count once it is trusted.
+    pub sandbox_write: Vec<String>,
     /// Whether a first message quotes the code that fits the request. It does unless either file says `false`.
     pub quote_code: Option<bool>,
     /// The encoding of new and all-ASCII files, such as `gbk`.
@@ -75,6 +79,8 @@ impl RunSettings {
             command_timeout: self.command_timeout.or(general.command_timeout),
             shell: self.shell.or(general.shell),
             check: self.check.or(general.check),
+            sandbox_read: [general.sandbox_read, self.sandbox_read].concat(),
+            sandbox_write: [general.sandbox_write, self.sandbox_write].concat(),
             quote_code: self.quote_code.into_iter().chain(general.quote_code).min(),
             model: self.model.or(general.model),
             max_turns: self.max_turns.or(general.max_turns),
@@ -96,6 +102,8 @@ impl RunSettings {
         for (name, server) in std::mem::take(&mut self.language_servers) {
             taken.push((format!("run.languageServers.{name}"), server.to_string()));
         }
+        taken.extend(self.sandbox_read.drain(..).map(|folder| ("run.sandboxRead".to_owned(), folder)));
+        taken.extend(self.sandbox_write.drain(..).map(|folder| ("run.sandboxWrite".to_owned(), folder)));
         taken.extend(self.searxng_url.take().map(|url| ("run.searxngUrl".to_owned(), url)));
         taken.extend(self.check.take().map(|line| ("run.check".to_owned(), line)));
         for (name, value) in std::mem::take(&mut self.extra_body) {

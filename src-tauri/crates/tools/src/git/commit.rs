@@ -146,7 +146,7 @@ pub(super) fn git_commit(call: &Call, view: &dyn View) -> Planned<Run> {
         Run { reads: selection.files, ..Run::programs("", add.into_iter().chain([commit]).collect()) }
     };
     // A hook may run the tests, and one that is ended halfway can leave the index stashed.
-    Ok(Run { timeout: Some(LONG_SECONDS), ..run })
+    Ok(Run { timeout: Some(LONG_SECONDS), outside_sandbox: true, ..run })
 }
 
 fn before_committing_everything(printed: &[Printed], view: &dyn View) -> Planned<()> {

@@ -90,7 +90,7 @@ fn git(
 
 fn run(view: &dyn View, command: Words) -> Planned<Run> {
     require(view, &["git"])?;
-    Ok(Run::programs("", vec![command]))
+    Ok(Run { outside_sandbox: true, ..Run::programs("", vec![command]) })
 }
 
 impl Printed {

@@ -41,7 +41,13 @@ pub(super) fn run_file(call: &Call, view: &dyn View) -> Planned<Run> {
     if let Some(last) = commands.last_mut() {
         last.extend(listed(call, "args")?);
     }
-    Ok(Run { timeout: call.integer("timeout"), reads: vec![file], hints: HINTS, ..Run::programs(&folder, commands) })
+    Ok(Run {
+        timeout: call.integer("timeout"),
+        outside_sandbox: call.flag(super::OUTSIDE_SANDBOX),
+        reads: vec![file],
+        hints: HINTS,
+        ..Run::programs(&folder, commands)
+    })
 }
 
 fn plain(view: &dyn View, programs: &[&str], options: &str, file: &str) -> Planned<Start> {

@@ -62,7 +62,7 @@ pub(super) fn install_deps(call: &Call, view: &dyn View) -> Planned<Run> {
             }
         }
     }
-    Ok(Run { program: crate::Program::Words(commands), timeout: Some(LONG_SECONDS), ..run })
+    Ok(Run { program: crate::Program::Words(commands), timeout: Some(LONG_SECONDS), outside_sandbox: true, ..run })
 }
 
 /// A line may part its packages by commas, and put blanks within one: `flask >= 2, <4, requests`.

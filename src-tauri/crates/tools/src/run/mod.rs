@@ -14,12 +14,14 @@ pub use testing::{TestCommand, test_command};
 use crate::{Effect, Plan, Planned, Program, Refusal, Run, Tool, View, folder_arg, path_arg};
 
 const MAX_LINE_BYTES: usize = 64 * 1024;
+const OUTSIDE_SANDBOX: &str = "outside_sandbox";
 
 pub(crate) fn tools() -> Vec<Tool> {
     let job = || Arg::required("job", ArgKind::Path).also(&["id", "job_id"]);
     let command = |name, about| Declaration::new(name, Class::Command, about);
     let target = || Arg::optional("path", ArgKind::Path).also(&["file", "file_path", "dir", "directory", "cwd"]);
     let timeout = || Arg::optional("timeout", ArgKind::Integer);
+    let outside = || Arg::optional(OUTSIDE_SANDBOX, ArgKind::Flag).also(&["dangerouslyDisableSandbox"]);
     vec![
         Tool {
             declaration: command(
@@ -31,7 +33,8 @@ pub(crate) fn tools() -> Vec<Tool> {
             .arg(Arg::required("command", ArgKind::Text).also(&["cmd"]))
             .arg(folder_arg())
             .arg(timeout())
-            .arg(Arg::optional("background", ArgKind::Flag).also(&["run_in_background", "is_background"])),
+            .arg(Arg::optional("background", ArgKind::Flag).also(&["run_in_background", "is_background"]))
+            .arg(outside()),
             plan: Plan::Command(run_command),
         },
         Tool {
@@ -52,7 +55,8 @@ pub(crate) fn tools() -> Vec<Tool> {
             ).with(Trait::OpenWorld)
             .arg(path_arg())
             .arg(Arg::optional("args", ArgKind::Words).also(&["arguments"]))
-            .arg(timeout()),
+            .arg(timeout())
+            .arg(outside()),
             plan: Plan::Command(file::run_file),
         },
         Tool {
@@ -63,7 +67,8 @@ pub(crate) fn tools() -> Vec<Tool> {
             ).with(Trait::OpenWorld).with(Trait::RunsTests)
             .arg(target())
             .arg(Arg::optional("filter", ArgKind::Line).also(&["pattern", "name"]))
-            .arg(timeout()),
+            .arg(timeout())
+            .arg(outside()),
             plan: Plan::Command(testing::run_tests),
         },
         Tool {
@@ -98,6 +103,7 @@ fn run_command(call: &Call, _: &dyn View) -> Planned<Run> {
     Ok(Run {
         timeout: call.integer("timeout"),
         background: call.flag("background"),
+        outside_sandbox: call.flag(OUTSIDE_SANDBOX),
         ..Run::new(call.text("path").unwrap_or("."), Program::Line(line))
     })
 }

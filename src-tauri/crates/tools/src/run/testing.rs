@@ -36,7 +36,11 @@ struct Choice<'a> {
 
 pub(super) fn run_tests(call: &Call, view: &dyn View) -> Planned<Run> {
     let run = plan(view, call.text("path").unwrap_or("."), call.text("filter"))?;
-    Ok(Run { timeout: call.integer("timeout").filter(|seconds| *seconds > 0).or(run.timeout), ..run })
+    Ok(Run {
+        timeout: call.integer("timeout").filter(|seconds| *seconds > 0).or(run.timeout),
+        outside_sandbox: call.flag(super::OUTSIDE_SANDBOX),
+        ..run
+    })
 }
 
 /// How a project's tests are run on this computer.

@@ -87,6 +87,7 @@ impl Engine {
             .extend(warnings.into_iter().map(|warning| Finding::SettingsWarning { warning: warning.masked(redacted) }));
         findings.extend(self.examine_extensions()?);
         findings.extend(programs::language_servers(self, workspace.as_ref(), &run)?);
+        findings.push(programs::sandbox(workspace.as_ref()));
         Ok(findings)
     }
 

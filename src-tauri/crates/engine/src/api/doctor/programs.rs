@@ -2,7 +2,7 @@
 
 use codedrop_code::lsp::{Absent, choose};
 use codedrop_files::Root;
-use codedrop_process::capture;
+use codedrop_process::{NoSandbox, Sandboxer, capture};
 
 use crate::Result;
 use crate::api::Engine;
@@ -20,6 +20,14 @@ pub(super) fn git() -> Finding {
         let printed = String::from_utf8_lossy(&printed);
         Finding::GitFound { version: codedrop_protocol::one_line(printed.trim_start_matches("git version"), 60) }
     })
+}
+
+/// With no project, it says whether the machine has one.
+pub(super) fn sandbox(project: Option<&Workspace>) -> Finding {
+    match project.map_or_else(|| Sandboxer::find(None), Workspace::sandboxer) {
+        Ok(sandboxer) => Finding::SandboxProven { program: sandboxer.program().display().to_string() },
+        Err(NoSandbox { obstacle, cause }) => Finding::SandboxAbsent { obstacle, cause: redacted(&cause) },
+    }
 }
 
 /// With no project, it finds what a trusted one would get.

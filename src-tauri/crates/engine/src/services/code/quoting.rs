@@ -197,6 +197,7 @@ fn ask_git(workspace: &Workspace) -> Option<Vec<Printed>> {
         folder: Place::default(),
         reads: Vec::new(),
         changes: Vec::new(),
+        confinement: None,
     }));
     let ruling = workspace.judge(&[Repository::TOOL], &access, Author::Model);
     if ruling.decision.verdict != Verdict::Allow {

@@ -5,19 +5,20 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use codedrop_files::{hash_of, path};
-use codedrop_policy::{Access, Author, CallReach, Command, CommandText, Ruling};
+use codedrop_policy::{Access, Author, CallReach, Command, CommandText, Confinement, Ruling};
 use codedrop_project::{GuardedView, Workspace};
 use codedrop_protocol::{Output, Rest, Trait};
 use codedrop_tools::{Plan, Planned, Program, Refusal, Run};
 
-use super::execution;
+use super::{execution, sandbox};
 use crate::services::approvals::nothing_to_edit;
 use crate::turn::RunningTurn;
-use crate::turn::gate::{CallAccesses, Gate, Proposal, Proposed, Unplanned, Yes, always};
+use crate::turn::gate::{Authorized, CallAccesses, Gate, Proposal, Proposed, Unplanned, Yes, always};
 use crate::turn::outcome::{CallOutcome, Performed};
 use crate::view::{Amendment, Coverage, Decision, Error, ErrorCode, Question, Reason, Step, StepCommand, Verdict};
 
 const MAX_EDITED_LINE_BYTES: usize = 100 << 10;
+const UNTICKED: &str = "The user chose not to run this command.";
 const DEFAULT_SECONDS: u64 = 30;
 pub(in crate::turn) const MAX_SECONDS: u64 = 600;
 
@@ -34,6 +35,8 @@ pub(super) struct PlannedCommand<'a> {
     pub seconds: u64,
     /// The program that it builds, in a folder that lasts as long as it runs.
     pub scratch_file: Option<PathBuf>,
+    /// Where auto mode would run it, unless it only reads.
+    confinement: Option<Confinement>,
     /// The commands after it, which its question shows too.
     later: Range<usize>,
     approved: Option<&'a ApprovedCommands>,
@@ -100,17 +103,26 @@ impl Proposal for PlannedCommand<'_> {
         let is_plain = matches!(asked.reason, Reason::Mode { .. });
         let was_reason =
             |given: &Decision| given.subject == asked.subject && (given.reason == asked.reason || is_plain);
-        let is_as_shown = shown.line == self.line && shown.folder == path::shown(&self.folder);
-        !ticked || is_as_shown && approved.reasons.iter().any(was_reason)
+        let is_sandboxed = self.confinement.is_some_and(Confinement::is_sandboxed);
+        let is_as_shown = shown.line == self.line
+            && shown.folder == path::shown(&self.folder)
+            && shown.confinement.is_none_or(|shown| shown.is_sandboxed() == is_sandboxed)
+            && (self.confinement != Some(Confinement::Unrecorded) || shown.coverage == Coverage::TooLarge);
+        !ticked || is_as_shown && (asked.reason == Reason::NoSnapshot || approved.reasons.iter().any(was_reason))
     }
 }
 
 impl PlannedCommand<'_> {
+    /// Where auto mode runs it, given the `ruling` on it.
+    pub fn confinement_under(&self, ruling: &Ruling) -> Option<Confinement> {
+        self.confinement?.needed_by(ruling, &self.folder)
+    }
+
     fn shown(&self, ruling: &Ruling, fits_snapshot: impl Fn() -> bool) -> StepCommand {
         let coverage = match () {
             () if ruling.read_only.is_some() => Coverage::ReadOnly,
             () if self.run.background => Coverage::Background,
-            () if !fits_snapshot() => Coverage::TooLarge,
+            () if self.confinement == Some(Confinement::Unrecorded) || !fits_snapshot() => Coverage::TooLarge,
             () if ruling.moves_head => Coverage::MovesHead,
             () => Coverage::Files,
         };
@@ -120,7 +132,9 @@ impl PlannedCommand<'_> {
             timeout_seconds: self.seconds,
             background: self.run.background,
             coverage,
-            editable: true,
+            confinement: self.confinement_under(ruling),
+            // The project's check comes after the calls, and is a setting.
+            editable: self.index < self.turn.batch.calls.len(),
             proposed: self.proposed.clone(),
         }
     }
@@ -128,6 +142,10 @@ impl PlannedCommand<'_> {
 
 /// Runs the first of `commands`. If that must ask, it asks about them all, and `approved` gets the answer.
 pub(in crate::turn) fn run(turn: &RunningTurn, commands: Range<usize>, approved: &mut ApprovedCommands) -> Performed {
+    sandbox::retrying(turn, commands.start, || attempt(turn, commands.clone(), approved))
+}
+
+fn attempt(turn: &RunningTurn, commands: Range<usize>, approved: &mut ApprovedCommands) -> Performed {
     let index = commands.start;
     let earlier = &*approved;
     let mut answer = None;
@@ -141,7 +159,7 @@ pub(in crate::turn) fn run(turn: &RunningTurn, commands: Range<usize>, approved:
         |mut authorized| {
             answer = authorized.yes.take().map(|yes| ApprovedCommands::new(yes, index));
             if answer.as_ref().unwrap_or(earlier).tick(index) == Some(false) {
-                return Err(CallOutcome::denied("The user chose not to run this command."));
+                return Err(CallOutcome::denied(UNTICKED));
             }
             let ran = execution::run(turn, &authorized);
             if authorized.proposal.proposed.is_none() {
@@ -167,7 +185,13 @@ pub(in crate::turn) fn run_for_user(turn: &RunningTurn, run: &Run) -> Performed 
         let (access, proposal) = describe(turn, workspace, &GuardedView::new(workspace, &[]), index, run.clone())?;
         Ok(Proposed { calls: vec![CallAccesses { names: Vec::new(), accesses: vec![access] }], proposal })
     };
-    Gate { author: Author::User, ..turn.gate(index) }.run(plan, |authorized| execution::run(turn, &authorized))
+    let perform = |mut authorized: Authorized<'_, PlannedCommand<'_>>| {
+        if authorized.yes.take().is_some_and(|yes| ApprovedCommands::new(yes, index).tick(index) == Some(false)) {
+            return Err(CallOutcome::denied(UNTICKED));
+        }
+        execution::run(turn, &authorized)
+    };
+    sandbox::retrying(turn, index, || Gate { author: Author::User, ..turn.gate(index) }.run(plan, perform))
 }
 
 /// Keeps the user's edit to one of `commands`, which a question shows in this order. One that is denied is refused.
@@ -210,15 +234,15 @@ fn plan_as_edited<'a>(
     plan_call(turn, workspace, index, edited.as_deref())
 }
 
-/// The user's `line` in place of the model's command. It keeps the folder, the time and the environment.
+/// The user's `line` in place of the model's command. It keeps the folder, the time, the environment and the sandbox.
 fn retyped<'a>(
     workspace: &Workspace,
     view: &GuardedView<'_>,
     model: PlannedCommand<'a>,
     line: &str,
 ) -> Planned<(Access, PlannedCommand<'a>)> {
-    let Run { folder, timeout, background, variables, .. } = model.run;
-    let run = Run { timeout, background, variables, ..Run::new(&folder, Program::Line(line.into())) };
+    let Run { folder, timeout, background, outside_sandbox, variables, .. } = model.run;
+    let run = Run { timeout, background, outside_sandbox, variables, ..Run::new(&folder, Program::Line(line.into())) };
     let (access, planned) = describe(model.turn, workspace, view, model.index, run)?;
     Ok((access, PlannedCommand { proposed: Some(model.line), scratch_file: model.scratch_file, ..planned }))
 }
@@ -274,6 +298,7 @@ fn describe<'a>(
         folder: workspace.place_at(&folder),
         reads: places(&run.reads),
         changes: places(&run.changes),
+        confinement: sandbox::plan(turn, workspace, index, &run),
     };
     let asked_seconds = run.timeout.filter(|seconds| *seconds > 0).or(workspace.config.run.command_timeout);
     let is_named = |file: &PathBuf| words.iter().flatten().any(|word| file.as_os_str() == word.as_str());
@@ -285,6 +310,7 @@ fn describe<'a>(
         folder,
         seconds: asked_seconds.unwrap_or(DEFAULT_SECONDS).clamp(1, MAX_SECONDS),
         scratch_file: view.scratch_file.clone().filter(is_named),
+        confinement: command.confinement,
         later: 0..0,
         approved: None,
         run,

@@ -1,18 +1,20 @@
 //! Runs a command that has been allowed, and has the history record what it changed.
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use codedrop_files::path;
 use codedrop_history::{Durability, History, Recording};
 use codedrop_policy::{Joiner, Pipeline, Ruling, line_of};
-use codedrop_process::{Ending, Launch, Program};
+use codedrop_process::{Ending, Launch, Program, Sandbox};
 use codedrop_project::{GuardedView, Workspace};
 use codedrop_protocol::{CUT_MARK, Output, Rest, one_line};
 use codedrop_tools::{Check, Program as PlannedProgram};
 
 use super::commands::{MAX_SECONDS, PlannedCommand};
 use super::git;
+use super::sandbox::Enclosure;
 use crate::services::jobs::{JobEntry, JobLabel, RESULT_BYTES};
 use crate::services::terms::Lifetime;
 use crate::turn::gate::Authorized;
@@ -43,7 +45,10 @@ pub(super) fn run(turn: &RunningTurn, authorized: &Authorized<'_, PlannedCommand
     let scratch = command.scratch_file.as_deref().and_then(Path::parent);
     // If it cannot be made, the compiler says so. If it cannot be removed, the same call uses it again.
     drop(scratch.map(std::fs::create_dir_all));
-    let outcome = run_jobs(turn, workspace, command, read_only);
+    let outcome = Enclosure::prepare(turn, authorized, recording.as_ref().map(Option::as_ref)).and_then(|enclosure| {
+        let ran = run_jobs(turn, workspace, enclosure.sandbox.as_ref(), command, read_only);
+        enclosure.close(workspace, command, ran)
+    });
     drop(scratch.map(std::fs::remove_dir_all));
     let changed = match recording {
         Some(Some(recording)) => end_recording(turn, &history, recording),
@@ -74,6 +79,7 @@ fn verify<P>(turn: &RunningTurn, authorized: &Authorized<'_, P>, check: &Check) 
 fn run_jobs(
     turn: &RunningTurn,
     workspace: &Workspace,
+    sandbox: Option<&Arc<Sandbox>>,
     command: &PlannedCommand<'_>,
     read_only: Option<&Ruling>,
 ) -> Performed {
@@ -106,6 +112,7 @@ fn run_jobs(
         let launch = Launch {
             timeout: (!run.background).then(|| deadline.saturating_duration_since(Instant::now())),
             variables: run.variables.iter().map(|&(name, value)| (name.into(), value.into())).collect(),
+            sandbox: sandbox.cloned(),
             ..Launch::new(program, workspace.root.absolute(folder))
         };
         let job = turn.services().jobs.start(job_label(turn, command.index, line, run.background)?, launch)?;

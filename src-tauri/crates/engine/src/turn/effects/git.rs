@@ -31,6 +31,7 @@ impl Proposal for GitQueries {
             timeout_seconds: SECONDS,
             background: false,
             coverage: Coverage::ReadOnly,
+            confinement: None,
         };
         Question::Step { step: Step { commands: vec![shown], ..step } }
     }
@@ -49,6 +50,7 @@ pub(super) fn run(turn: &RunningTurn, call: &ResolvedCall<'_>, look: GitLook) ->
             folder: Place::default(),
             reads: Vec::new(),
             changes: Vec::new(),
+            confinement: None,
         };
         let line = command.line();
         Ok(call.proposes(Access::Run(Box::new(command)), GitQueries { commands, line }))

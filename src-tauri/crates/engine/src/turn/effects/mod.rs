@@ -11,6 +11,7 @@ mod mcp;
 mod model;
 mod plan_mode;
 mod reads;
+mod sandbox;
 pub(super) mod undo;
 mod user_edits;
 mod web;
