@@ -24,6 +24,13 @@ jobs:
           persist-credentials: false
       - uses: ./.github/actions/toolchains
 
+      - name: Let bubblewrap make namespaces
+        if: runner.os == 'Linux'
+        run: |
+          sudo apt-get update
+          sudo apt-get install --yes bubblewrap apparmor-profiles
+          sudo apparmor_parser -r /usr/share/apparmor/extra-profiles/bwrap-userns-restrict
+
       # Ubuntu's own Chromium is a snap, which cannot read the tests' scratch folders. The runner has one that can.
       - name: Test and lint
         if: runner.os == 'Linux'

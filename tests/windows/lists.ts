@@ -48,17 +48,22 @@ export const UNSUPPORTED: Unsupported[] = [
     tests: ["engine/engine configuration::an_open_chat_does_nothing"],
   },
   {
-    reason: "Node's `fetch` cannot connect under Wine 8, so the MCP SDK reaches no HTTP server.",
+    reason: "Node's `fetch` cannot connect under Wine 8, so no SDK reaches an HTTP server.",
     tests: [
+      "cli/agent vendors::the_vendors_sdks_read",
       "cli/mcp as_server::an_approval_sends_progress",
       "cli/mcp as_server::the_conformance_scenarios",
       "cli/mcp as_server::the_sdk_uses_the_tools_over_http",
+      "cli/mcp connector::",
+      "cli/mcp giving_up::over_http",
+      "cli/mcp login::the_conformance_scenarios",
       "cli/mcp relay::the_snippet_connects",
     ],
   },
   {
     reason: "They need git, and the check installs none for Windows.",
     tests: [
+      "cli/agent acp::the_editors_mcp_servers",
       "cli/agent headless::commit_makes",
       "cli/agent headless::commit_needs",
       "cli/agent headless::commit_obeys",

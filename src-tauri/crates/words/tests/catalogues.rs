@@ -41,7 +41,7 @@ fn no_sentence_is_left_in_english() {
 #[test]
 fn each_message_is_used() {
     let crates = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
-    let code = ["words", "agent", "cli"].map(|name| code(&crates.join(name).join("src"))).concat();
+    let code = ["words", "agent", "bridge", "cli"].map(|name| code(&crates.join(name).join("src"))).concat();
     let [english, _] = catalogues();
     let used = |key: &&String| ["t", "phrase"].iter().any(|name| code.contains(&format!("{name}!(\"{key}\"")));
     let unused: Vec<_> = english.keys().filter(|key| !used(key)).collect();
