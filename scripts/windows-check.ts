@@ -20,7 +20,7 @@ import {
   type CodePage,
 } from "./wine.ts";
 
-const SUITE_TIMEOUT_MS = 30 * 60_000;
+const SUITE_TIMEOUT_MS = 15 * 60_000;
 
 /** One program of tests. Its name is its crate's and its own, as in `cli/agent` and `files/src`. */
 interface Suite {
@@ -74,6 +74,7 @@ async function passes(suite: Suite, tests: string[]): Promise<boolean> {
     cwd: suite.folder,
     stdio: ["ignore", file, file],
     timeout: SUITE_TIMEOUT_MS,
+    killSignal: "SIGKILL",
   });
   closeSync(file);
   const [status] = await once(child, "exit");

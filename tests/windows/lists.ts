@@ -61,6 +61,14 @@ export const UNSUPPORTED: Unsupported[] = [
     ],
   },
   {
+    reason: "In code page 437, Wine 8's own server dies when the TypeScript server starts. The cause is not known.",
+    tests: [
+      "code/code servers::a_running_typescript_server",
+      "code/code servers::only_a_trusted_projects_own_typescript",
+      "code/code servers::typescript_has_right_columns",
+    ],
+  },
+  {
     reason: "They need git, and the check installs none for Windows.",
     tests: [
       "cli/agent acp::the_editors_mcp_servers",
@@ -100,7 +108,6 @@ export const CODE_PAGE_TESTS = [
   "cli/cli windows::an_old_program",
   "cli/cli windows::output_is_read",
   "cli/mcp as_client::server_everything_works_over_stdio",
-  "code/code servers::typescript_has_right_columns",
   "engine/toolbox nearby::",
   "engine/toolbox run::",
   "files/src ",
