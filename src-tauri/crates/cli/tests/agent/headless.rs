@@ -15,7 +15,9 @@ fn the_report_names_the_files_from_the_history_and_the_change_can_be_undone() {
     let report = scene.done("go", EDITS);
     assert_eq!(report["files_modified"], json!(["src/b.py"]));
     assert_eq!(report["code_snippets"], json!(["x = 1\n"]));
-    assert_eq!(report["usage"], json!({ "input_tokens": 10, "output_tokens": 2, "cost_usd": null }));
+    // The server counted only one of the two requests.
+    let usage = ["reported", "input_tokens", "output_tokens", "cost_usd"].map(|name| report["usage"][name].clone());
+    assert_eq!(json!(usage), json!([false, 10, 2, null]));
     let later = scene.done("more", &["--resume", report["session_id"].as_str().unwrap()]);
     assert_eq!(later["files_modified"], json!([]));
     assert!(scene.run(&["undo"], b"").status.success());
