@@ -26,6 +26,8 @@ const UNATTENDED: [(&str, &str); 10] = [
     ("PYTHONUNBUFFERED", "1"),
 ];
 
+const USUAL_PATHEXT: &str = ".COM;.EXE;.BAT;.CMD";
+
 static LOGIN_FIRST: AtomicBool = AtomicBool::new(false);
 
 /// Only absolute folders, so that a project cannot supply its own `ls`.
@@ -58,10 +60,17 @@ fn login_path() -> Option<OsString> {
     String::from_utf8_lossy(&printed).lines().rev().find_map(|line| line.strip_prefix("PATH=")).map(OsString::from)
 }
 
+/// MCP clients and editors may start CodeDrop with few variables, and without this one no program is found by its name.
+fn lacks_pathext() -> bool {
+    cfg!(windows) && std::env::var_os("PATHEXT").is_none()
+}
+
 /// Finds a program by its name, `.cmd` shims included, or by its path from `folder`.
 pub fn find_program(name: &str, folder: &Path) -> io::Result<PathBuf> {
     let missing = |cause: &str| io::Error::new(io::ErrorKind::NotFound, format!("the program `{name}` {cause}"));
-    let mut found = which::which_in_all(name, Some(&*PATH), folder).into_iter().flatten().peekable();
+    let endings = USUAL_PATHEXT.split(';').filter(|_| lacks_pathext()).chain([""]);
+    let search = |ending: &str| which::which_in_all(format!("{name}{}", ending.to_lowercase()), Some(&*PATH), folder);
+    let mut found = endings.flat_map(search).flatten().peekable();
     if found.peek().is_none() {
         return Err(missing("is not installed, or not on the PATH"));
     }
@@ -77,6 +86,9 @@ pub fn command(program: impl AsRef<OsStr>, folder: &Path) -> Command {
     // Python would die at the first character that the code page lacks. `PYTHONUTF8` would change how it writes files.
     if cfg!(windows) && std::env::var_os("PYTHONIOENCODING").is_none() {
         command.env("PYTHONIOENCODING", "utf-8");
+    }
+    if lacks_pathext() {
+        command.env("PATHEXT", USUAL_PATHEXT);
     }
     for name in SECRETS {
         command.env_remove(name);
