@@ -61,11 +61,14 @@ export const UNSUPPORTED: Unsupported[] = [
     ],
   },
   {
-    reason: "In code page 437, Wine 8's own server dies when the TypeScript server starts. The cause is not known.",
+    reason:
+      "In code page 437, Wine 8's own server often dies when the TypeScript server starts. The cause is not known.",
     tests: [
       "code/code servers::a_running_typescript_server",
       "code/code servers::only_a_trusted_projects_own_typescript",
       "code/code servers::typescript_has_right_columns",
+      "engine/code_and_web code::a_servers_answers_leave_out",
+      "engine/code_and_web code::a_type_error_that_an_edit_adds",
     ],
   },
   {
