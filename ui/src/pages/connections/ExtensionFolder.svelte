@@ -13,18 +13,10 @@
   <Note tone="warn">{t("extension.missing")}</Note>
 {:else}
   <div class="row wrapping">
-    <code class="grow">{folder}</code>
+    <code class="copyable grow">{folder}</code>
     <CopyButton text={folder} label={t("extension.copy")} />
     <button onclick={() => attempt(() => ipc.reveal({ folder: "extension" }))}>
       <FolderOpenIcon />{t("app.reveal")}
     </button>
   </div>
 {/if}
-
-<style>
-  code {
-    padding: 6px 10px;
-    border-radius: var(--radius);
-    background: var(--hover);
-  }
-</style>

@@ -13,7 +13,7 @@
 
 <Section title={t("connector.site")} hint={t("connector.site_hint")}>
   <div class="row wrapping">
-    <code class="grow">{url}</code>
+    <code class="copyable grow">{url}</code>
     <CopyButton text={url} label={t("connector.copy")} />
   </div>
   <div class="card divided">
@@ -25,11 +25,3 @@
     {/each}
   </div>
 </Section>
-
-<style>
-  code {
-    padding: 6px 10px;
-    border-radius: var(--radius);
-    background: var(--hover);
-  }
-</style>
