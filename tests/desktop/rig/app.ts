@@ -13,10 +13,14 @@ const cliBinary = process.env.CODEDROP_BIN ?? built("codedrop");
 
 export const dialogTitle = "CodeDrop: your approval";
 
-/** A process that has ended but was not yet collected counts as gone. */
+/**
+ * A process that has ended but was not yet collected counts as gone. Its first thread shows as a zombie before that,
+ * while the last one still holds its ports, its windows and its name on the bus.
+ */
 export function isRunning(pid: number): boolean {
   try {
-    return !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"));
+    const status = readFileSync(`/proc/${pid}/status`, "utf8");
+    return !/^State:\tZ/m.test(status) || !/^Threads:\t1$/m.test(status);
   } catch {
     return false;
   }
