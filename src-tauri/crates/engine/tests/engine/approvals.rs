@@ -89,6 +89,30 @@ fn a_pending_diff_follows_the_disk_and_an_old_yes_is_void() {
 }
 
 #[test]
+fn a_yes_holds_only_for_the_plan_that_was_shown_even_if_no_watcher_saw_the_change() {
+    let desk = Desk::with(&[("a", "one\n")]);
+    let elsewhere = tempfile::tempdir().unwrap();
+    let unwatched = elsewhere.path().join("a");
+    std::fs::hard_link(desk.path("a"), &unwatched).unwrap();
+    let turn = desk.send(&[edit("a", "one", "two")]);
+    let step_from = |line: &str| desk.step_when(|step| step.files[0].hunks[0].lines[0].text == line);
+    step_from("one");
+    desk.write("a", "seen\none\n");
+    let (shown, _) = step_from("seen");
+
+    // In one write, so that the file is never seen empty.
+    std::io::Write::write_all(&mut std::fs::File::options().write(true).open(&unwatched).unwrap(), b"unseen\none\n")
+        .unwrap();
+    let yes = desk.engine.answer(&shown.id, shown.revision, Answer::Approve { choice: Choice::default() });
+    // Some systems report a write under each name of the file.
+    assert!(yes.err().is_none_or(|late| late.code == ErrorCode::Stale));
+    assert!(step_from("unseen").1.warnings.contains(&Warning::DiskChanged));
+    assert_eq!(desk.read("a"), "unseen\none\n");
+    desk.approve(Choice::default());
+    assert_eq!((statuses(&desk.done(&turn)).as_str(), desk.read("a").as_str()), ("ok", "unseen\ntwo\n"));
+}
+
+#[test]
 fn an_overwrite_of_a_file_saved_during_the_approval_writes_nothing() {
     let desk = Desk::with(&[("a", "one\n")]);
     let turn = desk.send(&[json!({"tool": "read_file", "path": "a"}), write("a", "two\n")]);
