@@ -228,3 +228,31 @@ fn one_word_is_read_in_the_encoding_of_the_users_language() {
         assert!(said.contains(word), "{locale}: {said}");
     }
 }
+
+#[test]
+#[cfg(unix)]
+fn one_sentence_keeps_its_own_encoding_in_any_locale() {
+    let sentences = [
+        (encoding_rs::GBK, "请在保存之前检查文件名称。", "文件", "目录"),
+        (encoding_rs::BIG5, "請在儲存之前檢查檔案名稱。", "檔案", "目錄"),
+        (encoding_rs::SHIFT_JIS, "保存する前にファイル名を確認します。", "ファイル", "フォルダ"),
+        (encoding_rs::EUC_KR, "저장하기 전에 파일 이름을 확인합니다.", "파일", "폴더"),
+    ];
+    for locale in ["zh_CN", "zh_TW", "ja_JP", "ko_KR"] {
+        for (encoding, sentence, old, new) in sentences {
+            let reply = format!("```codedrop\ntool: edit_file\npath: a.txt\nsearch: {old}\nreplace: {new}\n```\n");
+            let scratch = Scratch::with(&[("reply.md", &reply)]);
+            scratch.write("a.txt", encoding.encode(sentence).0);
+            let mut command = scratch.command(crate::scratch::BINARY);
+            command.env("LANG", format!("{locale}.UTF-8")).args([
+                "apply",
+                "reply.md",
+                "--permission-mode",
+                "acceptEdits",
+            ]);
+            let said = String::from_utf8(command.output().unwrap().stdout).unwrap();
+            let written = std::fs::read(command.get_current_dir().unwrap().join("a.txt")).unwrap();
+            assert_eq!(written, *encoding.encode(&sentence.replace(old, new)).0, "{locale}, {sentence}: {said}");
+        }
+    }
+}

@@ -4,10 +4,12 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::{EUC_KR, Encoding, GB18030, GBK, SHIFT_JIS, UTF_8, UTF_16BE, UTF_16LE};
+use encoding_rs::{BIG5, EUC_KR, Encoding, GB18030, GBK, SHIFT_JIS, UTF_8, UTF_16BE, UTF_16LE};
 
 /// With fewer non-ASCII bytes than this, statistics say little and the project's habits say more.
 const LITTLE_EVIDENCE: usize = 48;
+/// From this many on, the detector tells the double-byte encodings apart. Given a locale, it would always name that one's.
+const EVIDENCE_OVER_LOCALE: usize = 16;
 const SAMPLE_BYTES: usize = 64 * 1024;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -123,7 +125,8 @@ pub(crate) fn detect(bytes: &[u8], habit: impl FnOnce(bool) -> Option<&'static E
     let little = valid + invalid < LITTLE_EVIDENCE;
     let habit = habit(little)
         .filter(|habit| (little || guess.is_single_byte()) && habit.is_ascii_compatible() && reads_cleanly(habit));
-    let encoding = habit.unwrap_or_else(|| match region().filter(|_| little) {
+    let is_evident = valid + invalid >= EVIDENCE_OVER_LOCALE && [GBK, BIG5, SHIFT_JIS, EUC_KR].contains(&guess);
+    let encoding = habit.unwrap_or_else(|| match region().filter(|_| little && !is_evident) {
         Some("cn") if is_common_chinese(bytes) => GBK,
         Some(region) if !is_accented_latin(bytes) => detector.guess(Some(region.as_bytes()), Utf8Detection::Deny),
         _ if little && guess != EUC_KR && (guess != SHIFT_JIS || valid + invalid < 12) && is_common_chinese(bytes) => {
