@@ -205,6 +205,17 @@ fn extra_fields_are_laid_over_the_body_and_a_projects_need_trust() {
 }
 
 #[test]
+fn only_claude_behind_a_gateway_gets_cache_marks_and_only_until_they_are_refused() {
+    let scene = Scene::playing([say("other"), failure("400 No", "cache_control is not permitted"), say("claude")]);
+    scene.done("go", &["--model", "openai/small"]);
+    assert_eq!(scene.done("go", &["--model", "anthropic/small"])["result"], "claude");
+    let marks: Vec<_> =
+        scene.api.requests().iter().map(|sent| sent.body.to_string().matches("ephemeral").count()).collect();
+    assert_eq!(marks, [0, 2, 0]);
+    assert_eq!(scene.api.request(1).body["messages"][0]["content"][0]["cache_control"]["type"], "ephemeral");
+}
+
+#[test]
 fn a_model_that_takes_no_image_goes_on_without_it() {
     let scene = Scene::playing([read("shot.png"), failure("400 No", "image_url is not supported"), say("done")]);
     scene.write("shot.png", BASE64_STANDARD.decode(PNG).unwrap());
