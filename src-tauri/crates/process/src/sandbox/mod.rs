@@ -22,7 +22,7 @@ use std::process::Command;
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
 
-use codedrop_policy::{Joiner, Pipeline, SandboxObstacle};
+use codedrop_policy::SandboxObstacle;
 pub use layout::{Grant, Layout};
 use parking_lot::Mutex;
 pub use sweep::is_build_output;
@@ -109,10 +109,7 @@ impl Sandboxer {
         let launch = Launch {
             timeout: Some(TRIAL_TIMEOUT),
             sandbox: Some(Arc::new(self.prepare(layout, &outside)?)),
-            ..Launch::new(
-                Program::Words(vec![Pipeline { joiner: Joiner::Always, programs: vec![words] }]),
-                inside.clone(),
-            )
+            ..Launch::new(Program::of_words(words), inside.clone())
         };
         let job = Job::start(launch, || {})?;
         job.wait();

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use codedrop_files::path;
 use codedrop_history::{Durability, History, Recording};
-use codedrop_policy::{Joiner, Pipeline, Ruling, line_of};
+use codedrop_policy::{Ruling, line_of};
 use codedrop_process::{Ending, Launch, Program, Sandbox};
 use codedrop_project::{GuardedView, Workspace};
 use codedrop_protocol::{CUT_MARK, Output, Rest, one_line};
@@ -94,9 +94,7 @@ fn run_jobs(
         }
         (PlannedProgram::Line(_), _) => vec![(line.clone(), Program::Shell(shell, line.clone()))],
         (PlannedProgram::Words(commands), _) => {
-            let alone =
-                |one: &[Vec<String>]| Program::Words(vec![Pipeline { joiner: Joiner::Always, programs: one.to_vec() }]);
-            commands.chunks(1).map(|one| (line_of(one, shell.dialect()), alone(one))).collect()
+            commands.chunks(1).map(|one| (line_of(one, shell.dialect()), Program::of_words(one[0].clone()))).collect()
         }
     };
     let is_typed = matches!(run.program, PlannedProgram::Line(_));
