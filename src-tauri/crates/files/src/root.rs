@@ -38,7 +38,7 @@ impl Root {
         let path = canonical(folder)?;
         Ok(Self {
             dir: Dir::open_ambient_dir(&path, cap_std::ambient_authority())?,
-            real: std::fs::canonicalize(&path)?,
+            real: if cfg!(windows) { std::fs::canonicalize(&path)? } else { path.clone() },
             path,
             encoding: None,
             excluded: None,

@@ -49,11 +49,13 @@ impl Blobs {
     }
 
     pub fn sync(&self, hashes: &[&str]) -> io::Result<()> {
-        if hashes.is_empty() {
-            return Ok(());
-        }
-        let files = hashes.iter().map(|hash| self.path(hash));
-        sync_all(&files.chain([self.folder.clone()]).collect::<Vec<_>>())
+        sync_all(self.paths_to_sync(hashes))
+    }
+
+    /// The files of these contents, and then their folder.
+    pub fn paths_to_sync(&self, hashes: &[&str]) -> Vec<PathBuf> {
+        let folder = (!hashes.is_empty()).then(|| self.folder.clone());
+        hashes.iter().map(|hash| self.path(hash)).chain(folder).collect()
     }
 }
 

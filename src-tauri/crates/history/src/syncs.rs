@@ -3,43 +3,58 @@
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, mpsc};
 
 /// Syncing the whole file system is quicker than syncing more files than this one by one.
 const MAX_SINGLE_SYNCS: usize = 200;
-const MAX_THREADS: usize = 8;
+const THREADS: usize = 8;
 
-/// Runs `first` on a thread of its own and `second` on this one.
-pub(crate) fn both<T>(
-    first: impl FnOnce() -> io::Result<()> + Send,
-    second: impl FnOnce() -> T,
-) -> (io::Result<()>, T) {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().spawn_scoped(scope, first);
-        let second = second();
-        (thread.and_then(|thread| thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))), second)
-    })
-}
+type Job = Box<dyn FnOnce() + Send>;
 
-/// Calls `sync` for every item, several at a time.
-pub(crate) fn each<T: Sync>(items: &[T], sync: &(impl Fn(&T) -> io::Result<()> + Sync)) -> io::Result<()> {
-    fn share<T: Sync>(items: &[T], sync: &(impl Fn(&T) -> io::Result<()> + Sync), threads: usize) -> io::Result<()> {
-        if items.len() < 2 || threads < 2 {
-            return items.iter().try_for_each(sync);
+/// The threads stay, since starting and ending one takes as long as a quick disk's sync. They are not rayon's, which
+/// wake each other and spin while the commit needs the processor.
+static QUEUE: LazyLock<crossbeam_channel::Sender<Job>> = LazyLock::new(|| {
+    let (queue, jobs) = crossbeam_channel::unbounded::<Job>();
+    for jobs in std::iter::repeat_n(jobs, THREADS) {
+        if let Err(error) = std::thread::Builder::new().spawn(move || jobs.iter().for_each(|job| job())) {
+            tracing::warn!("a thread for syncs did not start: {error}");
         }
-        let (left, right) = items.split_at(items.len() / 2);
-        let (left, right) = both(|| share(left, sync, threads / 2), || share(right, sync, threads / 2));
-        left.and(right)
     }
-    share(items, sync, MAX_THREADS)
+    queue
+});
+
+/// Syncs that are under way on other threads, while this one goes on with its work.
+pub(crate) struct Syncs(mpsc::Sender<io::Error>);
+
+impl Syncs {
+    /// Runs `work`, and waits for each sync that it started. The first result is theirs.
+    pub fn during<T>(work: impl FnOnce(&Self) -> T) -> (io::Result<()>, T) {
+        let (sender, failures) = mpsc::channel();
+        let value = work(&Self(sender));
+        (failures.into_iter().fold(Ok(()), |first, failure| first.and(Err(failure))), value)
+    }
+
+    pub fn start(&self, sync: impl FnOnce() -> io::Result<()> + Send + 'static) {
+        let failures = self.0.clone();
+        let job = move || drop(sync().map_err(|failure| failures.send(failure)));
+        if let Err(unsent) = QUEUE.send(Box::new(job)) {
+            unsent.into_inner()();
+        }
+    }
+
+    /// Starts on files and folders of one file system. The last of them is a folder.
+    pub fn start_all(&self, paths: Vec<PathBuf>) {
+        match paths.last().filter(|_| paths.len() > MAX_SINGLE_SYNCS).cloned() {
+            #[cfg(target_os = "linux")]
+            Some(folder) => self.start(move || Ok(rustix::fs::syncfs(File::open(folder)?)?)),
+            _ => paths.into_iter().for_each(|path| self.start(move || sync_path(&path))),
+        }
+    }
 }
 
 /// Makes files and folders of one file system durable. The last of them is a folder.
-pub(crate) fn sync_all(paths: &[PathBuf]) -> io::Result<()> {
-    match paths.last().filter(|_| paths.len() > MAX_SINGLE_SYNCS) {
-        #[cfg(target_os = "linux")]
-        Some(folder) => Ok(rustix::fs::syncfs(File::open(folder)?)?),
-        _ => each(paths, &|path| sync_path(path)),
-    }
+pub(crate) fn sync_all(paths: Vec<PathBuf>) -> io::Result<()> {
+    Syncs::during(|syncs| syncs.start_all(paths)).0
 }
 
 /// Makes a file durable, as far as its volume can.
@@ -69,13 +84,40 @@ pub(crate) fn sync_path(path: &Path) -> io::Result<()> {
     if writable { File::options().write(true).open(path)?.sync_all() } else { Ok(()) }
 }
 
-#[cfg(all(test, unix))]
+#[cfg(test)]
 mod tests {
-    use rustix::io::Errno;
+    use std::sync::Arc;
+    use std::sync::atomic::{AtomicUsize, Ordering};
+
+    use super::*;
 
     #[test]
+    fn every_sync_is_waited_for_even_after_one_has_failed() {
+        let (release, released) = crossbeam_channel::unbounded::<()>();
+        let ended = Arc::new(AtomicUsize::new(0));
+        let (synced, ()) = Syncs::during(|syncs| {
+            syncs.start(|| Err(io::ErrorKind::StorageFull.into()));
+            for (released, ended) in std::iter::repeat_n((released, ended.clone()), 20 * THREADS) {
+                syncs.start(move || {
+                    // None ends before the work has, which therefore must not wait for them.
+                    assert!(released.recv().is_err());
+                    ended.fetch_add(1, Ordering::SeqCst);
+                    Ok(())
+                });
+            }
+            drop(release);
+        });
+        assert_eq!(
+            (synced.unwrap_err().kind(), ended.load(Ordering::SeqCst)),
+            (io::ErrorKind::StorageFull, 20 * THREADS)
+        );
+    }
+
+    #[test]
+    #[cfg(unix)]
     fn a_plain_sync_follows_a_refusal_and_never_a_failure() {
+        use rustix::io::Errno;
         let errors = [Errno::NOTSUP, Errno::NOTTY, Errno::IO, Errno::NOSPC];
-        assert_eq!(errors.map(|errno| super::refuses_full_sync(&errno.into())), [true, true, false, false]);
+        assert_eq!(errors.map(|errno| refuses_full_sync(&errno.into())), [true, true, false, false]);
     }
 }

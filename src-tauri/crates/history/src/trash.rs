@@ -144,7 +144,7 @@ impl Locked<'_> {
             ids.push(item.id);
         }
         written.extend((!ids.is_empty()).then(|| self.area("trash")));
-        sync_all(&written).map_err(Error::data(&self.area("trash")))?;
+        sync_all(written).map_err(Error::data(&self.area("trash")))?;
         Ok(ids)
     }
 

@@ -204,7 +204,7 @@ pub(crate) fn start_of(text: &str, most: usize) -> &str {
 }
 
 fn line_count(text: &str) -> u64 {
-    let ended = text.bytes().filter(|byte| *byte == b'\n').count() as u64;
+    let ended = memchr::memchr_iter(b'\n', text.as_bytes()).count() as u64;
     ended + u64::from(!text.is_empty() && !text.ends_with('\n'))
 }
 

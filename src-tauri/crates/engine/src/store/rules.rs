@@ -59,20 +59,24 @@ impl Tables<'_> {
 
     /// The rules that were saved for the whole project, for `conversation`, and for the task that it is at.
     pub fn saved_rules(&self, project: &str, conversation: Option<&Conversation>) -> Queried<Vec<ConfiguredRule>> {
-        let own = conversation.map_or(RuleSpan::Project, RuleSpan::Conversation).key();
-        let task = conversation.map_or(RuleSpan::Project, RuleSpan::Task).key();
-        let query = "SELECT id, verdict_json, rule, conversation FROM rules
-                     WHERE project = ? AND conversation IN ('', ?, ?) ORDER BY id";
-        self.all(query, (project, &own, &task), |row| {
+        let own = conversation.map(|conversation| RuleSpan::Conversation(conversation).key());
+        let task = conversation.map(|conversation| RuleSpan::Task(conversation).key());
+        // Every call runs this, and `IN` or `ORDER BY` would have SQLite build a table each time.
+        let query = "SELECT id, verdict_json, rule, conversation FROM rules WHERE project = ?1 AND conversation = ''
+            UNION ALL SELECT id, verdict_json, rule, conversation FROM rules WHERE project = ?1 AND conversation = ?2
+            UNION ALL SELECT id, verdict_json, rule, conversation FROM rules WHERE project = ?1 AND conversation = ?3";
+        let mut rules = self.all(query, (project, &own, &task), |row| {
             let rule = row.get::<_, String>(2)?.parse();
             let rule = rule.map_err(|error| rusqlite::Error::ToSqlConversionFailure(Box::new(error)))?;
             let origin = match row.get::<_, String>(3)? {
                 key if key.is_empty() => Origin::Saved,
-                key if key == own => Origin::Conversation,
+                key if own.as_ref() == Some(&key) => Origin::Conversation,
                 _ => Origin::Task,
             };
             Ok(ConfiguredRule { id: row.get(0)?, verdict: from_json(row, 1)?, rule, origin, active: true })
-        })
+        })?;
+        rules.sort_unstable_by_key(|rule| rule.id);
+        Ok(rules)
     }
 
     pub fn confirmations(&self, project: &str) -> Queried<Confirmations> {

@@ -3,6 +3,8 @@
 //! A conversation is always at some task. Its first has the conversation's own id, so calls that come with no request
 //! have one too, as do the turns of formats 1 and 2. A task gets its row with its request or its first turn.
 
+use std::collections::BTreeSet;
+
 use codedrop_history::{from_json, now, random_id, to_json};
 use codedrop_protocol::{Class, Trait};
 use serde::{Deserialize, Serialize};
@@ -222,14 +224,10 @@ impl Tables<'_> {
         // To the minute, which spares most turns a write to its index.
         let touch = "UPDATE tasks SET active_at = ?1 WHERE id = ?2 AND coalesce(active_at, 0) < ?1 - 60000";
         self.execute(touch, (turn.created_at, task))?;
-        for call in &turn.calls {
-            self.add_term(task, &call.summary)?;
-        }
-        let changed = "SELECT DISTINCT path FROM changes JOIN versions ON change = id WHERE turn = ?";
-        for path in self.all(changed, [&turn.id], |row| row.get::<_, String>(0))? {
-            self.add_term(task, &path)?;
-        }
-        Ok(())
+        let changed = "SELECT path FROM changes JOIN versions ON change = id WHERE turn = ?";
+        let paths = self.all(changed, [&turn.id], |row| row.get::<_, String>(0))?;
+        let terms: BTreeSet<_> = turn.calls.iter().map(|call| &call.summary).chain(&paths).collect();
+        terms.into_iter().try_for_each(|term| self.add_term(task, term))
     }
 
     fn tally(&self, task: &str) -> Queried<Option<Tally>> {

@@ -107,7 +107,7 @@ impl<'a> Document<'a> {
         let lines = raw_lines(&bytes, format);
         let mut text = String::with_capacity(bytes.len());
         let mut starts = Vec::with_capacity(lines.len());
-        let plain = (format.encoding == UTF_8).then(|| str::from_utf8(&bytes).ok()).flatten();
+        let plain = (format.encoding == UTF_8).then(|| simdutf8::basic::from_utf8(&bytes).ok()).flatten();
         for line in &lines {
             starts.push(text.len());
             match plain.and_then(|plain| plain.get(line.body.clone())) {

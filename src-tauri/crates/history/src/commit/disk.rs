@@ -3,8 +3,7 @@
 use std::cell::RefCell;
 use std::collections::HashSet;
 use std::fs::File;
-use std::io;
-use std::path::PathBuf;
+use std::io::{self, Write};
 
 use cap_std::fs::{Dir, OpenOptions};
 use codedrop_files::{Kind, Node, Root, Spellings, Stat, held_error, is_held, path, with_retries};
@@ -13,7 +12,7 @@ use super::names;
 use crate::Store;
 use crate::blobs::Blobs;
 use crate::overlay::Operation;
-use crate::syncs::{self, sync_file, sync_path};
+use crate::syncs::{Syncs, sync_file, sync_path};
 
 pub(super) enum Fault {
     /// The path is not as the operation expects.
@@ -95,11 +94,12 @@ impl<'a> Disk<'a> {
     }
 
     fn stage_durably(&self, operation: &Operation, temporary: &str) -> io::Result<()> {
-        self.stage(operation, temporary)?.map_or(Ok(()), |file| sync_file(&file))
+        self.stage(operation, temporary, None)?.map_or(Ok(()), |file| sync_file(&file))
     }
 
-    /// Writes an operation's new contents, if it has any, to `temporary`. The caller syncs that file.
-    pub fn stage(&self, operation: &Operation, temporary: &str) -> io::Result<Option<File>> {
+    /// Writes an operation's new contents, if it has any, to `temporary`. They are `bytes`, or else in the backups.
+    /// The caller syncs that file.
+    pub fn stage(&self, operation: &Operation, temporary: &str, bytes: Option<&[u8]>) -> io::Result<Option<File>> {
         let Some((hash, mode)) = operation.written_hash().zip(operation.new.as_ref().and_then(Node::mode)) else {
             return Ok(None);
         };
@@ -108,7 +108,10 @@ impl<'a> Disk<'a> {
         cap_std::fs::OpenOptionsExt::mode(&mut options, 0o600);
         let mut file = self.dir().open_with(temporary, options.write(true).create_new(true))?.into_std();
         self.store.probe()?;
-        io::copy(&mut File::open(self.backups.path(hash))?, &mut file)?;
+        match bytes {
+            Some(bytes) => file.write_all(bytes)?,
+            None => _ = io::copy(&mut File::open(self.backups.path(hash))?, &mut file)?,
+        }
         if operation.old.is_some() {
             self.inherit(&file, &operation.path);
         }
@@ -283,8 +286,17 @@ impl<'a> Disk<'a> {
         self.store.probe()?;
         let folders: HashSet<&str> = folders.collect();
         let present = folders.into_iter().filter(|folder| self.is_real_folder(folder));
-        let present: Vec<PathBuf> = present.map(|folder| self.root.absolute(folder)).collect();
-        syncs::each(&present, &|folder| unless_unsupported(sync_path(folder)))
+        let mut each = present.map(|folder| {
+            let folder = self.root.absolute(folder);
+            move || unless_unsupported(sync_path(&folder))
+        });
+        // Most steps have one folder, which needs no other thread.
+        let Some(first) = each.next() else { return Ok(()) };
+        let (others, first) = Syncs::during(|syncs| {
+            each.for_each(|sync| syncs.start(sync));
+            first()
+        });
+        first.and(others)
     }
 }
 

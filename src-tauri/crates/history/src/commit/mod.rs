@@ -12,10 +12,9 @@
 
 mod disk;
 mod names;
+mod staging;
 
-use std::collections::{BTreeSet, HashMap, HashSet};
-use std::fs::File;
-use std::io::Read;
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use codedrop_files::{ChangeSet, Content, Entry, Hash, Kind, Node, path};
@@ -25,13 +24,11 @@ use rusqlite::{Connection, OptionalExtension};
 use serde::{Deserialize, Serialize};
 
 use crate::overlay::{Operation, Overlay, Schedule};
-use crate::part::{Part, Traits, Transition, known_hash};
+use crate::part::{Part, Traits, Transition};
 use crate::records::{self, Record};
 use crate::snapshot::{Running, Timeline};
-use crate::{Cause, ChangeId, Durability, Error, Label, Locked, Result, from_json, random_id, syncs, to_json};
-
-/// Few enough for the 256 open files that macOS allows a process.
-const MAX_STAGED_AT_ONCE: usize = 64;
+use crate::syncs::Syncs;
+use crate::{Cause, ChangeId, Durability, Error, Label, Locked, Result, from_json, random_id, to_json};
 
 /// A commit that has begun and not finished.
 #[derive(Debug, Serialize, Deserialize)]
@@ -166,18 +163,16 @@ impl Locked<'_> {
         transaction: &mut Transaction<'_>,
         added: &mut Vec<Hash>,
     ) -> Result<()> {
-        self.save_journal(journal, Durability::Lazy)?;
-        let backups = self.backups();
         let old: Vec<&str> = transaction.overlay.read_files().map(|(hash, _)| hash).collect();
-        let store = self.store;
         // Any of them may reach the disk first: a rollback needs no backup until an operation has happened.
-        let sync_data = || {
-            let (flushed, synced) = syncs::both(|| store.flush(), || backups.sync(&old));
-            flushed.and(synced)
-        };
-        let (synced, staged) = syncs::both(sync_data, || self.stage(&journal.schedule, transaction, added));
+        let (synced, staged) = Syncs::during(|syncs| {
+            syncs.start_all(self.backups().paths_to_sync(&old));
+            self.save_journal(journal, Durability::Lazy)?;
+            self.store.flush(syncs);
+            self.stage(&journal.schedule, transaction, added)
+        });
         staged?;
-        synced.map_err(Error::data(store.folder()))?;
+        synced.map_err(Error::data(self.store.folder()))?;
 
         let entries = transaction.overlay.entries();
         self.carry_out(journal, &entries)?;
@@ -215,74 +210,6 @@ impl Locked<'_> {
     fn save_journal(&self, journal: &Journal, durability: Durability) -> Result<()> {
         let save = "INSERT OR REPLACE INTO journal (project, plan_json) VALUES (?, ?)";
         self.store.write(durability, |db| db.prepare_cached(save)?.execute((&self.id, to_json(journal)?)))?;
-        Ok(())
-    }
-
-    /// Stores the contents of `path`, which must have this hash, and notes in `added` if they were not there.
-    fn back_up(&self, hash: &str, path: &str, source: impl Read, added: &mut Vec<Hash>) -> Result<()> {
-        let backups = self.backups();
-        if !backups.path(hash).exists() {
-            added.push(hash.into());
-        }
-        let (found, _) = self.store.probe().and_then(|()| backups.put(source)).map_err(Error::data(&backups.folder))?;
-        if found == hash { Ok(()) } else { Err(Error::Stale(path.into())) }
-    }
-
-    fn open_to_back_up(&self, path: &str) -> Result<File> {
-        match self.root.open_file(path) {
-            Err(codedrop_files::Error::NotFound(_)) => Err(Error::Stale(path.into())),
-            opened => Ok(opened?),
-        }
-    }
-
-    fn back_up_old(&self, overlay: &Overlay<'_>, added: &mut Vec<Hash>) -> Result<()> {
-        let backups = self.backups();
-        let mut seen = HashSet::new();
-        for (hash, path) in overlay.read_files() {
-            if seen.insert(hash) && !backups.is_sound(hash) {
-                self.back_up(hash, path, self.open_to_back_up(path)?, added)?;
-            }
-        }
-        Ok(())
-    }
-
-    fn back_up_new(&self, schedule: &Schedule, contents: &HashMap<Hash, Content>, added: &mut Vec<Hash>) -> Result<()> {
-        let backups = self.backups();
-        let mut seen = HashSet::new();
-        for operation in &schedule.operations {
-            let Some(hash) = operation.written_hash().filter(|hash| seen.insert(*hash) && !backups.is_sound(hash))
-            else {
-                continue;
-            };
-            let path = &operation.path;
-            let missing = || Error::BackupMissing(path.clone());
-            match contents.get(hash).ok_or_else(missing)? {
-                Content::Bytes(bytes) => self.back_up(hash, path, &bytes[..], added),
-                Content::Project(source) => self.back_up(hash, source, self.open_to_back_up(source)?, added),
-                Content::Stored(file) => self.back_up(hash, path, File::open(file).map_err(|_| missing())?, added),
-            }?;
-        }
-        // Telling a half-written file from somebody else's takes the new contents too.
-        let in_place = schedule.operations.iter().filter(|operation| operation.in_place == Some(true));
-        let in_place: Vec<&str> = in_place.filter_map(|operation| known_hash(operation.new.as_ref())).collect();
-        backups.sync(&in_place).map_err(Error::data(&backups.folder))
-    }
-
-    /// Writes what the operations need, and changes no file of the project.
-    fn stage(&self, schedule: &Schedule, transaction: &mut Transaction<'_>, added: &mut Vec<Hash>) -> Result<()> {
-        self.back_up_new(schedule, transaction.contents, added)?;
-        for (index, (record, trashed)) in transaction.records.iter_mut().zip(&transaction.trashed).enumerate() {
-            record.trash = self.put_in_trash(trashed, &format!("{}-{index}", schedule.token))?;
-        }
-        let disk = self.disk();
-        for batch in Vec::from_iter(schedule.operations.iter().enumerate()).chunks(MAX_STAGED_AT_ONCE) {
-            let mut staged = Vec::new();
-            for &(index, operation) in batch {
-                let file = disk.stage(operation, &schedule.temporary(index));
-                staged.extend(file.map_err(|error| failed(operation, error.into()))?);
-            }
-            syncs::each(&staged, &syncs::sync_file).map_err(|error| failed(batch[0].1, error.into()))?;
-        }
         Ok(())
     }
 

@@ -14,6 +14,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::snapshot::Cached;
+use crate::syncs::Syncs;
 use crate::{Error, Result};
 
 type Probe = Box<dyn Fn() -> io::Result<()> + Send + Sync>;
@@ -97,18 +98,21 @@ impl Store {
             }
             let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             let value = change(&transaction)?;
-            transaction.commit().map(|()| value)
+            // `commit` would compile this statement each time.
+            transaction.prepare_cached("COMMIT")?.execute([])?;
+            Ok(value)
         };
         write().map_err(|error| schema::noting_damage(&self.folder, error))
     }
 
-    /// Takes the lazy writes so far to the disk. The database stays free for other threads meanwhile.
-    pub(crate) fn flush(&self) -> io::Result<()> {
+    /// Starts to take the lazy writes so far to the disk. The database stays free for other threads meanwhile.
+    pub(crate) fn flush(&self, syncs: &Syncs) {
+        let log = self.folder.join(format!("{}-wal", schema::DATABASE));
         // SQLite holds no lock on its log, so closing this handle releases none. What has left the log is synced.
-        match File::options().write(true).open(self.folder.join(format!("{}-wal", schema::DATABASE))) {
+        syncs.start(move || match File::options().write(true).open(log) {
             Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(()),
             log => log?.sync_data(),
-        }
+        });
     }
 
     /// The file whose lock stands for `name`, among all processes. One that is old and not locked may be pruned.
