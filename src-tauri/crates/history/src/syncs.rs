@@ -31,7 +31,8 @@ impl Syncs {
     pub fn during<T>(work: impl FnOnce(&Self) -> T) -> (io::Result<()>, T) {
         let (sender, failures) = mpsc::channel();
         let value = work(&Self(sender));
-        (failures.into_iter().fold(Ok(()), |first, failure| first.and(Err(failure))), value)
+        // The channel ends once each sync has.
+        (failures.into_iter().last().map_or(Ok(()), Err), value)
     }
 
     pub fn start(&self, sync: impl FnOnce() -> io::Result<()> + Send + 'static) {
