@@ -310,6 +310,12 @@ impl GateCaller for RunningTurn {
         self.state.lock().draft.take()
     }
 
+    fn prepare_to_ask(&self) -> Result<()> {
+        // One that asks again after a restart has its results on record, and must stay waiting there.
+        let asks_again = self.state.lock().record.state == TurnState::Waiting;
+        if asks_again { Ok(()) } else { self.save_results() }
+    }
+
     fn set_waiting(&self, waiting: bool) -> Result<()> {
         self.save(if waiting { TurnState::Waiting } else { TurnState::Running }, Durability::Lazy)
     }

@@ -43,6 +43,20 @@ fn one_approval_covers_the_changes_and_their_commands_and_one_undo_takes_all_bac
 }
 
 #[test]
+fn the_results_before_a_question_are_on_record_before_it_is_posted() {
+    let desk = Desk::with(&[("a", "one\n")]);
+    desk.engine.set_mode(&desk.project, Some(Mode::AcceptEdits)).unwrap();
+    let mut events = desk.engine.subscribe();
+    let turn = desk.send(&[edit("a", "one", "two"), command("cp a c")]);
+    let told = std::iter::from_fn(|| events.blocking_recv().ok());
+    let mut between = told
+        .take_while(|event| !matches!(event, Event::Approvals))
+        .skip_while(|event| !matches!(event, Event::History { .. }));
+    assert!(between.any(|event| matches!(event, Event::Turn { .. })), "the edit's result was not stored");
+    assert_eq!(statuses(&desk.engine.turn(&turn).unwrap()), "ok");
+}
+
+#[test]
 fn a_declined_hunk_is_reported_and_unticks_the_command() {
     let lines = |first: &str, last: &str| format!("{first}\n{}{last}\n", "-\n".repeat(10));
     let desk = Desk::with(&[("a", &lines("one", "two"))]);

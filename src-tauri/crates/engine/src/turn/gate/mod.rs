@@ -57,6 +57,11 @@ pub(super) trait GateCaller {
         None
     }
 
+    /// Records all that came before a question, so that whoever sees the question can show that first.
+    fn prepare_to_ask(&self) -> Result<()> {
+        Ok(())
+    }
+
     /// Is told when a question is posted, and when it is over.
     fn set_waiting(&self, waiting: bool) -> Result<()>;
 

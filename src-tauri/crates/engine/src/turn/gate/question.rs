@@ -66,6 +66,7 @@ impl OpenQuestion {
         };
         let (question, texts) = question(gate, workspace, judged);
         let step = step_in(&question);
+        gate.caller.prepare_to_ask().map_err(|error| refused(error.into()))?;
         let posted = gate.services.approvals.post(heading, question, texts, gate.caller.take_draft());
         let approval = posted.map_err(|error| refused(error.into()))?;
         gate.caller.set_waiting(true).map_err(|error| refused(error.into()))?;
