@@ -35,6 +35,6 @@ pub use attached::{feed, open_with, run_attached};
 pub use environment::{command, find_program, prefer_login_path};
 pub use job::{Ending, Job, Launch, Program, capture};
 pub use piped::Piped;
-pub use sandbox::{Grant, Layout, NoSandbox, Sandbox, Sandboxer, is_build_output};
+pub use sandbox::{Grant, Layout, NODE_CACHE, NoSandbox, Sandbox, Sandboxer, VITE_CACHES, is_build_output};
 pub use shell::Shell;
 pub use spool::Page;

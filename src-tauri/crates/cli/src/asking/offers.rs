@@ -1,6 +1,6 @@
 //! What the user can answer to a step, besides yes and no.
 
-use codedrop_engine::view::{Choice, Reach, Reason, Scope, Step, Warning, WiderRule};
+use codedrop_engine::view::{Choice, Reach, Scope, Step, Warning, WiderRule};
 use codedrop_protocol::one_line;
 use codedrop_words::t;
 
@@ -77,10 +77,7 @@ fn edit(step: &Step) -> Option<Offer> {
 fn for_task(step: &Step) -> Option<Offer> {
     let mut choice = Choice { accept_edits: Some(step.may_accept_edits), ..Choice::default() };
     let mut allowed = Vec::from_iter(step.may_accept_edits.then(|| t!("reach.edits")));
-    // A secret or a protected file is allowed only by a rule that the user has read.
-    let is_ordinary =
-        step.reasons.iter().all(|decision| matches!(decision.reason, Reason::Mode { .. } | Reason::NoSandbox { .. }));
-    if is_ordinary && !step.commands.is_empty() && !step.rules.is_empty() {
+    if step.is_ordinary() && !step.commands.is_empty() && !step.rules.is_empty() {
         let programs: Vec<_> = step.wider.iter().filter(|wider| wider.reach == Reach::AnyArguments).collect();
         let chosen: Vec<_> = programs.iter().map(|wider| wider.rule.clone()).collect();
         let is_edit = |rule: &String| step.may_accept_edits && rule.starts_with("Edit(");

@@ -4,7 +4,8 @@ use serde::{Deserialize, Serialize};
 use ts_rs::TS;
 
 use super::{
-    Asker, Confinement, Decision, Declined, FileDiff, Mode, ProjectLabel, RewindChoice, RewindPreview, Trust, WiderRule,
+    Asker, Confinement, Decision, Declined, FileDiff, Mode, ProjectLabel, Reason, RewindChoice, RewindPreview, Trust,
+    WiderRule,
 };
 
 /// A question that waits for the user.
@@ -82,6 +83,12 @@ pub struct Step {
 }
 
 impl Step {
+    /// Whether it asks for the mode's sake alone, so that one key may save its rules. A secret or a protected file is
+    /// allowed only by a rule that the user has read.
+    pub fn is_ordinary(&self) -> bool {
+        self.reasons.iter().all(|decision| matches!(decision.reason, Reason::Mode { .. } | Reason::NoSandbox { .. }))
+    }
+
     /// What Always allow saves if the user chooses these rules of `wider`.
     pub fn rules_with(&self, chosen: &[String]) -> Vec<String> {
         let chosen: Vec<_> = self.wider.iter().filter(|wider| chosen.contains(&wider.rule)).collect();

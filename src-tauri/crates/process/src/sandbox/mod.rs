@@ -25,7 +25,7 @@ use std::time::{Duration, SystemTime};
 use codedrop_policy::SandboxObstacle;
 pub use layout::{Grant, Layout};
 use parking_lot::Mutex;
-pub use sweep::is_build_output;
+pub use sweep::{NODE_CACHE, VITE_CACHES, is_build_output};
 
 use crate::{Job, Launch, Program};
 

@@ -14,6 +14,10 @@ const BUILD_OUTPUT: &str = "target build dist out obj coverage htmlcov test-resu
     .mypy_cache .next .nuxt .nyc_output .parcel-cache .pytest_cache .ruff_cache .svelte-kit .turbo .vite";
 /// Tools take their programs from a folder of one of these names.
 const DEPENDENCIES: [&str; 3] = ["node_modules", ".venv", "venv"];
+/// The folder in `node_modules` where most tools cache.
+pub const NODE_CACHE: &str = ".cache";
+/// Those where Vite does.
+pub const VITE_CACHES: [&str; 3] = [".tmp", ".vite", ".vite-temp"];
 const BYTECODE: &str = "__pycache__";
 const SET_ASIDE: &str = "from-sandbox";
 /// The file system's clock lags behind the system's.
@@ -91,8 +95,7 @@ impl Sandbox {
 /// Test runners make a `node_modules` for their caches where there is none.
 #[expect(clippy::disallowed_methods, reason = "the folder is new, and holds only caches")]
 fn remove_if_only_caches(folder: &Path) -> bool {
-    let is_cache =
-        |entry: fs::DirEntry| [".cache", ".tmp", ".vite", ".vite-temp"].iter().any(|name| entry.file_name() == *name);
+    let is_cache = |entry: fs::DirEntry| VITE_CACHES.iter().chain([&NODE_CACHE]).any(|name| entry.file_name() == *name);
     fs::read_dir(folder).is_ok_and(|entries| entries.flatten().all(is_cache)) && fs::remove_dir_all(folder).is_ok()
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use codedrop_files::has_repository;
 use codedrop_policy::{CONFIG_FOLDERS, Confinement, Decision, SandboxObstacle};
-use codedrop_process::{Grant, Layout, NoSandbox, Sandboxer};
+use codedrop_process::{Grant, Layout, NODE_CACHE, NoSandbox, Sandboxer, VITE_CACHES};
 use survey::{Finding, Survey};
 
 use crate::Workspace;
@@ -153,8 +153,8 @@ fn add_caches(layout: &mut Layout, dependencies: &Path) {
         return;
     }
     let has = |name: &str| package.ancestors().any(|folder| folder.join("node_modules").join(name).exists());
-    let of_vite = [".tmp", ".vite", ".vite-temp"].into_iter().filter(|_| has("vite") || has("vitest"));
-    for cache in of_vite.chain([".cache"]).map(|name| dependencies.join(name)) {
+    let of_vite = VITE_CACHES.into_iter().filter(|_| has("vite") || has("vitest"));
+    for cache in of_vite.chain([NODE_CACHE]).map(|name| dependencies.join(name)) {
         let is_folder_or_absent = cache.symlink_metadata().ok().is_none_or(|meta| meta.is_dir());
         if is_folder_or_absent && !layout.is_writable(&cache) {
             reserve(layout, cache, Grant::Scratch);
