@@ -70,6 +70,18 @@ test("the connector is turned on, admits a site, names a dead tunnel and ends fr
   const site = await connect();
   site.say(write);
   expect(JSON.parse(await site.hear('{"result"')).result.isError).toBe(false);
+
+  // The SDK gives up after a minute, as the sites do, so the id must come before that.
+  const order = (name: string, args: object) => site.say(JSON.stringify({ order: "call", name, arguments: args }));
+  const result = async () => JSON.parse(await site.hear('{"result"')).result.content[0].text;
+  order("create_file", { path: "slow.txt", content: "丙\n" });
+  const waiting = await app.dialog("slow.txt");
+  const unfinished = await result();
+  expect(unfinished).toContain("still waiting for the user's approval");
+  order("await_result", { id: /id: (\w+)/.exec(unfinished)?.[1] });
+  await waiting.click("Approve");
+  expect([await result(), project.read("slow.txt")]).toEqual([expect.stringContaining("Created slow.txt"), "丙\n"]);
+
   await app.main.click("Disconnect");
   await expect.poll(app.main.text).not.toContain("chat.invalid");
 

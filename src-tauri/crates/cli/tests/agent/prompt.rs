@@ -10,6 +10,23 @@ const SHIFT_TAB: &str = "\x1b[Z";
 const UP: &str = "\x1b[A";
 
 #[test]
+#[cfg(target_os = "linux")]
+fn auto_mode_says_that_a_command_was_sandboxed_and_joins_the_modes_of_shift_tab() {
+    let scene = Scene::playing([calls(&[running("touch made")]), say("Made it.")]);
+    let mut pty = Pty::open(&scene, &["--permission-mode", "auto"]);
+    holds(pty.run("make it"), "touch made (sandboxed)");
+    assert_eq!(scene.read("made").unwrap(), "");
+    pty.press("half");
+    pty.asks("auto › half");
+    pty.press(SHIFT_TAB);
+    pty.sees("\n› half");
+    for prompt in ["acceptEdits › half", "plan › half", "auto › half"] {
+        pty.press(SHIFT_TAB);
+        pty.asks(prompt);
+    }
+}
+
+#[test]
 fn the_mode_is_switched_for_this_run_and_the_project_is_trusted() {
     let scene = Scene::playing([write("b.txt", "b\n"), say("Wrote it.")]);
     scene.write(".codedrop/settings.json", r#"{"permissions": {"allow": ["Bash(make)"]}}"#);
