@@ -99,9 +99,11 @@ export class Desktop {
   }
 
   async activate(title: string): Promise<void> {
-    // A window that is found may be one that is closing.
-    const activated = async () => this.run("xdotool", "windowactivate", "--sync", await this.window(title));
-    await until(`"${title}" to take the keyboard`, () => activated().then(() => true));
+    // A window that is found may be one that is closing, and `--sync` gives up after 15 seconds without failing.
+    await until(`"${title}" to take the keyboard`, async () => {
+      await this.run("xdotool", "windowactivate", "--sync", await this.window(title));
+      return (await this.activeTitle()) === title;
+    });
   }
 
   /** Types `path` into the system's folder picker with this title, and presses the key `confirm`. */
