@@ -142,13 +142,13 @@ impl Handler {
         };
         let call = Call { conversation: self.conversation(context).await?, tool, arguments };
         let work = |call| serving.clone().run(call);
-        Ok(serving.calls.join_or_start(&serving.guest, self.client(context), call, work).await?)
+        serving.calls.join_or_start(&serving.guest, self.client(context), call, work).await
     }
 
     async fn answer(&self, waiter: &Waiter, context: &Context) -> CallAnswer {
         let listening = context.extensions.get::<Parts>().and_then(|parts| parts.extensions.get::<Listening>());
         let Listening(listening) = listening.cloned().unwrap_or_default();
-        let answer = tokio::select! {
+        tokio::select! {
             // A result is not spent on a client that has left.
             biased;
             () = context.ct.cancelled() => CallAnswer::withdrawn(),
@@ -156,9 +156,7 @@ impl Handler {
             answer = waiter.answer() => answer,
             answer = patience::run_out(self.serving.patience, waiter, &self.serving.guest) => answer,
             () = self.report_progress(waiter.call(), context) => CallAnswer::withdrawn(),
-        };
-        self.announce_tools(context, answer.mode).await;
-        answer
+        }
     }
 
     /// Tells a client that asked for progress what its call is doing, at intervals. Never ends.
@@ -214,10 +212,11 @@ impl ServerHandler for Handler {
     }
 
     async fn call_tool(&self, request: CallToolRequestParams, context: Context) -> Result<CallToolResponse, ErrorData> {
-        let CallAnswer { text, is_error, .. } = match self.take_up(request, &context).await {
-            Ok(waiter) => self.answer(&waiter, &context).await,
+        let CallAnswer { text, is_error, mode } = match self.take_up(request, &context).await {
+            Ok(waiter) => Box::pin(self.answer(&waiter, &context)).await,
             Err(answer) => answer,
         };
+        self.announce_tools(&context, mode).await;
         let content = vec![ContentBlock::text(text)];
         Ok(if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) }.into())
     }

@@ -1,14 +1,16 @@
 //! The calls that are under way, which may outlast the request that brought them.
 //!
-//! Most clients give up on a call after a minute, and a person may take longer over a diff. So each call runs in a task
-//! of its own, and a request only holds a [`Waiter`] on it. When the last waiter gives up, a call that is asking the
-//! user stays, and any other is stopped. The same call made again joins one that has stayed, and never runs twice.
+//! Most clients give up on a call after a minute, and a person may take longer over a diff. So a call that has to wait
+//! runs in a task of its own, and a request only holds a [`Waiter`] on it. When the last waiter gives up, a call that is
+//! asking the user stays, and any other is stopped. The same call made again joins one that has stayed, and never runs
+//! twice.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use codedrop_engine::view::Error;
 use codedrop_engine::{Guest, random_id};
+use futures_util::FutureExt;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
@@ -67,13 +69,15 @@ impl PendingCalls {
     }
 
     /// Joins the equal call that `client` has left or that is still asking, or else starts `work` for this one.
+    ///
+    /// Work that ends without waiting for anything gives its answer, since there is nothing to hold.
     pub async fn join_or_start<Work: Future<Output = CallAnswer> + Send + 'static>(
         &self,
         guest: &Guest,
         client: Option<String>,
         call: Call,
         work: impl FnOnce(Call) -> Work,
-    ) -> Result<Waiter, Error> {
+    ) -> Result<Waiter, CallAnswer> {
         let is_equal = |entry: &Arc<Entry>| {
             entry.client == client && entry.call.tool == call.tool && entry.call.arguments == call.arguments
         };
@@ -86,10 +90,18 @@ impl PendingCalls {
                 return Ok(waiter);
             }
         }
+        if self.closing.is_cancelled() {
+            return Err(CallAnswer::withdrawn());
+        }
+        let id = format!("r{}", random_id(8).map_err(Error::from)?);
+        let mut work = Box::pin(work(call.clone()));
+        if let Some(answer) = work.as_mut().now_or_never() {
+            return Err(answer);
+        }
         let state = watch::Sender::new(State { waiters: 1, is_kept: self.keeps_running, ..State::default() });
-        let entry = Arc::new(Entry { id: format!("r{}", random_id(8)?), client, call: call.clone(), state });
+        let entry = Arc::new(Entry { id, client, call, state });
         self.entries.lock().push(entry.clone());
-        tokio::spawn(entry.clone().supervise(guest.clone(), self.closing.clone(), work(call)));
+        tokio::spawn(entry.clone().supervise(guest.clone(), self.closing.clone(), work));
         Ok(Waiter { entry, is_late: false })
     }
 
