@@ -116,7 +116,7 @@ impl Guest {
 
     /// The engine, for something in a conversation that this reaches.
     fn in_conversation(&self, id: &str) -> Result<&Engine> {
-        let conversation = self.engine.database().conversation(id)?;
+        let conversation = &self.engine.database().standing(id)?.conversation;
         self.check_project(&conversation.project)?;
         let (_, rules) = TurnRules::for_door(conversation.asker.door);
         let is_reached = if self.is_remote() { rules.remote } else { rules.bridged };

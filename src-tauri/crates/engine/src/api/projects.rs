@@ -13,7 +13,7 @@ use crate::view::{Error, ErrorCode, Project, ProjectLabel};
 
 impl Engine {
     fn describe(&self, saved: SavedProject) -> Project {
-        let workspace = self.services().workspaces.of_saved(saved.clone());
+        let workspace = self.workspace(&saved.id);
         Project {
             name: saved.name(),
             root: saved.root.display().to_string(),

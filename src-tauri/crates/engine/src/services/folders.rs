@@ -28,18 +28,21 @@ pub(crate) fn project_at(database: &Database, root: &Path) -> Result<SavedProjec
     database.project(&id)
 }
 
-/// `saved` as it stands now. It fails if another folder has taken its path, so that nothing of it counts there.
-pub(crate) fn verified(database: &Database, saved: SavedProject) -> Result<SavedProject> {
+/// Brings the record of `saved` up to date with its folder, and gives whether that may have changed it.
+///
+/// It fails if another folder has taken its path, so that nothing of it counts there.
+pub(crate) fn refresh(database: &Database, saved: &SavedProject) -> Result<bool> {
     let found = FolderIdentity::of(&saved.root);
     // A folder that is gone, or has become a link, is reported when it is opened.
     let Some(found) = found.filter(|found| saved.identity.as_ref() != Some(found) && !saved.root.is_symlink()) else {
-        return Ok(saved);
+        return Ok(false);
     };
-    find(database, &saved.root, &found)?.filter(|known| known.id == saved.id).ok_or_else(|| {
-        let folder = saved.root.display();
-        let remedy = "Add it as a new project, or add this one again where it now lies.";
-        Error::new(ErrorCode::ProjectMissing, format!("{folder} is now another folder or repository. {remedy}"))
-    })
+    if find(database, &saved.root, &found)?.is_some_and(|known| known.id == saved.id) {
+        return Ok(true);
+    }
+    let folder = saved.root.display();
+    let remedy = "Add it as a new project, or add this one again where it now lies.";
+    Err(Error::new(ErrorCode::ProjectMissing, format!("{folder} is now another folder or repository. {remedy}")))
 }
 
 /// Notes the folders of the projects that were stored without one, so that they can be renamed from now on.

@@ -4,13 +4,13 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use codedrop_policy::{Origin, Rule, Verdict};
-use codedrop_project::{Config, ConfiguredRule, Overrides, SavedProject, UserFolders, Workspace};
+use codedrop_project::{Config, ConfiguredRule, Overrides, UserFolders, Workspace};
 use parking_lot::Mutex;
 
 use super::folders;
 use super::terms::{Delegate, Options, Terms};
 use crate::Result;
-use crate::store::{Conversation, Database};
+use crate::store::{Conversation, Database, Grants};
 
 pub(crate) struct Workspaces {
     database: Arc<Database>,
@@ -54,16 +54,9 @@ impl Workspaces {
 
     /// The project with no conversation's rules, for the user's own use.
     pub fn of_project(&self, id: &str) -> Result<Workspace> {
-        self.of_saved(self.database.project(id)?)
-    }
-
-    pub fn of_saved(&self, project: SavedProject) -> Result<Workspace> {
         let Options { mode, trust: trusted, .. } = self.options;
-        self.load(
-            project,
-            None,
-            Overrides { mode, trusted, saved_rules: of_flags(&self.rules.lock()), ..Overrides::default() },
-        )
+        let overrides = Overrides { mode, trusted, saved_rules: of_flags(&self.rules.lock()), ..Overrides::default() };
+        self.load(&self.database.grants(id, None)?, None, overrides)
     }
 
     pub fn of_conversation(&self, id: &str) -> Result<Workspace> {
@@ -72,7 +65,11 @@ impl Workspaces {
     }
 
     pub fn under(&self, conversation: &Conversation, terms: &Terms) -> Result<Workspace> {
-        let project = self.database.project(&conversation.project)?;
+        self.granting(&self.database.grants(&conversation.project, Some(conversation))?, conversation, terms)
+    }
+
+    /// Does [`Self::under`], for a caller that has just read the conversation's `grants`.
+    pub fn granting(&self, grants: &Grants, conversation: &Conversation, terms: &Terms) -> Result<Workspace> {
         let overrides = Overrides {
             mode: terms.mode,
             ceiling: Some(terms.ceiling),
@@ -81,23 +78,24 @@ impl Workspaces {
             saved_rules: of_flags(&terms.rules),
             ..Overrides::default()
         };
-        self.load(project, Some(conversation), overrides)
+        self.load(grants, Some(conversation), overrides)
     }
 
     /// Adds what the user has saved to `overrides`, once it is sure that the folder is the one they saved it for.
     fn load(
         &self,
-        project: SavedProject,
+        grants: &Grants,
         conversation: Option<&Conversation>,
         mut overrides: Overrides,
     ) -> Result<Workspace> {
-        let project = folders::verified(&self.database, project)?;
-        self.database.read(|tables| {
-            overrides.saved_rules.extend(tables.saved_rules(&project.id, conversation)?);
-            overrides.confirmations = tables.confirmations(&project.id)?;
-            Ok(())
-        })?;
-        Ok(Workspace::load(project, &self.folders, overrides)?)
+        let Grants { project, rules, confirmations } = if folders::refresh(&self.database, &grants.project)? {
+            &self.database.grants(&grants.project.id, conversation)?
+        } else {
+            grants
+        };
+        overrides.saved_rules.extend_from_slice(rules);
+        overrides.confirmations.clone_from(confirmations);
+        Ok(Workspace::load(project.clone(), &self.folders, overrides)?)
     }
 
     /// The user's own settings, for where there is no project.

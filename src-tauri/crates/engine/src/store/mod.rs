@@ -13,6 +13,7 @@ mod pruning;
 mod rules;
 mod seen;
 mod settings;
+mod standing;
 mod tasks;
 mod turns;
 
@@ -32,6 +33,8 @@ pub(crate) use proposals::{EditedText, HeldCall, HeldStep, UserEdits};
 pub(crate) use rules::RuleSpan;
 pub(crate) use seen::{Seen, ShownLines};
 pub(crate) use settings::{ClientRow, LastSeen, SavedModel};
+pub(crate) use standing::Grants;
+use standing::StandingCache;
 pub(crate) use tasks::{DiffSize, StoredTask};
 use tokio::sync::broadcast;
 pub(crate) use turns::{Lease, Progress, Report, Settled, StoredTurn, TurnRecord};
@@ -60,6 +63,7 @@ impl Events {
 pub(crate) struct Database {
     pub store: Store,
     pub events: Events,
+    standings: StandingCache,
     /// Names this process in its turns' records. The lock on the file says that it is alive.
     owner: OnceLock<(String, File)>,
     /// The finished turns that a full disk would not take. They stand in for their rows until they can be written.
@@ -77,6 +81,7 @@ impl Database {
         store.read(|db| db.pragma_update(None, "secure_delete", true))?;
         store.recover()?;
         let database = Self {
+            standings: StandingCache::watching(&store)?,
             store,
             events: Events(broadcast::channel(1024).0),
             owner: OnceLock::new(),

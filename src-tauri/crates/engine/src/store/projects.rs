@@ -37,8 +37,7 @@ fn read_project(row: &rusqlite::Row<'_>) -> Queried<SavedProject> {
 
 impl Database {
     pub fn project(&self, id: &str) -> Result<SavedProject> {
-        let found = self.read(|tables| tables.first(&format!("{SELECT} WHERE id = ?"), [id], read_project))?;
-        found.ok_or_else(|| Error::unknown("project"))
+        self.read(|tables| tables.project(id))?.ok_or_else(|| Error::unknown("project"))
     }
 
     pub fn edit_project(&self, id: &str, edit: ProjectEdit<'_>) -> Result<()> {
@@ -102,6 +101,10 @@ impl Database {
 }
 
 impl Tables<'_> {
+    pub(super) fn project(&self, id: &str) -> Queried<Option<SavedProject>> {
+        self.first(&format!("{SELECT} WHERE id = ?"), [id], read_project)
+    }
+
     /// The projects that the user added, and those that only the terminal has changed.
     pub fn listed_projects(&self) -> Queried<Vec<SavedProject>> {
         let query = format!(

@@ -164,16 +164,20 @@ impl Turns {
         if let Some(limits) = reply.limits {
             database.update_conversation(conversation, |conversation| conversation.limits = limits)?;
         }
-        let mut conversation = database.conversation(conversation)?;
-        let terms = self.services.workspaces.terms(&conversation);
+        let workspaces = &self.services.workspaces;
+        let mut standing = database.standing(conversation)?;
+        let terms = workspaces.terms(&standing.conversation);
         if terms.turns.parallel {
             // An MCP client never tells of a request, and may stay connected for days.
-            let active_at = database.read(|tables| tables.task_active_at(conversation.task()))?;
+            let active_at = database.read(|tables| tables.task_active_at(standing.conversation.task()))?;
             if active_at.is_some_and(|at| now() - at > MAX_PAUSE_MILLIS) {
-                conversation.task = Some(database.begin_task(&conversation, "")?);
+                database.begin_task(&standing.conversation, "")?;
+                standing = database.standing(conversation)?;
             }
         }
-        let workspace = self.services.workspaces.under(&conversation, &terms).ok();
+        let conversation = standing.conversation.clone();
+        let workspace =
+            standing.grants.as_ref().and_then(|grants| workspaces.granting(grants, &conversation, &terms).ok());
         let altered = reply.altered.unwrap_or(false);
         let record = TurnRecord {
             id: format!("t{}", random_id(8)?),

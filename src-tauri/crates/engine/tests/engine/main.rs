@@ -15,6 +15,7 @@ mod held;
 mod news;
 mod overwrites;
 mod pruning;
+mod standing;
 mod stored;
 mod take_back;
 mod tasks;

@@ -8,7 +8,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use parking_lot::Mutex;
-use rusqlite::{Connection, TransactionBehavior};
+use rusqlite::Connection;
 pub use schema::FORMAT_VERSION;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
@@ -83,6 +83,11 @@ impl Store {
         query(&connection.0).map_err(|error| schema::noting_damage(&self.folder, error))
     }
 
+    /// Makes `hear` SQLite's update hook, which is told the table of each row that this store changes.
+    pub fn on_change(&self, hear: impl Fn(&str) + Send + 'static) -> Result<()> {
+        Ok(self.connection.lock().0.update_hook(Some(move |_, _: &str, table: &str, _| hear(table)))?)
+    }
+
     /// Runs `change` in one transaction.
     pub fn write<T>(
         &self,
@@ -96,10 +101,11 @@ impl Store {
                 connection.pragma_update(None, "synchronous", level)?;
                 *set_to = Some(durability);
             }
-            let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            let value = change(&transaction)?;
-            // `commit` would compile this statement each time.
-            transaction.prepare_cached("COMMIT")?.execute([])?;
+            // rusqlite's own transaction would compile these statements each time.
+            connection.prepare_cached("BEGIN IMMEDIATE")?.execute([])?;
+            let _rollback = Rollback(connection);
+            let value = change(connection)?;
+            connection.prepare_cached("COMMIT")?.execute([])?;
             Ok(value)
         };
         write().map_err(|error| schema::noting_damage(&self.folder, error))
@@ -128,6 +134,19 @@ impl Store {
     /// Waits for the lock that stands for `name`.
     pub(crate) fn lock(&self, name: &str) -> Result<File> {
         take_lock(&self.lock_path(name))
+    }
+}
+
+/// Ends a transaction that an error or a panic has left open.
+struct Rollback<'a>(&'a Connection);
+
+impl Drop for Rollback<'_> {
+    fn drop(&mut self) {
+        if !self.0.is_autocommit()
+            && let Err(error) = self.0.execute_batch("ROLLBACK")
+        {
+            tracing::warn!("a transaction was not rolled back: {error}");
+        }
     }
 }
 

@@ -179,3 +179,21 @@ fn dropping_a_snapshot_costs_no_undo() {
     scratch.undo(2).unwrap();
     assert_eq!(scratch.read("a"), "1");
 }
+
+#[test]
+fn a_write_that_fails_or_panics_leaves_nothing_and_the_store_usable() {
+    let scratch = Scratch::with(&[]);
+    let insert = |name: &'static str, end: fn() -> rusqlite::Result<()>| {
+        scratch.store.write(Durability::Lazy, |db| {
+            db.execute("INSERT INTO settings VALUES (?, '0')", [name])?;
+            end()
+        })
+    };
+    assert!(insert("failed", || Err(rusqlite::Error::QueryReturnedNoRows)).is_err());
+    let panicking = std::panic::AssertUnwindSafe(|| insert("panicked", || panic!("a fault")));
+    assert!(std::panic::catch_unwind(panicking).is_err());
+    insert("kept", || Ok(())).unwrap();
+    let names = "SELECT group_concat(name) FROM settings";
+    let names: String = scratch.reopen().store.read(|db| db.query_row(names, [], |row| row.get(0))).unwrap();
+    assert_eq!(names, "kept");
+}
