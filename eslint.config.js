@@ -32,6 +32,13 @@ export default defineConfig(
     rules: { "no-undef": "off" },
   },
   {
+    files: ["tests/{bench,browser,desktop,sites}/**"],
+    ignores: ["**/*.test.ts", "tests/browser/{firefox,other-app,scene}.ts", "**/rig/fixtures.ts"],
+    rules: {
+      "no-restricted-imports": ["error", { name: "vitest", message: "The benchmark runs these rigs without Vitest." }],
+    },
+  },
+  {
     files: ["ui/src/**"],
     ignores: ["ui/src/ipc/**"],
     rules: {

@@ -17,8 +17,8 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { chromium, type BrowserContext, type Page } from "playwright-core";
-import { vi } from "vitest";
 import which from "which";
+import { until } from "../desktop/rig/wait";
 import type { StandIn } from "../sites";
 import { ChatTab } from "./chat-tab";
 import { openHiddenTab, type HiddenTab } from "./hidden-tab";
@@ -146,7 +146,7 @@ export class Chromium {
   /** The tab that the extension opens when it is installed. */
   welcomeTab(): Promise<Page> {
     const find = () => this.context.pages().find((page) => page.url().endsWith("/welcome.html"));
-    return vi.waitUntil(find, { timeout: TIMEOUT_MS });
+    return until("the welcome tab", find);
   }
 
   /** Opens the popup, or the page that greets a new user, as a tab. */

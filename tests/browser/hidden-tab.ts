@@ -1,7 +1,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import puppeteer from "puppeteer-core";
-import { vi } from "vitest";
+import { until } from "../desktop/rig/wait";
 
 const FLAGS = [
   "--headless",
@@ -45,7 +45,7 @@ export async function openHiddenTab(binary: string, flags: string[], url: string
       await session.send("Page.setWebLifecycleState", { state: "frozen" });
       await happen();
       await session.send("Page.setWebLifecycleState", { state: "active" });
-      await vi.waitUntil(() => evaluate("thawed"), { timeout: 60_000 });
+      await until("the tab to thaw", () => evaluate("thawed"));
       await connection.disconnect();
     },
     async close() {
