@@ -1,6 +1,6 @@
 import { readFile } from "node:fs/promises";
 import { join } from "node:path";
-import { Message, Variant } from "@jellybrick/dbus-next";
+import { DBusError, Message, Variant } from "@jellybrick/dbus-next";
 import type { Bus, Target } from "./bus";
 import { until } from "./wait";
 
@@ -74,10 +74,14 @@ export class Tray {
     await until(`"${label}" in the tray`, async () => {
       const { menu, entries } = await this.#menu();
       const id = entries.find((entry) => entry.label.startsWith(label))?.id;
-      return (
-        id !== undefined &&
-        this.bus.call(menu, "com.canonical.dbusmenu.Event", "isvu", id, "clicked", new Variant("i", 0), 0)
-      );
+      if (id === undefined) return false;
+      try {
+        await this.bus.call(menu, "com.canonical.dbusmenu.Event", "isvu", id, "clicked", new Variant("i", 0), 0);
+      } catch (error) {
+        // Quit can end the app before it has replied.
+        if (!(error instanceof DBusError && error.type === "org.freedesktop.DBus.Error.NoReply")) throw error;
+      }
+      return true;
     });
   }
 }
