@@ -62,7 +62,13 @@ export async function launchChromium(
   }
   const browser = new Chromium(sites, scratch, extension);
   await browser.start();
-  await (await browser.welcomeTab()).close();
+  try {
+    await (await browser.welcomeTab()).close();
+  } catch (error) {
+    // The caller has no browser to close, and an open one keeps its process from ending.
+    await browser.close();
+    throw error;
+  }
   return browser;
 }
 
