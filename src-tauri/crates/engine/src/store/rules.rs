@@ -61,9 +61,11 @@ impl Tables<'_> {
     pub fn saved_rules(&self, project: &str, conversation: Option<&Conversation>) -> Queried<Vec<ConfiguredRule>> {
         let own = conversation.map(|conversation| RuleSpan::Conversation(conversation).key());
         let task = conversation.map(|conversation| RuleSpan::Task(conversation).key());
-        let query = "SELECT id, verdict_json, rule, conversation FROM rules
-                     WHERE project = ? AND conversation IN ('', ?, ?) ORDER BY id";
-        self.all(query, (project, &own, &task), |row| {
+        // Most calls run this, and `IN` or `ORDER BY` would have SQLite build a table each time.
+        let query = "SELECT id, verdict_json, rule, conversation FROM rules WHERE project = ?1 AND conversation = ''
+            UNION ALL SELECT id, verdict_json, rule, conversation FROM rules WHERE project = ?1 AND conversation = ?2
+            UNION ALL SELECT id, verdict_json, rule, conversation FROM rules WHERE project = ?1 AND conversation = ?3";
+        let mut rules = self.all(query, (project, &own, &task), |row| {
             let rule = row.get::<_, String>(2)?.parse();
             let rule = rule.map_err(|error| rusqlite::Error::ToSqlConversionFailure(Box::new(error)))?;
             let origin = match row.get::<_, String>(3)? {
@@ -72,7 +74,9 @@ impl Tables<'_> {
                 _ => Origin::Task,
             };
             Ok(ConfiguredRule { id: row.get(0)?, verdict: from_json(row, 1)?, rule, origin, active: true })
-        })
+        })?;
+        rules.sort_unstable_by_key(|rule| rule.id);
+        Ok(rules)
     }
 
     pub fn confirmations(&self, project: &str) -> Queried<Confirmations> {
